@@ -1,0 +1,85 @@
+//! Plain integers, for any processor. Two messages at once give a wide core more to overlap.
+
+use hashlane_core::State;
+
+use super::{
+    Block, Kernel,
+    rounds::{self, Lanes},
+    woven::Woven,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+impl Kernel<2> for Portable {
+    fn compress_wide(self, states: &mut [[u64; 2]; 8], blocks: [&[Block]; 2]) {
+        rounds::compress::<Woven<u64, u64>, 2>(states, blocks);
+    }
+
+    fn compress_single(self, state: &mut State, blocks: &[Block]) {
+        rounds::compress_scalar(state, blocks);
+    }
+}
+
+impl Lanes for u64 {
+    const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        word
+    }
+
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        words[0]
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        words[0] = self;
+    }
+
+    #[inline(always)]
+    fn load_word_pair(blocks: &[&Block], pair: usize) -> [Self; 2] {
+        let words = blocks[0].as_chunks().0;
+        [
+            u64::from_be_bytes(words[2 * pair]),
+            u64::from_be_bytes(words[2 * pair + 1]),
+        ]
+    }
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    #[inline(always)]
+    fn choose(e: Self, f: Self, g: Self) -> Self {
+        ((f ^ g) & e) ^ g
+    }
+
+    #[inline(always)]
+    fn majority(a: Self, b: Self, c: Self) -> Self {
+        ((a ^ b) & (b ^ c)) ^ b
+    }
+
+    #[inline(always)]
+    fn big_sigma0(self) -> Self {
+        self.rotate_right(28) ^ self.rotate_right(34) ^ self.rotate_right(39)
+    }
+
+    #[inline(always)]
+    fn big_sigma1(self) -> Self {
+        self.rotate_right(14) ^ self.rotate_right(18) ^ self.rotate_right(41)
+    }
+
+    #[inline(always)]
+    fn small_sigma0(self) -> Self {
+        self.rotate_right(1) ^ self.rotate_right(8) ^ (self >> 7)
+    }
+
+    #[inline(always)]
+    fn small_sigma1(self) -> Self {
+        self.rotate_right(19) ^ self.rotate_right(61) ^ (self >> 6)
+    }
+}

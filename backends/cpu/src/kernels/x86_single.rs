@@ -1,0 +1,215 @@
+//! One message on x86: rounds on the integer units, the schedule on the vector units.
+//!
+//! A block's schedule depends on nothing but the block. So four consecutive blocks go through the
+//! four AVX2 lanes, woven into the rounds of the four blocks before them. That loop needs all
+//! fifteen integer registers, which the compiler does not manage without spills, hence assembly.
+
+use core::{
+    arch::naked_asm,
+    mem::{MaybeUninit, offset_of},
+};
+
+use hashlane_core::{ROUND_CONSTANTS, State};
+
+use super::{
+    Block,
+    avx2::Ymm,
+    rounds::{self, Lanes, Schedule},
+};
+
+#[target_feature(enable = "avx2,bmi1,bmi2")]
+pub(super) fn compress(state: &mut State, blocks: &[Block]) {
+    let (quartets, rest) = blocks.as_chunks::<4>();
+    if !quartets.is_empty() {
+        compress_quartets(state, quartets);
+    }
+    if !rest.is_empty() {
+        rounds::compress_scalar(state, rest);
+    }
+}
+
+#[inline(never)]
+#[target_feature(enable = "avx2,bmi1,bmi2")]
+fn compress_quartets(state: &mut State, quartets: &[[Block; 4]]) {
+    let (mut current, mut next) = (&mut Quartet::new(), &mut Quartet::new());
+    current.load(&quartets[0]);
+    for t in 16..80 {
+        // SAFETY: `load` set sixteen words, and this loop the others before `t`.
+        let words = unsafe { current.schedule.extend(t) };
+        current.set_input(t, words);
+    }
+    for index in 0..quartets.len() {
+        // After the last quartet, the vector units expand the same one again for nobody.
+        next.load(quartets.get(index + 1).unwrap_or(&quartets[index]));
+        // SAFETY: all inputs of `current` are set, and sixteen words of `next`.
+        unsafe { run_and_expand(state, current, next) };
+        (current, next) = (next, current);
+    }
+}
+
+/// Four consecutive blocks, one in each lane.
+#[repr(C)]
+struct Quartet {
+    /// Each round's constant plus its message word.
+    inputs: [MaybeUninit<Ymm>; 80],
+    schedule: Schedule<Ymm>,
+}
+
+impl Quartet {
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            inputs: [const { MaybeUninit::uninit() }; 80],
+            schedule: Schedule::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn load(&mut self, blocks: &[Block; 4]) {
+        for pair in 0..8 {
+            let [even, odd] = self.schedule.load_pair(&blocks.each_ref(), pair);
+            self.set_input(2 * pair, even);
+            self.set_input(2 * pair + 1, odd);
+        }
+    }
+
+    #[inline(always)]
+    fn set_input(&mut self, t: usize, words: Ymm) {
+        self.inputs[t].write(words.add(Ymm::splat(ROUND_CONSTANTS[t])));
+    }
+}
+
+static CONSTANTS: [u64; 80] = ROUND_CONSTANTS;
+static ROTATE_ONE_BYTE: [u8; 16] = [1, 2, 3, 4, 5, 6, 7, 0, 9, 10, 11, 12, 13, 14, 15, 8];
+
+/// Round `step` of eight. `bc` holds b ^ c; `ab` receives a ^ b, which is the next round's b ^ c.
+/// The chain from one e to the next comes first, and the work on a fills its gaps.
+#[rustfmt::skip]
+macro_rules! round {
+    ($step:literal: $a:tt $b:tt $c:tt $d:tt $e:tt $f:tt $g:tt $h:tt, $bc:tt $ab:tt) => { concat!(
+        op!(add $h, [rsi + 32 * $step]),
+        op!(rorx rax, $e, 14),
+        op!(andn $ab, $e, $g),
+        op!(rorx rbx, $e, 18),
+        op!(add $h, $ab),
+        op!(mov $ab, $f),
+        op!(xor rax, rbx),
+        op!(rorx rbx, $e, 41),
+        op!(and $ab, $e),
+        op!(xor rax, rbx),
+        op!(add $h, $ab),      // + Ch(e, f, g), in two disjoint halves
+        op!(rorx rbx, $a, 28),
+        op!(mov $ab, $a),
+        op!(add $h, rax),      // + Σ1(e): T1
+        op!(rorx rax, $a, 34),
+        op!(xor $ab, $b),
+        op!(add $d, $h),       // the next e
+        op!(xor rax, rbx),
+        op!(and $bc, $ab),
+        op!(rorx rbx, $a, 39),
+        op!(xor $bc, $b),
+        op!(xor rax, rbx),
+        op!(add $h, $bc),      // + Maj(a, b, c)
+        op!(add $h, rax),      // + Σ0(a): the next a
+    )};
+}
+
+/// One schedule step, in four parts that each follow a round. It makes word `rdi / 8` of `next`.
+#[rustfmt::skip]
+macro_rules! expand {
+    (0) => { "
+        vmovdqa ymm0, [rbp + 4 * rdi + {words} - 32 * 15]
+        vpshufb ymm1, ymm0, ymm5
+        vpsrlq  ymm2, ymm0, 1
+        vpxor   ymm1, ymm1, ymm2
+        vpsllq  ymm2, ymm0, 63
+        vpxor   ymm1, ymm1, ymm2
+    " };
+    (1) => { "
+        vpsrlq  ymm2, ymm0, 7
+        vpxor   ymm1, ymm1, ymm2
+        vmovdqa ymm0, [rbp + 4 * rdi + {words} - 32 * 2]
+        vpaddq  ymm1, ymm1, [rbp + 4 * rdi + {words} - 32 * 16]
+        vpsrlq  ymm3, ymm0, 6
+        vpsrlq  ymm2, ymm0, 19
+        vpxor   ymm3, ymm3, ymm2
+    " };
+    (2) => { "
+        vpsllq  ymm2, ymm0, 45
+        vpxor   ymm3, ymm3, ymm2
+        vpaddq  ymm1, ymm1, [rbp + 4 * rdi + {words} - 32 * 7]
+        vpsrlq  ymm2, ymm0, 61
+        vpxor   ymm3, ymm3, ymm2
+        lea     rbx, [rip + {constants}]
+        vpbroadcastq ymm4, qword ptr [rbx + rdi]
+    " };
+    (3) => { "
+        vpsllq  ymm2, ymm0, 3
+        vpxor   ymm3, ymm3, ymm2
+        vpaddq  ymm1, ymm1, ymm3
+        vmovdqa [rbp + 4 * rdi + {words}], ymm1
+        vpaddq  ymm1, ymm1, ymm4
+        vmovdqa [rbp + 4 * rdi], ymm1
+        add     edi, 8
+    " };
+}
+
+/// Eight rounds, with the named parts of `expand` between them.
+#[rustfmt::skip]
+macro_rules! eight_rounds {
+    ($($p0:tt $p1:tt $p2:tt $p3:tt)?) => { concat!(
+        round!(0: r8 r9 r10 r11 r12 r13 r14 r15, rcx rdx), $(expand!($p0),)?
+        round!(1: r15 r8 r9 r10 r11 r12 r13 r14, rdx rcx), $(expand!($p1),)?
+        round!(2: r14 r15 r8 r9 r10 r11 r12 r13, rcx rdx), $(expand!($p2),)?
+        round!(3: r13 r14 r15 r8 r9 r10 r11 r12, rdx rcx), $(expand!($p3),)?
+        round!(4: r12 r13 r14 r15 r8 r9 r10 r11, rcx rdx), $(expand!($p0),)?
+        round!(5: r11 r12 r13 r14 r15 r8 r9 r10, rdx rcx), $(expand!($p1),)?
+        round!(6: r10 r11 r12 r13 r14 r15 r8 r9, rcx rdx), $(expand!($p2),)?
+        round!(7: r9 r10 r11 r12 r13 r14 r15 r8, rdx rcx), $(expand!($p3),)?
+        "add rsi, 32 * 8\n",
+    )};
+}
+
+macro_rules! op {
+    ($($token:tt)*) => { concat!(stringify!($($token)*), "\n") };
+}
+
+/// Runs the four blocks of `current` on `state`, and completes the schedule and inputs of `next`.
+///
+/// a to h live in r8 to r15. rsi points at the round's input, and rbp at `next`.
+///
+/// # Safety
+/// The CPU has AVX2, BMI1 and BMI2. All inputs of `current` are set, and sixteen words of `next`.
+#[unsafe(naked)]
+unsafe extern "sysv64" fn run_and_expand(state: &mut State, current: &Quartet, next: &mut Quartet) {
+    naked_asm!(
+        ".irp saved, rbx, rbp, r12, r13, r14, r15, rdi; push \\saved; .endr",
+        ".irp n, 8, 9, 10, 11, 12, 13, 14, 15; mov r\\n, [rdi + 8 * \\n - 64]; .endr",
+        "vbroadcasti128 ymm5, [rip + {rotate_one_byte}]",
+        "mov rbp, rdx",
+        "mov edi, 8 * 16",
+        "2:", // one block
+        "mov rcx, r9",
+        "xor rcx, r10",
+        ".p2align 5",
+        "3:", // 64 rounds and 16 schedule steps
+        eight_rounds!(0 1 2 3),
+        "test edi, 8 * 16 - 1",
+        "jnz 3b",
+        eight_rounds!(),
+        eight_rounds!(),
+        "mov rax, [rsp]",
+        ".irp n, 8, 9, 10, 11, 12, 13, 14, 15",
+        "add r\\n, [rax + 8 * \\n - 64]",
+        "mov [rax + 8 * \\n - 64], r\\n",
+        ".endr",
+        "sub rsi, 32 * 80 - 8", // back to round 0, in the next lane
+        "cmp edi, 8 * 80",
+        "jne 2b",
+        ".irp saved, rdi, r15, r14, r13, r12, rbp, rbx; pop \\saved; .endr",
+        "ret",
+        words = const offset_of!(Quartet, schedule),
+        constants = sym CONSTANTS,
+        rotate_one_byte = sym ROTATE_ONE_BYTE,
+    )
+}

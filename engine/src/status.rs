@@ -1,0 +1,47 @@
+use hashlane_core::BackendInfo;
+
+use crate::MissingBackend;
+
+/// A backend as users see it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct BackendStatus {
+    /// What requests call it.
+    pub name: String,
+    /// Why it cannot take requests now, if it cannot.
+    pub unavailable_reason: Option<String>,
+    /// Whether it is a model of hardware.
+    pub simulated: bool,
+    /// The kernel or circuit that does the work.
+    pub kernel: String,
+    /// How many SHA-512 messages each worker advances together.
+    pub lanes: usize,
+    /// How many threads feed it.
+    pub workers: usize,
+    /// Its algorithms. `T` stands for any legal t.
+    pub algorithms: Vec<String>,
+}
+
+impl BackendStatus {
+    pub(crate) fn running(info: &BackendInfo, workers: usize) -> Self {
+        let names = (info.families.iter()).flat_map(|family| family.algorithm_names());
+        Self {
+            name: info.name.clone(),
+            unavailable_reason: None,
+            simulated: info.simulated,
+            kernel: info.kernel.clone(),
+            lanes: info.lanes,
+            workers,
+            algorithms: names.map(|name| name.to_string()).collect(),
+        }
+    }
+
+    pub(crate) fn missing(backend: &MissingBackend) -> Self {
+        Self {
+            name: backend.name.clone(),
+            unavailable_reason: Some(backend.reason.clone()),
+            simulated: backend.simulated,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What the scheduler hands to a backend, watched one step at a time.
+
+mod support;
+
+use bytes::Bytes;
+use hashlane_core::{Algorithm, Fault, reference};
+use hashlane_engine::{Engine, Error};
+use support::{Seen, Stepper, begin, pattern};
+
+const ALGORITHM: Algorithm = Algorithm::SHA512_256;
+const MIB: usize = 1 << 20;
+
+fn stepped(lanes: usize) -> (Engine, Stepper) {
+    let (backend, stepper) = Stepper::backend("device", lanes);
+    (support::engine(vec![backend], 1), stepper)
+}
+
+fn holds(step: &[Seen], data: &Bytes) -> bool {
+    let range = data.as_ptr().addr()..data.as_ptr().addr() + data.len();
+    step.iter().any(|(address, _)| range.contains(address))
+}
+
+#[test]
+fn waiting_messages_fill_the_lanes_and_are_hashed_in_place() {
+    let (engine, stepper) = stepped(4);
+    let messages = [(); 4].map(|()| pattern(MIB));
+    let _first = begin(engine.hash(ALGORITHM, "", messages[0].clone()));
+    assert_eq!(stepper.entered().len(), 1);
+    let _others = [1, 2, 3].map(|i| begin(engine.hash(ALGORITHM, "", messages[i].clone())));
+    let step = stepper.next();
+    assert!(messages.iter().all(|message| holds(&step, message)));
+    assert!(
+        step.iter()
+            .all(|&(_, len)| len == step[0].1 && len < MIB / 8)
+    );
+}
+
+#[test]
+fn a_small_request_overtakes_a_queue_of_large_ones() {
+    let (engine, stepper) = stepped(2);
+    let _large = [(); 20].map(|()| begin(engine.hash(ALGORITHM, "", pattern(MIB))));
+    stepper.entered();
+    let _small = begin(engine.hash(ALGORITHM, "", pattern(77)));
+    assert!(matches!(stepper.next()[..], [(_, 77)]));
+}
+
+#[test]
+fn small_requests_do_not_starve_a_large_one() {
+    let (engine, stepper) = stepped(1);
+    let large = pattern(MIB);
+    let _large = begin(engine.hash(ALGORITHM, "", large.clone()));
+    stepper.entered();
+    let _small: Vec<_> = (0..500)
+        .map(|_| begin(engine.hash(ALGORITHM, "", pattern(1000))))
+        .collect();
+    assert!((0..2).any(|_| holds(&stepper.next(), &large)));
+}
+
+#[tokio::test]
+async fn a_cancelled_request_leaves_its_lane_and_its_neighbour_unharmed() {
+    let (engine, stepper) = stepped(2);
+    let (kept, cancelled) = (pattern(MIB), pattern(MIB + 1));
+    let survivor = begin(engine.hash(ALGORITHM, "", kept.clone()));
+    stepper.entered();
+    let victim = begin(engine.hash(ALGORITHM, "", cancelled.clone()));
+    assert!(holds(&stepper.next(), &cancelled));
+    drop(victim);
+    assert!(!holds(&stepper.next(), &cancelled));
+    assert!(cancelled.is_unique());
+    drop(stepper);
+    assert_eq!(
+        survivor.await.unwrap().digest,
+        reference::hash(ALGORITHM, &kept)
+    );
+}
+
+#[tokio::test]
+async fn a_write_waits_until_the_backend_catches_up() {
+    let (engine, stepper) = stepped(1);
+    let mut stream = engine.open(ALGORITHM, "").unwrap();
+    let write = begin(stream.write([pattern(MIB)]));
+    drop(stepper);
+    write.await.unwrap();
+    assert_eq!(
+        stream.finish().await.unwrap().receipt.size_bytes,
+        MIB as u64
+    );
+}
+
+#[tokio::test]
+async fn a_fault_gives_an_error_and_no_digest() {
+    let (engine, stepper) = stepped(1);
+    let request = begin(engine.hash(ALGORITHM, "device", pattern(MIB)));
+    stepper.entered();
+    stepper.end_step(Some(Fault::Device(5)));
+    assert!(matches!(request.await, Err(Error::BackendFailed { .. })));
+}

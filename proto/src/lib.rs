@@ -1,0 +1,13 @@
+//! The `hashlane.v1` wire contract. `hashlane/v1/hash_service.proto` is its manual.
+
+/// Generated from the schema.
+#[allow(missing_docs)]
+pub mod v1 {
+    tonic::include_proto!("hashlane.v1");
+}
+
+/// The service's full name, as health checks and reflection know it.
+pub const SERVICE_NAME: &str = "hashlane.v1.HashService";
+
+/// The schema as an encoded `FileDescriptorSet`, comments included.
+pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
