@@ -1,13 +1,13 @@
 //! The conformance suite on every kernel. One that this CPU lacks is reported as ignored.
 
-use hashlane_core::conformance::CHECKS;
-use hashlane_cpu::{CpuBackend, KERNEL_NAMES};
+use hashlane_core::{Backend, conformance::CHECKS};
+use hashlane_cpu::{CpuBackend, KERNEL_NAMES, KernelError};
 use libtest_mimic::{Arguments, Trial};
 
 fn main() {
     let mut trials = Vec::new();
     for kernel in KERNEL_NAMES {
-        let missing = CpuBackend::with_break_even(kernel, 1).err();
+        let missing = missing(kernel);
         let reason = missing.as_ref().map(|why| format!(" ({why})"));
         let reason = reason.unwrap_or_default();
         // Always the wide kernel; a hand-over in mid-message; always the single-stream kernel.
@@ -22,5 +22,20 @@ fn main() {
             trials.push(trial.with_ignored_flag(missing.is_some()));
         }
     }
+
+    // The name holds the kernel, so that a script that knows the CPU can check the choice.
+    let best = (KERNEL_NAMES.into_iter())
+        .find(|kernel| missing(kernel).is_none())
+        .expect("the portable kernel runs anywhere");
+    trials.push(Trial::test(format!("auto::picks_{best}"), move || {
+        assert_eq!(CpuBackend::with_break_even("auto", 2)?.info().kernel, best);
+        Ok(())
+    }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+/// Only missing instructions excuse a kernel. One that fails its start-up test must fail here.
+fn missing(kernel: &str) -> Option<KernelError> {
+    let error = CpuBackend::with_break_even(kernel, 1).err();
+    error.filter(|error| matches!(error, KernelError::Unsupported { .. }))
 }

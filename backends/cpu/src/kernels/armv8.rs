@@ -39,6 +39,7 @@ impl Kernel<2> for Armv8 {
 #[target_feature(enable = "sha3")]
 fn compress<const N: usize>(states: &mut [State; N], blocks: [&[Block]; N]) {
     let zero = vdupq_n_u64(0);
+    #[allow(clippy::needless_range_loop, reason = "it indexes within every lane")]
     for index in 0..blocks[0].len() {
         let mut working = [[zero; 4]; N];
         let mut schedule = [[zero; 8]; N];

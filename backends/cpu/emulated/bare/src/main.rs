@@ -1,0 +1,42 @@
+//! The conformance suite on the AVX-512 kernel, with no operating system. avx512.sh boots it.
+
+#![no_std]
+#![no_main]
+
+mod machine;
+
+use core::{fmt::Write, panic::PanicInfo};
+
+use hashlane_core::{Backend, conformance::CHECKS};
+use hashlane_cpu::CpuBackend;
+
+/// The prefix is how the script tells these lines from the emulator's own.
+macro_rules! report {
+    ($($format:tt)*) => {
+        _ = writeln!(machine::Console, "avx512: {}", format_args!($($format)*))
+    };
+}
+
+extern "sysv64" fn main() -> ! {
+    // Always the wide kernel; a hand-over in mid-message; always the single-stream kernel.
+    for (mode, break_even) in [("wide", 1), ("mixed", 2), ("single", usize::MAX)] {
+        let backend = start("avx512", break_even);
+        for (name, check) in CHECKS {
+            check(&backend).unwrap_or_else(|failure| panic!("{mode}: {name}: {failure}"));
+            report!("{mode}: {name} ... ok");
+        }
+    }
+    assert_eq!(start("auto", 2).info().kernel, "avx512");
+    report!("passed");
+    machine::power_off()
+}
+
+fn start(kernel: &str, break_even: usize) -> CpuBackend {
+    CpuBackend::with_break_even(kernel, break_even).unwrap_or_else(|error| panic!("{error}"))
+}
+
+#[panic_handler]
+fn panic(info: &PanicInfo<'_>) -> ! {
+    report!("failed: {}", info.message());
+    machine::power_off()
+}
