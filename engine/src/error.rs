@@ -42,7 +42,9 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::UnknownBackend { .. } => ErrorKind::Invalid,
-            Self::MissingBackend { .. } | Self::UnsupportedAlgorithm { .. } => ErrorKind::Unsupported,
+            Self::MissingBackend { .. } | Self::UnsupportedAlgorithm { .. } => {
+                ErrorKind::Unsupported
+            }
             Self::BackendFailed { .. } => ErrorKind::Unavailable,
         }
     }

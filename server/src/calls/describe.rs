@@ -1,0 +1,33 @@
+use hashlane_engine::BackendStatus;
+use hashlane_proto::v1::{Backend, DescribeRequest, DescribeResponse, Limits};
+use tonic::Status;
+
+use crate::{app::App, grpc::Reader};
+
+pub(super) async fn describe(app: &App, reader: Reader) -> Result<DescribeResponse, Status> {
+    reader.only::<DescribeRequest>().await?;
+    Ok(DescribeResponse {
+        backends: app.engine.backends().into_iter().map(backend).collect(),
+        limits: Some(Limits {
+            max_message_bytes: app.limits.max_message_bytes as u64,
+            max_batch_items: app.limits.max_batch_items,
+            max_streams: app.limits.max_streams,
+            max_connections: app.limits.max_connections,
+            idle_timeout_seconds: app.limits.idle_timeout.as_secs_f64(),
+        }),
+        version: env!("CARGO_PKG_VERSION").into(),
+    })
+}
+
+fn backend(status: BackendStatus) -> Backend {
+    Backend {
+        name: status.name,
+        available: status.unavailable_reason.is_none(),
+        simulated: status.simulated,
+        lanes: status.lanes as u32,
+        kernel: status.kernel,
+        algorithms: status.algorithms,
+        unavailable_reason: status.unavailable_reason.unwrap_or_default(),
+        workers: status.workers as u32,
+    }
+}

@@ -1,0 +1,71 @@
+//! The calls of `HashService`: protobuf in, engine types, protobuf out.
+
+mod describe;
+mod hash;
+mod status;
+mod upload;
+
+use bytes::Bytes;
+use hashlane_proto::SERVICE_NAME;
+use tonic::Status;
+
+use crate::{
+    app::App,
+    grpc::{Reader, frame},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Method {
+    Hash,
+    HashStream,
+    HashBatch,
+    Describe,
+    Other,
+}
+
+impl Method {
+    pub const KNOWN: [Self; 4] = [
+        Self::Hash,
+        Self::HashStream,
+        Self::HashBatch,
+        Self::Describe,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hash => "Hash",
+            Self::HashStream => "HashStream",
+            Self::HashBatch => "HashBatch",
+            Self::Describe => "Describe",
+            Self::Other => "other",
+        }
+    }
+
+    pub fn from_path(path: &str) -> Self {
+        let name = (path.strip_prefix('/'))
+            .and_then(|rest| rest.strip_prefix(SERVICE_NAME)?.strip_prefix('/'));
+        (Self::KNOWN.into_iter())
+            .find(|method| Some(method.name()) == name)
+            .unwrap_or(Self::Other)
+    }
+}
+
+/// Runs a call to its framed reply.
+pub(crate) async fn run(method: Method, app: &App, reader: Reader) -> Result<Bytes, Status> {
+    let _place = match method {
+        Method::Describe | Method::Other => None,
+        _ => Some(app.admit()?),
+    };
+    Ok(match method {
+        Method::Hash => frame(&hash::unary(app, reader).await?),
+        Method::HashStream => frame(&hash::stream(app, reader).await?),
+        Method::HashBatch => frame(&hash::batch(app, reader).await?),
+        Method::Describe => frame(&describe::describe(app, reader).await?),
+        Method::Other => {
+            let known = Method::KNOWN.map(Method::name).join(", ");
+            return Err(Status::unimplemented(format!(
+                "no such call; {SERVICE_NAME} has {known}"
+            )));
+        }
+    })
+}

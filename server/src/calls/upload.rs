@@ -1,0 +1,110 @@
+//! The rules that every client stream keeps: options first, `finish` last, nothing after it.
+
+use bytes::Buf;
+use hashlane_proto::v1::HashStreamRequest;
+use prost::Message;
+use tonic::Status;
+
+use crate::grpc::{Reader, Rope};
+
+pub(super) trait UploadRequest: Message + Default {
+    fn finish(&self) -> bool;
+    fn expected_size_bytes(&self) -> Option<u64>;
+    /// The name of an option that is neither empty nor as in the first request.
+    fn changed_option(&self, first: &Self) -> Option<&'static str>;
+}
+
+macro_rules! upload_request {
+    ($request:ty: $($option:ident),+) => {
+        impl UploadRequest for $request {
+            fn finish(&self) -> bool {
+                self.finish
+            }
+
+            fn expected_size_bytes(&self) -> Option<u64> {
+                self.expected_size_bytes
+            }
+
+            fn changed_option(&self, first: &Self) -> Option<&'static str> {
+                $(if is_changed(&self.$option, &first.$option) {
+                    return Some(stringify!($option));
+                })+
+                None
+            }
+        }
+    };
+}
+
+upload_request!(HashStreamRequest: algorithm, backend, expected_size_bytes);
+
+fn is_changed<T: Default + PartialEq>(later: &T, first: &T) -> bool {
+    later != first && *later != T::default()
+}
+
+pub(super) struct Upload<R> {
+    reader: Reader,
+    /// The first request, without its data.
+    pub options: R,
+    first_data: Option<Rope>,
+    size_bytes: u64,
+    finished: bool,
+}
+
+impl<R: UploadRequest> Upload<R> {
+    /// Reads the first request.
+    pub async fn begin(mut reader: Reader) -> Result<Self, Status> {
+        let (options, data): (R, _) = reader.next().await?.ok_or_else(unfinished)?;
+        Ok(Self {
+            reader,
+            finished: options.finish(),
+            options,
+            first_data: Some(data),
+            size_bytes: 0,
+        })
+    }
+
+    /// The next request's data. `None` means that the upload is whole.
+    pub async fn next(&mut self) -> Result<Option<Rope>, Status> {
+        let data = match self.first_data.take() {
+            Some(data) => Some(data),
+            None => self.read().await?,
+        };
+        self.size_bytes += data.as_ref().map_or(0, Rope::remaining) as u64;
+        match self.options.expected_size_bytes() {
+            Some(expected)
+                if self.size_bytes > expected || self.finished && self.size_bytes < expected =>
+            {
+                Err(Status::invalid_argument(format!(
+                    "got {} bytes, but expected_size_bytes is {expected}",
+                    self.size_bytes
+                )))
+            }
+            _ => Ok(data),
+        }
+    }
+
+    async fn read(&mut self) -> Result<Option<Rope>, Status> {
+        match self.reader.next::<R>().await? {
+            None if self.finished => Ok(None),
+            None => Err(unfinished()),
+            Some(_) if self.finished => Err(Status::invalid_argument(
+                "a request came after the one with finish",
+            )),
+            Some((request, data)) => {
+                if let Some(option) = request.changed_option(&self.options) {
+                    return Err(Status::invalid_argument(format!(
+                        "{option} changed in mid-stream; set it in the first request only"
+                    )));
+                }
+                self.finished = request.finish();
+                Ok(Some(data))
+            }
+        }
+    }
+}
+
+fn unfinished() -> Status {
+    Status::invalid_argument(
+        "the stream ended without finish; set finish on the last request to get a digest",
+    )
+}

@@ -1,0 +1,150 @@
+//! Decodes a request, but leaves its payload where it lies.
+
+use bytes::{Buf, Bytes};
+use prost::{
+    DecodeError, Message,
+    encoding::{DecodeContext, WireType, decode_key, decode_varint},
+};
+use tonic::Status;
+
+use super::Rope;
+use crate::Limits;
+
+/// The field number of `data` or `items` in every request.
+const PAYLOAD_FIELD: u32 = 3;
+
+pub(super) fn with_data<M: Message + Default>(
+    encoded: Rope,
+    limits: &Limits,
+) -> Result<(M, Rope), Status> {
+    let mut data = Rope::default();
+    // In protobuf, the last value of a field that is not repeated counts.
+    let request = decode(encoded, limits, |rest, len| {
+        data = rest.split_to(len);
+        Ok(())
+    })?;
+    Ok((request, data))
+}
+
+pub(super) fn with_items<M: Message + Default>(
+    encoded: Rope,
+    limits: &Limits,
+) -> Result<(M, Vec<Bytes>), Status> {
+    let mut items = Vec::new();
+    let request = decode(encoded, limits, |rest, len| {
+        if items.len() == limits.max_batch_items as usize {
+            return Err(Status::resource_exhausted(format!(
+                "the batch has more than {} items, which is the server's max_batch_items; split it",
+                limits.max_batch_items
+            )));
+        }
+        items.push(rest.copy_to_bytes(len));
+        Ok(())
+    })?;
+    Ok((request, items))
+}
+
+pub(super) fn too_large(len: usize, limits: &Limits) -> Status {
+    Status::resource_exhausted(format!(
+        "a request of {len} bytes is over the server's max_message_bytes of {}; \
+         send the data in smaller requests of a stream",
+        limits.max_message_bytes
+    ))
+}
+
+fn decode<M: Message + Default>(
+    mut rest: Rope,
+    limits: &Limits,
+    mut take_payload: impl FnMut(&mut Rope, usize) -> Result<(), Status>,
+) -> Result<M, Status> {
+    let (mut request, mut payload_bytes) = (M::default(), 0);
+    while rest.has_remaining() {
+        let (field, wire_type) = decode_key(&mut rest).map_err(malformed)?;
+        if (field, wire_type) != (PAYLOAD_FIELD, WireType::LengthDelimited) {
+            let context = DecodeContext::default();
+            (request.merge_field(field, wire_type, &mut rest, context)).map_err(malformed)?;
+            continue;
+        }
+        let len = decode_varint(&mut rest).map_err(malformed)?;
+        if len > rest.remaining() as u64 {
+            return Err(Status::invalid_argument(
+                "the request is not valid protobuf: its data runs past its end",
+            ));
+        }
+        payload_bytes += len as usize;
+        take_payload(&mut rest, len as usize)?;
+    }
+    if payload_bytes > limits.max_message_bytes {
+        return Err(too_large(payload_bytes, limits));
+    }
+    Ok(request)
+}
+
+fn malformed(error: DecodeError) -> Status {
+    Status::invalid_argument(format!("the request is not valid protobuf: {error}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use hashlane_proto::v1::{HashBatchRequest, HashStreamRequest};
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    const LIMITS: Limits = Limits {
+        max_message_bytes: 1 << 20,
+        max_batch_items: 100,
+        max_streams: 1,
+        max_connections: 1,
+        idle_timeout: Duration::ZERO,
+    };
+
+    fn rope(encoded: &[u8], frame_bytes: usize) -> Rope {
+        let mut rope = Rope::default();
+        (encoded.chunks(frame_bytes)).for_each(|frame| rope.push(Bytes::copy_from_slice(frame)));
+        rope
+    }
+
+    fn data() -> impl Strategy<Value = Bytes> {
+        prop::collection::vec(any::<u8>(), 0..3000).prop_map(Bytes::from)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        /// Two requests in a row are one valid request, and a changed byte is often none.
+        #[test]
+        fn it_agrees_with_prost_however_the_bytes_arrive(
+            parts in prop::collection::vec((data(), "[a-z]{0,5}", any::<bool>()), 1..3),
+            damage in prop::option::of((0..16usize, any::<u8>())),
+            frame_bytes in 1..2000usize,
+        ) {
+            let mut encoded = Vec::new();
+            for (data, algorithm, finish) in parts {
+                let request = HashStreamRequest { data, algorithm, finish, ..Default::default() };
+                request.encode(&mut encoded).unwrap();
+            }
+            if let Some((at, byte)) = damage && at < encoded.len() {
+                encoded[at] = byte;
+            }
+            let ours = with_data(rope(&encoded, frame_bytes), &LIMITS).map(|(request, mut data)| {
+                HashStreamRequest { data: data.copy_to_bytes(data.remaining()), ..request }
+            });
+            prop_assert_eq!(ours.ok(), HashStreamRequest::decode(&encoded[..]).ok());
+        }
+
+        #[test]
+        fn items_keep_their_bounds(items in prop::collection::vec(data(), 0..9), frame_bytes in 1..2000usize) {
+            let request = HashBatchRequest { items, ..Default::default() };
+            let encoded = rope(&request.encode_to_vec(), frame_bytes);
+            let (_, items) = with_items::<HashBatchRequest>(encoded, &LIMITS).unwrap();
+            prop_assert_eq!(items, request.items);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! gRPC's framing. It is done here and not by tonic, whose decoder copies every payload byte into
+//! a buffer that an idle stream then keeps.
+
+mod deadline;
+mod decode;
+mod reader;
+mod reply;
+mod rope;
+
+pub(crate) use self::{
+    deadline::within_deadline,
+    reader::Reader,
+    reply::{frame, single_reply},
+    rope::Rope,
+};

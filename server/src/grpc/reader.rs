@@ -1,0 +1,97 @@
+//! Reads a call's requests from its HTTP/2 stream.
+
+use bytes::{Buf, Bytes};
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use prost::Message;
+use tonic::Status;
+
+use super::{Rope, decode};
+use crate::Limits;
+
+/// A flag for compression, and a 32-bit length.
+const PREFIX_BYTES: usize = 5;
+
+pub(crate) struct Reader {
+    body: Incoming,
+    unread: Rope,
+    limits: Limits,
+}
+
+impl Reader {
+    pub fn new(body: Incoming, limits: Limits) -> Self {
+        Self {
+            body,
+            unread: Rope::default(),
+            limits,
+        }
+    }
+
+    /// The next request and its `data`, or `None` once the client has closed its side.
+    pub async fn next<M: Message + Default>(&mut self) -> Result<Option<(M, Rope)>, Status> {
+        let encoded = self.next_encoded().await?;
+        (encoded.map(|encoded| decode::with_data(encoded, &self.limits))).transpose()
+    }
+
+    /// The one request of a unary call, and its `data`.
+    pub async fn only<M: Message + Default>(mut self) -> Result<(M, Rope), Status> {
+        decode::with_data(self.only_encoded().await?, &self.limits)
+    }
+
+    /// The one request of a batch call, and its `items`.
+    pub async fn only_batch<M: Message + Default>(mut self) -> Result<(M, Vec<Bytes>), Status> {
+        decode::with_items(self.only_encoded().await?, &self.limits)
+    }
+
+    async fn only_encoded(&mut self) -> Result<Rope, Status> {
+        match self.next_encoded().await? {
+            Some(request) if !self.fill(1).await? => Ok(request),
+            _ => Err(Status::invalid_argument(
+                "this call takes exactly one request",
+            )),
+        }
+    }
+
+    async fn next_encoded(&mut self) -> Result<Option<Rope>, Status> {
+        let cut_short = || Status::invalid_argument("the stream ended in the middle of a request");
+        if !self.fill(PREFIX_BYTES).await? {
+            return if self.unread.has_remaining() {
+                Err(cut_short())
+            } else {
+                Ok(None)
+            };
+        }
+        let (compressed, len) = (self.unread.get_u8(), self.unread.get_u32() as usize);
+        if compressed != 0 {
+            return Err(Status::unimplemented(
+                "compressed requests are not taken; turn compression off in the client",
+            ));
+        }
+        if len > self.limits.max_encoded_bytes() {
+            return Err(decode::too_large(len, &self.limits));
+        }
+        if !self.fill(len).await? {
+            return Err(cut_short());
+        }
+        Ok(Some(self.unread.split_to(len)))
+    }
+
+    /// Reads until `len` bytes are at hand. `false` means that the client closed its side first.
+    async fn fill(&mut self, len: usize) -> Result<bool, Status> {
+        while self.unread.remaining() < len {
+            let idle = self.limits.idle_timeout;
+            match tokio::time::timeout(idle, self.body.frame()).await {
+                Ok(Some(Ok(frame))) => self.unread.push(frame.into_data().unwrap_or_default()),
+                Ok(None) if hyper::body::Body::is_end_stream(&self.body) => return Ok(false),
+                // Some versions of hyper report a reset as an end.
+                Ok(None | Some(Err(_))) => return Err(Status::cancelled("the client went away")),
+                Err(_) => {
+                    return Err(Status::deadline_exceeded(format!(
+                        "the client sent nothing for {idle:?}, which is the server's idle_timeout"
+                    )));
+                }
+            }
+        }
+        Ok(true)
+    }
+}

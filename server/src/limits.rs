@@ -1,0 +1,28 @@
+use std::time::Duration;
+
+/// What one server allows. `Describe` reports all of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The data in one request.
+    pub max_message_bytes: usize,
+    /// The items in one batch. More than the default would overflow a stock client's reply limit.
+    pub max_batch_items: u32,
+    /// The hashing calls open at once.
+    pub max_streams: u32,
+    /// The connections open at once.
+    pub max_connections: u32,
+    /// How long a call may wait for its client's next bytes.
+    pub idle_timeout: Duration,
+}
+
+/// Room in a request for its options.
+const OPTIONS_BYTES: usize = 16 * 1024;
+/// A field's key and length, at most.
+const FIELD_HEADER_BYTES: usize = 6;
+
+impl Limits {
+    /// The longest encoded request that could be within the limits.
+    pub(crate) fn max_encoded_bytes(&self) -> usize {
+        self.max_message_bytes + OPTIONS_BYTES + FIELD_HEADER_BYTES * self.max_batch_items as usize
+    }
+}

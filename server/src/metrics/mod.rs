@@ -1,0 +1,85 @@
+//! The Prometheus metrics. Every label comes from a closed set, so clients cannot add series.
+
+mod backend;
+mod endpoint;
+mod process;
+mod requests;
+
+use hashlane_engine::Meter;
+use prometheus_client::{
+    metrics::{family::Family, gauge::Gauge},
+    registry::Registry,
+};
+
+pub(crate) use self::endpoint::serve;
+use self::{
+    backend::BackendMetrics,
+    requests::{Record, RequestMetrics},
+};
+use crate::{app::App, calls::Method};
+
+type BackendLabel = [(&'static str, String); 1];
+
+pub(crate) struct Metrics {
+    registry: Registry,
+    requests: RequestMetrics,
+    backends: BackendMetrics,
+    active_streams: Gauge,
+    backend_up: Family<BackendLabel, Gauge>,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let mut registry = Registry::default();
+        registry.register_collector(Box::new(process::Process::new()));
+        let own = registry.sub_registry_with_prefix("hashlane");
+        let build = Family::<_, Gauge>::default();
+        (build.get_or_create(&[("version", env!("CARGO_PKG_VERSION"))])).set(1);
+        own.register("build_info", "The server's release", build);
+        Self {
+            requests: RequestMetrics::new(own),
+            backends: BackendMetrics::new(own),
+            active_streams: add(
+                own,
+                "active_streams",
+                "Hashing calls now open",
+                Gauge::default(),
+            ),
+            backend_up: add(
+                own,
+                "backend_up",
+                "Whether a backend takes work",
+                Family::default(),
+            ),
+            registry,
+        }
+    }
+
+    pub fn begin(&self, method: Method) -> Record {
+        self.requests.begin(method)
+    }
+
+    pub fn meter(&self, backend: &str) -> Box<dyn Meter> {
+        self.backends.meter(backend)
+    }
+
+    fn render(&self, app: &App) -> String {
+        self.active_streams.set(app.open_streams() as i64);
+        for backend in app.engine.backends() {
+            let up = backend.unavailable_reason.is_none();
+            (self.backend_up.get_or_create(&[("backend", backend.name)])).set(up.into());
+        }
+        let mut text = String::new();
+        prometheus_client::encoding::prometheus_text::encode(&mut text, &self.registry)
+            .expect("a string grows");
+        text
+    }
+}
+
+fn add<M>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M
+where
+    M: prometheus_client::registry::Metric + Clone,
+{
+    registry.register(name, help, metric.clone());
+    metric
+}
