@@ -1,1 +1,41 @@
-fn main() {}
+//! The `hashlane` command. It is the only crate that names the concrete backends.
+
+mod commands;
+mod input;
+mod ordered;
+mod output;
+mod setup;
+mod units;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// SHA-512/256 and the rest of SHA-2, as a service or in process.
+///
+/// Exit codes: 0 success, 1 a mismatch or a failure, 2 wrong usage.
+#[derive(Parser)]
+#[command(name = "hashlane", version, max_term_width = 100)]
+enum Command {
+    /// Run the server
+    Serve(commands::serve::Args),
+    /// Print the digests of files
+    Sum(commands::sum::Args),
+    /// List the backends, and say why any is unavailable
+    Backends(commands::backends::Args),
+    /// Run the conformance suite on the backends
+    Selftest(commands::selftest::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Serve(args) => commands::serve::run(args),
+        Command::Sum(args) => commands::sum::run(args),
+        Command::Backends(args) => commands::backends::run(args),
+        Command::Selftest(args) => commands::selftest::run(args),
+    };
+    outcome.unwrap_or_else(|error| output::report_failure(&error))
+}

@@ -1,1 +1,30 @@
+//! Hashes through a hashlane server, or in this process, behind one interface.
 //!
+//! ```no_run
+//! use hashlane_client::{Algorithm, Client, Options};
+//!
+//! # async fn example() -> Result<(), hashlane_client::Error> {
+//! let client = Client::connect("127.0.0.1:50051").await?;
+//! let options = Options::new(Algorithm::SHA512_256);
+//! println!("{}", client.hash(&options, "abc").await?.digest);
+//!
+//! let mut upload = client.upload(&options)?;
+//! upload.write("a").await?;
+//! upload.write("bc").await?;
+//! println!("{}", upload.finish().await?.digest);
+//! # Ok(())
+//! # }
+//! ```
+
+mod client;
+mod error;
+mod options;
+mod remote;
+mod upload;
+
+pub use client::Client;
+pub use error::{Error, ErrorKind};
+pub use hashlane_core::{Algorithm, Digest};
+pub use hashlane_engine::{BackendStatus, Hashed, HashedBatch, Receipt};
+pub use options::Options;
+pub use upload::Upload;

@@ -1,0 +1,77 @@
+//! `hashlane backends`.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use hashlane_client::BackendStatus;
+use serde_json::{Value, json};
+
+use crate::{output, setup::ClientArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print JSON, with the fields of Describe
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    client: ClientArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let session = args.client.start()?;
+    let backends = session.runtime.block_on(session.client.backends())?;
+    if args.json {
+        let backends: Vec<_> = backends.iter().map(as_json).collect();
+        writeln!(io::stdout(), "{:#}", json!({ "backends": backends }))?;
+    } else {
+        let heading = [
+            "BACKEND",
+            "STATE",
+            "KERNEL",
+            "LANES",
+            "WORKERS",
+            "ALGORITHMS",
+        ];
+        let mut rows = vec![heading.map(String::from).to_vec()];
+        rows.extend(backends.iter().map(as_row));
+        output::table(&rows)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn as_json(backend: &BackendStatus) -> Value {
+    json!({
+        "name": backend.name,
+        "available": backend.unavailable_reason.is_none(),
+        "unavailable_reason": backend.unavailable_reason.as_deref().unwrap_or_default(),
+        "simulated": backend.simulated,
+        "kernel": backend.kernel,
+        "lanes": backend.lanes,
+        "workers": backend.workers,
+        "algorithms": backend.algorithms,
+    })
+}
+
+fn as_row(backend: &BackendStatus) -> Vec<String> {
+    if let Some(reason) = &backend.unavailable_reason {
+        return vec![backend.name.clone(), format!("unavailable: {reason}")];
+    }
+    let standard = (backend.algorithms.iter()).filter(|name| !name.contains("draft"));
+    vec![
+        backend.name.clone(),
+        (if backend.simulated {
+            "simulated"
+        } else {
+            "ready"
+        })
+        .into(),
+        backend.kernel.clone(),
+        backend.lanes.to_string(),
+        backend.workers.to_string(),
+        standard.cloned().collect::<Vec<_>>().join(" "),
+    ]
+}

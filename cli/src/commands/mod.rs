@@ -1,0 +1,6 @@
+//! One module for each subcommand.
+
+pub mod backends;
+pub mod selftest;
+pub mod serve;
+pub mod sum;

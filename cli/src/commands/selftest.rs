@@ -1,0 +1,57 @@
+//! `hashlane selftest`.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use hashlane_client::Algorithm;
+use hashlane_core::conformance::CHECKS;
+use hashlane_engine::{AUTO, Engine};
+
+use crate::{output, setup::EngineArgs};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Test only this backend [default: all that are available]
+    #[arg(long)]
+    backend: Option<String>,
+
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let config = args.engine.config()?;
+    let mut backends = config.backends.clone();
+    match args.backend.filter(|name| !name.eq_ignore_ascii_case(AUTO)) {
+        Some(name) => {
+            backends.retain(|backend| backend.info().name.eq_ignore_ascii_case(&name));
+            if backends.is_empty() {
+                // The engine knows why, and what the choices are.
+                let refused = Engine::start(config)?.open(Algorithm::default(), &name);
+                refused.map_err(hashlane_client::Error::from)?;
+            }
+        }
+        None => config.missing.iter().for_each(|missing| {
+            output::remark(format_args!("skipped {}: {}", missing.name, missing.reason));
+        }),
+    }
+    let mut all_passed = true;
+    for backend in backends {
+        let info = backend.info();
+        for (title, check) in CHECKS {
+            let result = check(&*backend);
+            all_passed &= result.is_ok();
+            let verdict = result.map_or_else(|why| format!("FAILED: {why}"), |()| "ok".into());
+            writeln!(
+                io::stdout(),
+                "{} ({}): {title}: {verdict}",
+                info.name,
+                info.kernel
+            )?;
+        }
+    }
+    Ok(output::exit_code(all_passed))
+}

@@ -1,0 +1,92 @@
+//! `hashlane sum`.
+
+use std::{
+    io::{self, Write},
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use anyhow::Result;
+use hashlane_client::{Algorithm, Digest, Options};
+
+use crate::{
+    input::{hash_file, is_stdin},
+    ordered, output,
+    setup::{ClientArgs, Session},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The files; - is standard input
+    #[arg(default_value = "-", value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// sha512/256, sha512/T, sha512, sha384, sha256 or sha224
+    #[arg(short, long, default_value = "sha512/256")]
+    algorithm: Algorithm,
+
+    /// auto, or a name from `hashlane backends`
+    #[arg(long, default_value = "auto")]
+    backend: String,
+
+    #[command(flatten)]
+    client: ClientArgs,
+}
+
+/// Below the usual limit of 1,024 open files.
+const MAX_READERS: usize = 256;
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let session = Arc::new(args.client.start()?);
+    let options = Options::new(args.algorithm).on(args.backend);
+    let readers = readers(&session)?;
+    let hash = Arc::new(move |path: &Path| hash_file(&session, &options, path));
+
+    // Standard input waits for its turn, since it may be named twice.
+    let hash_early = hash.clone();
+    let results = ordered::map(args.files.into_iter(), readers, move |path| {
+        ((!is_stdin(&path)).then(|| hash_early(&path)), path)
+    });
+    let mut all_read = true;
+    for (result, path) in results {
+        match result.unwrap_or_else(|| hash(&path))? {
+            Ok(hashed) => io::stdout().write_all(&line(&hashed.digest, &path))?,
+            Err(error) => {
+                output::remark(format_args!(
+                    "{}: {}",
+                    path.display(),
+                    output::plain(&error)
+                ));
+                all_read = false;
+            }
+        }
+    }
+    Ok(output::exit_code(all_read))
+}
+
+/// Two files for each lane: while one is being read, the other has data waiting.
+fn readers(session: &Session) -> Result<usize> {
+    let backends = session.runtime.block_on(session.client.backends())?;
+    let lanes = backends
+        .iter()
+        .map(|backend| backend.lanes * backend.workers);
+    Ok((2 * lanes.max().unwrap_or(1)).clamp(1, MAX_READERS))
+}
+
+/// As GNU's tools print it: a leading backslash says that the name has escapes.
+fn line(digest: &Digest, path: &Path) -> Vec<u8> {
+    let name = path.as_os_str().as_bytes();
+    let escaped: Vec<u8> = (name.iter())
+        .flat_map(|byte| match byte {
+            b'\\' => br"\\",
+            b'\n' => br"\n",
+            b'\r' => br"\r",
+            _ => std::slice::from_ref(byte),
+        })
+        .copied()
+        .collect();
+    let mark = if escaped == name { "" } else { "\\" };
+    [format!("{mark}{digest}  ").as_bytes(), &escaped, b"\n"].concat()
+}

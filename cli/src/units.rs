@@ -1,0 +1,67 @@
+//! Sizes and durations as people write them.
+
+use std::time::Duration;
+
+/// Such as `64`, `60KiB` or `10MB`. `K`, `M` and `G` alone are powers of 1024.
+pub fn size(text: &str) -> Result<usize, String> {
+    let (count, unit) = split(text);
+    let unit: Option<u64> = match unit.to_ascii_lowercase().as_str() {
+        "" | "b" => Some(1),
+        "k" | "kib" => Some(1 << 10),
+        "m" | "mib" => Some(1 << 20),
+        "g" | "gib" => Some(1 << 30),
+        "kb" => Some(1_000),
+        "mb" => Some(1_000_000),
+        "gb" => Some(1_000_000_000),
+        _ => None,
+    };
+    let bytes = || usize::try_from(count.parse::<u64>().ok()?.checked_mul(unit?)?).ok();
+    bytes().ok_or_else(|| "expected a size such as 512, 64KiB or 4MiB".into())
+}
+
+/// Such as `500ms`, `2s` or `10m`. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let (count, unit) = split(text);
+    let unit = match unit {
+        "ms" => Some(1e-3),
+        "" | "s" => Some(1.0),
+        "m" => Some(60.0),
+        "h" => Some(3600.0),
+        _ => None,
+    };
+    let time = || Duration::try_from_secs_f64(count.parse::<f64>().ok()? * unit?).ok();
+    (time().filter(|time| !time.is_zero() && time.as_secs() < u32::MAX.into()))
+        .ok_or_else(|| "expected a time above zero, such as 500ms, 30s or 5m".into())
+}
+
+fn split(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    let (count, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    (count.trim_end(), unit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_take_binary_and_decimal_units() {
+        let sizes = ["64", "60KiB", " 4 mib", "10MB", "1G"].map(size);
+        assert_eq!(sizes, [64, 61_440, 4 << 20, 10_000_000, 1 << 30].map(Ok));
+        for bad in ["", "MiB", "-1", "1.5M", "4 apples", "99999999999999G"] {
+            assert!(size(bad).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn durations_are_above_zero() {
+        let times = ["250ms", "1.5s", "2", "1m"].map(duration);
+        assert_eq!(
+            times,
+            [250, 1500, 2000, 60_000].map(|ms| Ok(Duration::from_millis(ms)))
+        );
+        for bad in ["", "0", "-1s", "inf", "NaN", "3 days"] {
+            assert!(duration(bad).is_err(), "{bad}");
+        }
+    }
+}

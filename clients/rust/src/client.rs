@@ -1,0 +1,68 @@
+use bytes::Bytes;
+use hashlane_engine::{BackendStatus, Engine, Hashed, HashedBatch};
+
+use crate::{Error, Options, Upload, remote::Remote};
+
+/// A way to hash. Clones share one connection or engine, and calls on them run side by side.
+#[derive(Clone)]
+pub struct Client(Target);
+
+#[derive(Clone)]
+enum Target {
+    Local(Engine),
+    Remote(Remote),
+}
+
+impl Client {
+    /// Connects to the server at `HOST:PORT`.
+    pub async fn connect(address: &str) -> Result<Self, Error> {
+        Ok(Self(Target::Remote(Remote::connect(address).await?)))
+    }
+
+    /// Hashes in this process.
+    pub fn in_process(engine: Engine) -> Self {
+        Self(Target::Local(engine))
+    }
+
+    /// Hashes one message, in one request. Use [`upload`](Self::upload) above 4 MiB.
+    pub async fn hash(&self, options: &Options, data: impl Into<Bytes>) -> Result<Hashed, Error> {
+        match &self.0 {
+            Target::Local(engine) => {
+                Ok((engine.hash(options.algorithm, &options.backend, data.into())).await?)
+            }
+            Target::Remote(remote) => remote.hash(options, data.into()).await,
+        }
+    }
+
+    /// Hashes each item as a message of its own, in one request.
+    pub async fn hash_batch(
+        &self,
+        options: &Options,
+        items: Vec<Bytes>,
+    ) -> Result<HashedBatch, Error> {
+        match &self.0 {
+            Target::Local(engine) => {
+                Ok((engine.hash_batch(options.algorithm, &options.backend, items)).await?)
+            }
+            Target::Remote(remote) => remote.hash_batch(options, items).await,
+        }
+    }
+
+    /// Begins a message of any length.
+    pub fn upload(&self, options: &Options) -> Result<Upload, Error> {
+        Ok(match &self.0 {
+            Target::Local(engine) => {
+                Upload::local(engine.open(options.algorithm, &options.backend)?)
+            }
+            Target::Remote(remote) => Upload::remote(remote.upload(options)),
+        })
+    }
+
+    /// Every backend, available or not.
+    pub async fn backends(&self) -> Result<Vec<BackendStatus>, Error> {
+        match &self.0 {
+            Target::Local(engine) => Ok(engine.backends()),
+            Target::Remote(remote) => remote.backends().await,
+        }
+    }
+}

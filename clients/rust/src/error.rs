@@ -1,0 +1,74 @@
+use std::error::Error as StdError;
+
+use tonic::{Code, Status};
+
+/// Why a call gave no result. It reads the same from a server and in process.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// What a caller can do about an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The request is wrong: correct it.
+    Invalid,
+    /// The backend is not built, or lacks the algorithm: choose another.
+    Unsupported,
+    /// A limit was passed: send less, or wait.
+    Exhausted,
+    /// The server or the backend is down: retry.
+    Unavailable,
+    /// The call took too long.
+    TimedOut,
+    /// Anything else.
+    Other,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { kind, message }
+    }
+
+    /// What a caller can do about it.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+}
+
+/// The innermost cause is the one that says "connection refused".
+pub(crate) fn root_cause<'a>(error: &'a (dyn StdError + 'static)) -> &'a dyn StdError {
+    error.source().map_or(error, root_cause)
+}
+
+impl From<hashlane_engine::Error> for Error {
+    fn from(error: hashlane_engine::Error) -> Self {
+        let kind = match error.kind() {
+            hashlane_engine::ErrorKind::Invalid => ErrorKind::Invalid,
+            hashlane_engine::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            hashlane_engine::ErrorKind::Unavailable => ErrorKind::Unavailable,
+        };
+        Self::new(kind, error.to_string())
+    }
+}
+
+pub(crate) fn from_status(status: Status) -> Error {
+    // Only a status made on this side, from a transport error, has a source.
+    if let Some(source) = status.source() {
+        let message = format!("lost the server: {}", root_cause(source));
+        return Error::new(ErrorKind::Unavailable, message);
+    }
+    let kind = match status.code() {
+        Code::InvalidArgument => ErrorKind::Invalid,
+        Code::FailedPrecondition | Code::Unimplemented => ErrorKind::Unsupported,
+        Code::ResourceExhausted => ErrorKind::Exhausted,
+        Code::Unavailable => ErrorKind::Unavailable,
+        Code::DeadlineExceeded => ErrorKind::TimedOut,
+        _ => ErrorKind::Other,
+    };
+    Error::new(kind, status.message())
+}

@@ -1,0 +1,55 @@
+//! From the wire's messages to the engine's types.
+
+use hashlane_core::Digest;
+use hashlane_engine::BackendStatus;
+use hashlane_proto::v1::Backend;
+
+use crate::{Error, ErrorKind};
+
+/// The receipt in any response that has its fields.
+macro_rules! receipt {
+    ($reply:ident) => {{
+        let mut receipt = hashlane_engine::Receipt::default();
+        receipt.algorithm = ($reply.algorithm.parse())
+            .map_err(|_| $crate::remote::convert::bad_reply("an unknown algorithm"))?;
+        receipt.backend = $reply.backend;
+        receipt.backends_used = $reply.backends_used;
+        receipt.size_bytes = $reply.size_bytes;
+        receipt.simulated_cycles = $reply.simulated_cycles;
+        receipt
+    }};
+}
+
+/// The result in any response that has the fields of `HashResponse`.
+macro_rules! hashed {
+    ($reply:expr) => {{
+        let reply = $reply;
+        Ok(hashlane_engine::Hashed {
+            digest: $crate::remote::convert::digest(&reply.digest)?,
+            receipt: $crate::remote::convert::receipt!(reply),
+        })
+    }};
+}
+
+pub(super) use {hashed, receipt};
+
+pub(super) fn digest(bytes: &[u8]) -> Result<Digest, Error> {
+    (Digest::from_bytes(bytes).filter(|digest| !digest.is_empty()))
+        .ok_or_else(|| bad_reply("no valid digest"))
+}
+
+pub(super) fn bad_reply(what: &str) -> Error {
+    Error::new(ErrorKind::Other, format!("the server's reply has {what}"))
+}
+
+pub(super) fn backend(backend: Backend) -> BackendStatus {
+    let mut status = BackendStatus::default();
+    status.name = backend.name;
+    status.unavailable_reason = (!backend.available).then_some(backend.unavailable_reason);
+    status.simulated = backend.simulated;
+    status.kernel = backend.kernel;
+    status.lanes = backend.lanes as usize;
+    status.workers = backend.workers as usize;
+    status.algorithms = backend.algorithms;
+    status
+}
