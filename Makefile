@@ -1,0 +1,46 @@
+# Each target installs what it needs, with scripts/need.
+SHELL := bash
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/venv/bin:$(PATH)
+export PYTHONPATH := $(CURDIR)/scripts
+BUILD := $(or $(CARGO_TARGET_DIR),target)/release
+
+.PHONY: demo build test lint test-full test-emulated bench
+.NOTPARALLEL:
+
+demo: build
+	@python3 scripts/demo.py
+
+build:
+	cargo build --release --locked
+
+test: lint build
+	@scripts/need openssl grpcurl promtool
+	cargo test --release --locked
+	pytest -m 'not full'
+
+lint:
+	@scripts/need python rust-linters buf
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	ruff format --check
+	ruff check
+	mypy
+	buf lint proto
+	buf format --diff --exit-code proto
+
+test-full: test test-emulated
+	pytest -m full
+
+test-emulated:
+	@scripts/need emulators
+	backends/cpu/emulated/aarch64.sh
+	backends/cpu/emulated/avx512.sh
+
+# make bench SECTIONS="kernels files" ROUNDS=9
+bench: build
+	@scripts/need python openssl
+ifeq ($(shell uname -m),x86_64)
+	@scripts/need ipsec-mb
+	$(CC) -O2 -Wall -o $(BUILD)/ipsec_mb bench/peers/ipsec_mb.c -lIPSec_MB
+endif
+	@python3 bench/run.py $(SECTIONS)

@@ -1,0 +1,100 @@
+"""How every benchmark measures: in turns with its peer, as the median of several rounds."""
+
+import os
+import platform
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from served import ENVIRONMENT
+
+ROUNDS = int(os.environ.get("ROUNDS", "5"))
+Figure = Callable[[], float]
+
+
+@dataclass
+class Timing:
+    cpu: float
+    wall: float
+
+
+def output(*command: object) -> str:
+    words = [str(word) for word in command]
+    return subprocess.run(words, env=ENVIRONMENT, capture_output=True, text=True, check=True).stdout
+
+
+def timed(*command: object) -> Timing:
+    """The seconds that a command and its children take."""
+    start = time.perf_counter()
+    words = [str(word) for word in command]
+    process = subprocess.Popen(words, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, words)
+    return Timing(usage.ru_utime + usage.ru_stime, time.perf_counter() - start)
+
+
+def openssl_speed(message_bytes: int, algorithm: str = "sha512-256") -> float:
+    """MB per CPU second."""
+    text = output(
+        "openssl", "speed", "-mr", "-seconds", 1, "-bytes", message_bytes, "-evp", algorithm
+    )
+    return float(text.strip().rsplit(":", 1)[1]) / 1e6
+
+
+def machine() -> str:
+    info = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    name = info.get("model name", platform.machine())
+    family = f"family {info.get('cpu family', '?')}, model {info.get('model', '?')}"
+    return (
+        f"{name} ({family}), {os.cpu_count()} cores; {output('openssl', 'version').split(' (')[0]}"
+    )
+
+
+def heading(title: str) -> None:
+    print(f"\n## {title}\n\n| Measure | hashlane | Peer | Ratio | Range | Target |")
+    print("|---|---|---|---|---|---|", flush=True)
+
+
+def compare(
+    title: str,
+    ours: Figure,
+    peer_name: str,
+    peer: Figure,
+    at_least: float | None = None,
+    at_most: float | None = None,
+) -> None:
+    """Prints one row. Each ratio is of two neighbouring runs, so that drift cancels out."""
+    pairs = [(ours(), peer()) for _ in range(ROUNDS)]
+    ratios = [mine / theirs for mine, theirs in pairs]
+    mine, theirs = (statistics.median(side) for side in zip(*pairs, strict=True))
+    ratio = statistics.median(ratios)
+    print(
+        f"| {title} | {number(mine)} | {number(theirs)} {peer_name} | {ratio:.2f} "
+        f"| {min(ratios):.2f} to {max(ratios):.2f} | {verdict(ratio, at_least, at_most)} |",
+        flush=True,
+    )
+
+
+def report(
+    title: str, value: float, at_least: float | None = None, at_most: float | None = None
+) -> None:
+    """Prints a row that has no peer."""
+    print(f"| {title} | {number(value)} | | | | {verdict(value, at_least, at_most)} |", flush=True)
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def verdict(value: float, at_least: float | None, at_most: float | None) -> str:
+    if at_least is not None:
+        return f"≥ {at_least:g}" + ("" if value >= at_least else " **missed**")
+    if at_most is not None:
+        return f"≤ {at_most:g}" + ("" if value <= at_most else " **missed**")
+    return ""
