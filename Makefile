@@ -36,11 +36,11 @@ test-emulated:
 	backends/cpu/emulated/aarch64.sh
 	backends/cpu/emulated/avx512.sh
 
-# make bench SECTIONS="kernels files" ROUNDS=9
+# make bench SECTIONS="kernels files" ROUNDS=9; RECORD=1 puts the figures in the docs.
 bench: build
 	@scripts/need python openssl
 ifeq ($(shell uname -m),x86_64)
 	@scripts/need ipsec-mb
 	$(CC) -O2 -Wall -o $(BUILD)/ipsec_mb bench/peers/ipsec_mb.c -lIPSec_MB
 endif
-	@python3 bench/run.py $(SECTIONS)
+	@python3 bench/run.py $(SECTIONS) $(if $(RECORD),--record)

@@ -11,7 +11,7 @@ OPENSSL = ("openssl", "dgst", "-sha512-256")
 
 
 def run() -> None:
-    heading("hashlane sum")
+    heading()
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, str(index)) for index in range(16)]
         for file in files:

@@ -56,9 +56,8 @@ def machine() -> str:
     )
 
 
-def heading(title: str) -> None:
-    print(f"\n## {title}\n\n| Measure | hashlane | Peer | Ratio | Range | Target |")
-    print("|---|---|---|---|---|---|", flush=True)
+def heading() -> None:
+    print("| Measure | hashlane | Peer | Ratio | Range | Target |\n|---|---|---|---|---|---|")
 
 
 def compare(
@@ -76,8 +75,7 @@ def compare(
     ratio = statistics.median(ratios)
     print(
         f"| {title} | {number(mine)} | {number(theirs)} {peer_name} | {ratio:.2f} "
-        f"| {min(ratios):.2f} to {max(ratios):.2f} | {verdict(ratio, at_least, at_most)} |",
-        flush=True,
+        f"| {min(ratios):.2f} to {max(ratios):.2f} | {verdict(ratio, at_least, at_most)} |"
     )
 
 
@@ -85,7 +83,7 @@ def report(
     title: str, value: float, at_least: float | None = None, at_most: float | None = None
 ) -> None:
     """Prints a row that has no peer."""
-    print(f"| {title} | {number(value)} | | | | {verdict(value, at_least, at_most)} |", flush=True)
+    print(f"| {title} | {number(value)} | | | | {verdict(value, at_least, at_most)} |")
 
 
 def number(value: float) -> str:

@@ -1,17 +1,34 @@
-"""Measures hashlane beside its peers, and prints Markdown: run.py [SECTION...]"""
+"""Measures hashlane beside its peers, and prints each section as Markdown."""
 
-import sys
+import argparse
+import contextlib
+import io
 
 import files
 import kernels
 import service
+from figures import record
 from measure import machine
 
 SECTIONS = {"kernels": kernels.run, "service": service.run, "files": files.run}
 
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}")
+    parser.add_argument("--record", action="store_true", help="put the figures in the docs")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"unknown section {', '.join(unknown)}")
+    for name in arguments.sections or SECTIONS:
+        print(f"\n## {name}\n", flush=True)
+        with contextlib.redirect_stdout(io.StringIO()) as table:
+            SECTIONS[name]()
+        text = f"{table.getvalue()}\n`make bench SECTIONS={name}` on {machine()}.\n"
+        print(text, end="", flush=True)
+        if arguments.record:
+            record(name, text)
+
+
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(SECTIONS):
-        sys.exit(f"unknown section {', '.join(unknown)}; choose {', '.join(SECTIONS)}")
-    print(machine())
-    for section in sys.argv[1:] or SECTIONS:
-        SECTIONS[section]()
+    main()

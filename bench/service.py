@@ -34,7 +34,7 @@ def peak_memory_of_long_stream(gibibytes: int) -> float:
 
 
 def run() -> None:
-    heading("Through gRPC")
+    heading()
     with Served("--workers", 2) as server:
         ours = partial(streams, server, "cpu", 16, 16 * MIB)
         openssl = partial(openssl_speed, 60 * 1024)

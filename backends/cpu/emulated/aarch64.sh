@@ -27,9 +27,8 @@ conformance() {
     done
 }
 
-# No x86 build compiles the Arm kernel, so nothing else lints it. Clippy mistakes the `index` of
-# `blocks[lane][index]` in the shared rounds for an index into `blocks`.
-cargo clippy "${build[@]}" --all-targets -- -D warnings -A clippy::needless_range_loop
+# No x86 build compiles the Arm kernel, so nothing else lints it.
+cargo clippy "${build[@]}" --all-targets -- -D warnings
 
 conformance max \
     "armv8-sha512::"{wide,mixed,single}" ... ok" \

@@ -15,7 +15,7 @@ use crate::task::{Demand, Task};
 pub(super) struct Entry {
     pub task: Arc<Task>,
     pub demand: Demand,
-    /// When the task last went from idle to having data.
+    /// When the task got its data, or last ran in full lanes. Patience counts from here.
     pub ready_since: Instant,
     pub had_turn: bool,
 }

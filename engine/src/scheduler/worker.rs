@@ -107,4 +107,7 @@ fn record_start(shared: &Shared, entries: &mut [Entry], now: Instant) {
         entry.had_turn = true;
         shared.meter.waited(now - entry.ready_since);
     }
+    if filled >= shared.shape.lanes {
+        entries.iter_mut().for_each(|entry| entry.ready_since = now);
+    }
 }

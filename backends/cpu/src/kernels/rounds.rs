@@ -107,10 +107,10 @@ pub(super) fn compress<L: Lanes, const N: usize>(
     let mut schedule = Schedule::<L>::new();
     let mut working = [L::splat(0); 8];
     eight_times!(WORD => { working[WORD] = L::load(&states[WORD]); });
-    for index in 0..count {
-        let mut current = [&blocks[0][index]; N];
-        for lane in 1..N {
-            current[lane] = &blocks[lane][index];
+    for (index, first) in blocks[0].iter().enumerate() {
+        let mut current = [first; N];
+        for (block, lane) in current.iter_mut().zip(blocks) {
+            *block = &lane[index];
         }
         eight_times!(PAIR => { schedule.load_pair(&current, PAIR); });
 
