@@ -12,6 +12,8 @@ pub struct BackendStatus {
     pub unavailable_reason: Option<String>,
     /// Whether it is a model of hardware.
     pub simulated: bool,
+    /// For a model: the hardware's speed by place and route, never the simulator's.
+    pub projected_bytes_per_second: Option<f64>,
     /// The kernel or circuit that does the work.
     pub kernel: String,
     /// How many SHA-512 messages each worker advances together.
@@ -29,6 +31,7 @@ impl BackendStatus {
             name: info.name.clone(),
             unavailable_reason: None,
             simulated: info.simulated,
+            projected_bytes_per_second: info.projected_bytes_per_second,
             kernel: info.kernel.clone(),
             lanes: info.lanes,
             workers,

@@ -31,6 +31,8 @@ pub struct BackendInfo {
     pub runs_on_caller: bool,
     /// Whether it is a model of hardware, and counts clock cycles.
     pub simulated: bool,
+    /// For a model: what the real circuit would hash with full lanes, by place and route.
+    pub projected_bytes_per_second: Option<f64>,
 }
 
 /// One piece of one message.
@@ -117,4 +119,10 @@ pub enum Fault {
     /// The device said so, with a code of its own.
     #[error("the device reported error {0}")]
     Device(i32),
+    /// The device missed its watchdog, and has not yet given back the jobs that it held then.
+    #[error("the device is hung: it finished no job within the watchdog's time")]
+    Hung,
+    /// The device broke its contract, and is out of use for good.
+    #[error("the device returned a job that it did not hold, and is no longer used")]
+    Broken,
 }

@@ -53,6 +53,7 @@ fn conforms(tamper: fn(usize, &mut Job<'_>)) -> bool {
         break_even_lanes: 1,
         runs_on_caller: true,
         simulated: false,
+        projected_bytes_per_second: None,
     };
     let backend = Tampered { info, tamper };
     (conformance::CHECKS.iter()).all(|(_, check)| check(&backend).is_ok())

@@ -43,6 +43,7 @@ impl CpuBackend {
             break_even_lanes,
             runs_on_caller: true,
             simulated: false,
+            projected_bytes_per_second: None,
         };
         let backend = Self { info, kernel };
         conformance::known_answers(&backend)

@@ -34,6 +34,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "KERNEL",
             "LANES",
             "WORKERS",
+            "PROJECTED HARDWARE",
             "ALGORITHMS",
         ];
         let mut rows = vec![heading.map(String::from).to_vec()];
@@ -49,6 +50,7 @@ fn as_json(backend: &BackendStatus) -> Value {
         "available": backend.unavailable_reason.is_none(),
         "unavailable_reason": backend.unavailable_reason.as_deref().unwrap_or_default(),
         "simulated": backend.simulated,
+        "projected_bytes_per_second": backend.projected_bytes_per_second.unwrap_or_default(),
         "kernel": backend.kernel,
         "lanes": backend.lanes,
         "workers": backend.workers,
@@ -72,6 +74,8 @@ fn as_row(backend: &BackendStatus) -> Vec<String> {
         backend.kernel.clone(),
         backend.lanes.to_string(),
         backend.workers.to_string(),
+        (backend.projected_bytes_per_second)
+            .map_or_else(|| "-".into(), |speed| format!("{:.0} MB/s", speed / 1e6)),
         standard.cloned().collect::<Vec<_>>().join(" "),
     ]
 }

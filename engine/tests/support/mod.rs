@@ -30,6 +30,7 @@ pub fn device_info(name: &str, lanes: usize) -> BackendInfo {
         break_even_lanes: 1,
         runs_on_caller: false,
         simulated: false,
+        projected_bytes_per_second: None,
     }
 }
 

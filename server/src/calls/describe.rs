@@ -29,5 +29,6 @@ fn backend(status: BackendStatus) -> Backend {
         algorithms: status.algorithms,
         unavailable_reason: status.unavailable_reason.unwrap_or_default(),
         workers: status.workers as u32,
+        projected_bytes_per_second: status.projected_bytes_per_second.unwrap_or_default(),
     }
 }

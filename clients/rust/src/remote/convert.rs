@@ -47,6 +47,8 @@ pub(super) fn backend(backend: Backend) -> BackendStatus {
     status.name = backend.name;
     status.unavailable_reason = (!backend.available).then_some(backend.unavailable_reason);
     status.simulated = backend.simulated;
+    status.projected_bytes_per_second =
+        Some(backend.projected_bytes_per_second).filter(|&speed| speed > 0.0);
     status.kernel = backend.kernel;
     status.lanes = backend.lanes as usize;
     status.workers = backend.workers as usize;
