@@ -1,14 +1,19 @@
 //! From flags to backends, an engine or a client.
 
-use std::{num::NonZeroUsize, sync::Arc};
+use std::{ffi::OsString, num::NonZeroUsize, path::Path, sync::Arc, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use hashlane_client::Client;
+use hashlane_core::Backend;
 use hashlane_cpu::{CpuBackend, KernelError};
-use hashlane_engine::{Config, Engine, MissingBackend};
+use hashlane_engine::{AUTO, Config, Engine, MissingBackend};
+use hashlane_plugin::PluginBackend;
 use tokio::runtime::Runtime;
 
-use crate::output::Usage;
+use crate::{output::Usage, units};
+
+/// No plugin may take these, whether or not this build has the backend.
+const RESERVED_NAMES: [&str; 4] = [AUTO, CpuBackend::NAME, "fpga", "hls"];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
@@ -20,6 +25,19 @@ pub struct EngineArgs {
     /// The CPU kernel: auto, avx512, avx2, armv8-sha512 or portable
     #[arg(long, env = "HASHLANE_KERNEL", default_value = "auto")]
     kernel: String,
+
+    /// Load a backend from this shared library; repeat it, or separate several with colons
+    #[arg(
+        long,
+        env = "HASHLANE_PLUGIN",
+        value_name = "LIB",
+        value_delimiter = ':'
+    )]
+    plugin: Vec<OsString>,
+
+    /// How long a device may go without finishing a job, before it counts as hung
+    #[arg(long, env = "HASHLANE_WATCHDOG", value_name = "TIME", default_value = "5s", value_parser = units::duration)]
+    watchdog: Duration,
 }
 
 impl EngineArgs {
@@ -35,6 +53,12 @@ impl EngineArgs {
             reason: "it is not part of this build".into(),
             simulated: true,
         }));
+        // Empty parts are what `HASHLANE_PLUGIN=$HASHLANE_PLUGIN:more.so` leaves.
+        for path in (self.plugin.iter().filter(|path| !path.is_empty())).map(Path::new) {
+            let plugin = (self.load_plugin(path, &config))
+                .with_context(|| format!("refused plugin {}", path.display()))?;
+            config.backends.push(Arc::new(plugin));
+        }
         if let Some(workers) = self
             .workers
             .and_then(|count| NonZeroUsize::new(count.into()))
@@ -42,6 +66,18 @@ impl EngineArgs {
             config.workers = workers;
         }
         Ok(config)
+    }
+
+    fn load_plugin(&self, path: &Path, config: &Config) -> Result<PluginBackend> {
+        let plugin = PluginBackend::load(path, self.watchdog)?;
+        let name = plugin.info().name.as_str();
+        ensure!(
+            !RESERVED_NAMES.contains(&name),
+            "the name {name} is reserved"
+        );
+        let is_taken = (config.backends.iter()).any(|other| other.info().name == name);
+        ensure!(!is_taken, "another plugin already has the name {name}");
+        Ok(plugin)
     }
 }
 

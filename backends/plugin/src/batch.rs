@@ -1,0 +1,137 @@
+//! The jobs of one `run`, copied so that they can outlive it, and the watchdog over them.
+
+use std::{ops::Range, time::Duration};
+
+use hashlane_core::{Family, Fault, Job, State, Usage};
+use parking_lot::{Condvar, Mutex};
+
+use crate::abi::{RawJob, family_bit};
+
+/// The watchdog counts short waits instead of reading a clock, so that a process that was
+/// suspended loses one of them, and does not wake to blame its device.
+const WATCHDOG_TICKS: u32 = 8;
+
+pub(crate) struct Batch {
+    requests: Vec<Request>,
+    data: Vec<u8>,
+    progress: Mutex<Progress>,
+    ended: Condvar,
+}
+
+struct Request {
+    family: Family,
+    state: State,
+    bytes_before: u64,
+    data: Range<usize>,
+    last: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Outcome {
+    pub state: Result<State, Fault>,
+    pub cycles: u64,
+}
+
+#[derive(Default)]
+struct Progress {
+    /// By the index of the request.
+    outcomes: Vec<Option<Outcome>>,
+    finished: usize,
+    usage: Usage,
+    /// Set by the caller: it has stopped waiting.
+    abandoned: bool,
+    /// Set by the device's thread: it will do no more for this batch.
+    end: Option<Result<(), Fault>>,
+}
+
+impl Batch {
+    pub fn copy(jobs: &[&mut Job<'_>]) -> Self {
+        // The extra byte gives even an empty message a real address.
+        let bytes: usize = jobs.iter().map(|job| job.data.len()).sum();
+        let mut data = Vec::with_capacity(bytes + 1);
+        let requests = jobs.iter().map(|job| {
+            let start = data.len();
+            data.extend_from_slice(job.data);
+            Request {
+                family: job.family,
+                state: job.state,
+                bytes_before: job.bytes_before,
+                data: start..data.len(),
+                last: job.last,
+            }
+        });
+        Self {
+            requests: requests.collect(),
+            data,
+            progress: Mutex::new(Progress {
+                outcomes: vec![None; jobs.len()],
+                ..Progress::default()
+            }),
+            ended: Condvar::new(),
+        }
+    }
+
+    /// Waits until the batch ends, or no job has finished for `watchdog`. Then it gives each of
+    /// the `jobs` that were copied its result or a fault.
+    pub fn collect(&self, jobs: &mut [&mut Job<'_>], watchdog: Duration) -> Usage {
+        let mut progress = self.progress.lock();
+        let mut quiet_ticks = 0;
+        while progress.end.is_none() && quiet_ticks < WATCHDOG_TICKS {
+            let before = progress.finished;
+            (self.ended).wait_for(&mut progress, watchdog / WATCHDOG_TICKS);
+            let quiet = progress.finished == before;
+            quiet_ticks = if quiet { quiet_ticks + 1 } else { 0 };
+        }
+        progress.abandoned = progress.end.is_none();
+        let unfinished = Outcome {
+            state: Err(progress.end.and_then(Result::err).unwrap_or(Fault::Hung)),
+            cycles: 0,
+        };
+        for (job, outcome) in jobs.iter_mut().zip(&progress.outcomes) {
+            let outcome = outcome.unwrap_or(unfinished);
+            job.cycles = outcome.cycles;
+            match outcome.state {
+                Ok(state) => job.state = state,
+                Err(fault) => job.fault = Some(fault),
+            }
+        }
+        progress.usage
+    }
+
+    /// After `collect`: what keeps the device from taking another batch, if anything does.
+    pub fn obstacle(&self) -> Option<Fault> {
+        (self.progress.lock().end).map_or(Some(Fault::Hung), Result::err)
+    }
+
+    /// The jobs as a plugin sees them. They point into the batch.
+    pub fn raw_jobs(&self) -> impl Iterator<Item = RawJob> {
+        self.requests.iter().map(|request| RawJob {
+            size: size_of::<RawJob>() as u32,
+            family: family_bit(request.family),
+            state: request.state,
+            bytes_before: request.bytes_before,
+            data: self.data[request.data.clone()].as_ptr(),
+            data_bytes: request.data.len() as u64,
+            last: request.last.into(),
+            status: 0,
+            cycles: 0,
+        })
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.progress.lock().abandoned
+    }
+
+    /// Records one job, and the cost of the batch so far. It wakes nobody.
+    pub fn finish_job(&self, index: usize, outcome: Outcome, usage: Usage) {
+        let mut progress = self.progress.lock();
+        progress.outcomes[index] = Some(outcome);
+        progress.finished += 1;
+        progress.usage = usage;
+    }
+
+    pub fn end(&self, end: Result<(), Fault>) {
+        self.progress.lock().end = Some(end);
+        self.ended.notify_one();
+    }
+}

@@ -1,0 +1,125 @@
+//! An open device. Its handle is not `Send`, so every call comes from the thread that opened it.
+
+use std::{cell::UnsafeCell, ffi::c_void, mem, ptr, sync::Arc, thread, time::Duration};
+
+use hashlane_core::{BackendInfo, Fault, Usage};
+
+use crate::{
+    Entry, PluginError,
+    abi::{Capabilities, RawJob},
+    batch::{Batch, Outcome},
+    capabilities,
+    table::Functions,
+};
+
+/// Once nobody waits for a job, the pause between polls doubles from the first to the second.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+
+pub(crate) struct Device {
+    handle: Handle,
+    pub info: BackendInfo,
+}
+
+struct Handle {
+    functions: Functions,
+    device: *mut c_void,
+    /// The plugin may hold jobs for ever, so it must not be closed.
+    broken: bool,
+}
+
+impl Device {
+    /// # Safety
+    ///
+    /// The plugin behind `entry` keeps the header's contract.
+    pub unsafe fn open(entry: Entry) -> Result<Self, PluginError> {
+        // SAFETY: the caller vouches for `entry`.
+        let functions = unsafe { Functions::read(entry) }?;
+        let mut raw = Capabilities {
+            size: size_of::<Capabilities>() as u32,
+            ..Capabilities::default()
+        };
+        let mut error = ptr::null();
+        // SAFETY: both pointers are valid for the call.
+        let device = unsafe { (functions.open)(&mut raw, &mut error) };
+        if device.is_null() {
+            // SAFETY: it is still null, or a string in static storage.
+            let reason = unsafe { capabilities::text(error) };
+            return Err(PluginError::Open(
+                reason.unwrap_or_else(|| "it gave no reason".into()),
+            ));
+        }
+        let handle = Handle {
+            functions,
+            device,
+            broken: false,
+        };
+        // SAFETY: the strings live until the handle closes.
+        let info = unsafe { capabilities::read(&raw) }.map_err(PluginError::Capabilities)?;
+        Ok(Self { handle, info })
+    }
+
+    /// Keeps the slots full until the batch is done or abandoned, and returns when the plugin has
+    /// given back all that it took. After an error the device must not be used.
+    pub fn run(&mut self, batch: &Arc<Batch>) -> Result<(), Fault> {
+        let (functions, device) = (&self.handle.functions, self.handle.device);
+        let jobs: Vec<_> = batch.raw_jobs().map(UnsafeCell::new).collect();
+        let mut is_held = vec![false; jobs.len()];
+        let (mut next, mut held) = (0, 0);
+        let (mut busy_cycles, mut pause) = (0, SHORTEST_PAUSE);
+        loop {
+            while next < jobs.len() && held < self.info.lanes && !batch.is_abandoned() {
+                // SAFETY: a slot is free, and the job and its data stay until it comes back.
+                unsafe { (functions.submit)(device, jobs[next].get()) };
+                is_held[next] = true;
+                (next, held) = (next + 1, held + 1);
+            }
+            if held == 0 {
+                return Ok(());
+            }
+            // SAFETY: the device is open, and the counter is valid for the call.
+            let returned = unsafe { (functions.poll)(device, &mut busy_cycles) };
+            if returned.is_null() {
+                if batch.is_abandoned() {
+                    thread::sleep(pause);
+                    pause = LONGEST_PAUSE.min(2 * pause);
+                }
+                continue;
+            }
+            let Some(index) = position(&jobs, returned).filter(|&index| is_held[index]) else {
+                // There is no telling what it will still touch.
+                mem::forget((jobs, batch.clone()));
+                self.handle.broken = true;
+                return Err(Fault::Broken);
+            };
+            (is_held[index], held) = (false, held - 1);
+            // SAFETY: the plugin has given this job back, and no longer touches it.
+            let job = unsafe { &*jobs[index].get() };
+            let counted = |cycles| if self.info.simulated { cycles } else { 0 };
+            let outcome = Outcome {
+                state: match job.status {
+                    0 => Ok(job.state),
+                    code => Err(Fault::Device(code)),
+                },
+                cycles: counted(job.cycles),
+            };
+            let busy_cycles = counted(busy_cycles);
+            batch.finish_job(index, outcome, Usage { busy_cycles });
+        }
+    }
+}
+
+/// Which of `jobs` a pointer is, found without reading through it.
+fn position(jobs: &[UnsafeCell<RawJob>], pointer: *mut RawJob) -> Option<usize> {
+    let index = pointer.addr().checked_sub(jobs.as_ptr().addr())? / size_of::<RawJob>();
+    (jobs.get(index)?.get() == pointer).then_some(index)
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        if !self.broken {
+            // SAFETY: it is open, and `run` left no job outstanding.
+            unsafe { (self.functions.close)(self.device) };
+        }
+    }
+}

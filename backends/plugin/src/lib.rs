@@ -1,0 +1,18 @@
+//! The one adapter for every device behind `include/hashlane_plugin.h`, loaded or linked in.
+//!
+//! A call into a plugin may never return, so callers make none. [`PluginBackend`] copies its jobs
+//! into a `batch` and watches it, while a `thread` of its own feeds that batch to the `device`.
+
+mod abi;
+mod backend;
+mod batch;
+mod capabilities;
+mod device;
+mod error;
+mod library;
+mod table;
+mod thread;
+
+pub use abi::{Entry, PluginTable};
+pub use backend::PluginBackend;
+pub use error::PluginError;
