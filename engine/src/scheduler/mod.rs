@@ -9,7 +9,13 @@ mod step;
 mod uploaders;
 mod worker;
 
-use std::{io, num::NonZeroUsize, sync::Arc, time::Instant};
+use std::{
+    io,
+    num::NonZeroUsize,
+    sync::Arc,
+    thread::{self, JoinHandle},
+    time::Instant,
+};
 
 use hashlane_core::{Algorithm, Backend, BackendInfo, Fault};
 use parking_lot::{Condvar, Mutex};
@@ -29,7 +35,10 @@ const SIMULATED_SLICE_BYTES: usize = 4 * 1024;
 /// Hashing this much on the spot costs less than waking a worker and being woken by it.
 const INLINE_BYTES: usize = 8 * 1024;
 
-pub(crate) struct Scheduler(Arc<Shared>);
+pub(crate) struct Scheduler {
+    shared: Arc<Shared>,
+    threads: Vec<JoinHandle<()>>,
+}
 
 struct Shared {
     backend: Arc<dyn Backend>,
@@ -60,27 +69,34 @@ impl Scheduler {
                 SLICE_BYTES
             },
         };
-        let scheduler = Self(Arc::new(Shared {
+        let shared = Arc::new(Shared {
             backend,
             meter,
             shape,
             queue: Mutex::new(Queue::new(shape)),
             work_arrived: Condvar::new(),
-        }));
-        (0..shape.workers).try_for_each(|index| worker::spawn(scheduler.0.clone(), index))?;
+        });
+        let mut scheduler = Self {
+            shared,
+            threads: Vec::new(),
+        };
+        for index in 0..shape.workers {
+            let thread = worker::spawn(scheduler.shared.clone(), index)?;
+            scheduler.threads.push(thread);
+        }
         Ok(scheduler)
     }
 
     pub fn info(&self) -> &BackendInfo {
-        self.0.backend.info()
+        self.shared.backend.info()
     }
 
     pub fn workers(&self) -> usize {
-        self.0.shape.workers
+        self.shared.shape.workers
     }
 
     pub fn slice_bytes(&self) -> usize {
-        self.0.shape.slice_bytes
+        self.shared.shape.slice_bytes
     }
 
     /// Appends to a task and sees that it runs. An `uploader` means that more is to come.
@@ -92,23 +108,23 @@ impl Scheduler {
     ) {
         let demand = task.append(pieces);
         if self.info().runs_on_caller && demand.is_some_and(|work| work.pending <= INLINE_BYTES) {
-            return step::run_to_end(&self.0, task);
+            return step::run_to_end(&self.shared, task);
         }
         let now = Instant::now();
-        let mut queue = self.0.queue.lock();
+        let mut queue = self.shared.queue.lock();
         if let Some(uploader) = uploader {
             queue.uploaders.saw(uploader, now);
         }
         if let Some(demand) = demand {
             queue.push_new(task.clone(), demand, now);
-            self.0.wake_worker_if_needed(&queue);
+            self.shared.wake_worker_if_needed(&queue);
         }
     }
 
     /// Stops holding lanes open for a stream.
     pub fn forget(&self, uploader: &mut Uploader) {
         if uploader.is_counted() {
-            self.0.queue.lock().uploaders.forget(uploader);
+            self.shared.queue.lock().uploaders.forget(uploader);
         }
     }
 
@@ -128,7 +144,7 @@ impl Scheduler {
             digests.extend(output.digests);
             simulated_cycles += output.cycles;
         }
-        (self.0.meter).digests_finished(algorithm, digests.len() as u64);
+        (self.shared.meter).digests_finished(algorithm, digests.len() as u64);
         let receipt = Receipt {
             algorithm,
             backend: self.info().name.clone(),
@@ -155,7 +171,15 @@ impl Shared {
 
 impl Drop for Scheduler {
     fn drop(&mut self) {
-        self.0.queue.lock().closed = true;
-        self.0.work_arrived.notify_all();
+        self.shared.queue.lock().closed = true;
+        self.shared.work_arrived.notify_all();
+        // A device must close before the process exits, not on its worker while it does.
+        if !self.info().runs_on_caller {
+            for worker in self.threads.drain(..) {
+                if worker.thread().id() != thread::current().id() {
+                    let _ = worker.join();
+                }
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     process,
     sync::Arc,
-    thread,
+    thread::{self, JoinHandle},
     time::Instant,
 };
 
@@ -18,7 +18,7 @@ use super::{
     step,
 };
 
-pub(super) fn spawn(shared: Arc<Shared>, index: usize) -> io::Result<()> {
+pub(super) fn spawn(shared: Arc<Shared>, index: usize) -> io::Result<JoinHandle<()>> {
     let name = format!("{}-{index}", shared.backend.info().name);
     let body = move || {
         // Without its worker a request would wait for ever, which is worse than a crash.
@@ -26,7 +26,7 @@ pub(super) fn spawn(shared: Arc<Shared>, index: usize) -> io::Result<()> {
             process::abort();
         }
     };
-    thread::Builder::new().name(name).spawn(body).map(drop)
+    thread::Builder::new().name(name).spawn(body)
 }
 
 fn work(shared: &Shared, index: usize) {
