@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/venv/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/scripts
 BUILD := $(or $(CARGO_TARGET_DIR),target)/release
 
-.PHONY: demo build test lint test-full test-emulated bench
+.PHONY: demo build example-plugin test lint test-full test-emulated bench
 .NOTPARALLEL:
 
 demo: build
@@ -13,7 +13,13 @@ demo: build
 build:
 	cargo build --release --locked
 
-test: lint build
+example-plugin:
+	@scripts/need libcrypto
+	@mkdir -p $(BUILD)
+	$(CC) -O2 -Wall -Wextra -Werror -shared -fPIC -Ibackends/plugin/include \
+		backends/plugin/example/openssl.c -o $(BUILD)/libhashlane_openssl.so -lcrypto
+
+test: lint build example-plugin
 	@scripts/need openssl grpcurl promtool
 	cargo test --release --locked
 	pytest -m 'not full'

@@ -65,6 +65,7 @@ typedef struct hashlane_plugin {
     /* Returns one finished job, in any order, or null if there is none yet. The host calls it again
      * at once while any job is outstanding, so it should work or wait for up to about a
      * millisecond. A model adds the cycles that its clock ran to `busy_cycles`.
+     * Once the host's watchdog has given up on the outstanding jobs, it polls more slowly.
      * Returning a job that is not outstanding is an error, after which the device is not used. */
     hashlane_job *(*poll)(void *device, uint64_t *busy_cycles);
 
