@@ -3,14 +3,17 @@ import random
 
 import pytest
 
+from served import ROOT
+from support.plugins import EXAMPLE, Faulty, compile_plugin
 from support.wire import MIB, Server
 
-BACKENDS = ["cpu"]
+BACKENDS = ["cpu", "openssl"]
+WITH_EXAMPLE = {"HASHLANE_PLUGIN": str(EXAMPLE)}
 
 
 @pytest.fixture(scope="session")
 def server():
-    with Server() as running:
+    with Server(env=WITH_EXAMPLE) as running:
         yield running
 
 
@@ -27,9 +30,24 @@ def backend(request):
 
 @pytest.fixture
 def start_server():
-    """Starts servers that only this test uses."""
+    """Starts servers that only this test uses. Naming other plugins replaces the example."""
     with contextlib.ExitStack() as stack:
-        yield lambda *flags, **settings: stack.enter_context(Server(*flags, **settings))
+
+        def start(*flags, env=None):
+            return stack.enter_context(Server(*flags, env=WITH_EXAMPLE | (env or {})))
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def faulty_library(tmp_path_factory):
+    library = tmp_path_factory.mktemp("plugins") / "libfaulty.so"
+    return compile_plugin(ROOT / "tests/plugins/faulty.c", library)
+
+
+@pytest.fixture
+def faulty(faulty_library, tmp_path):
+    return Faulty(faulty_library, tmp_path / "control")
 
 
 @pytest.fixture(scope="session")

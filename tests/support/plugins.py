@@ -1,0 +1,48 @@
+"""The example plugin, and the faulty one in plugins/faulty.c."""
+
+import ctypes
+import mmap
+from pathlib import Path
+
+from served import BUILD, ROOT
+from support.tools import run
+
+EXAMPLE = BUILD / "libhashlane_openssl.so"
+HANGS = ["block_submit_every", "block_poll_every", "withhold_every"]
+FOR_EVER_MS = 1 << 62
+
+
+def compile_plugin(source: Path, library: Path) -> Path:
+    flags = ["-O2", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC", "-pthread"]
+    run("cc", *flags, f"-I{ROOT}/backends/plugin/include", source, "-o", library, "-lcrypto")
+    return library
+
+
+class Control(ctypes.Structure):
+    """The plugin's `control_block`, which says what each field means."""
+
+    __slots__ = ()  # A misspelt setting is an error.
+    _fields_ = tuple(
+        (name, ctypes.c_uint64)
+        for name in (
+            *("error_every", "flip_every", *HANGS, "stray_every", "hang_ms"),
+            *("jobs", "errors", "flips", "hangs", "polls", "held", "most_held", "closes"),
+        )
+    )
+
+
+class Faulty:
+    """The faulty plugin, for one process at a time. It behaves until `control` says otherwise."""
+
+    def __init__(self, library: Path, control_file: Path) -> None:
+        self.library = library
+        self._control_file = control_file
+        control_file.write_bytes(Control(hang_ms=FOR_EVER_MS))
+        with control_file.open("r+b") as file:
+            self.control = Control.from_buffer(mmap.mmap(file.fileno(), 0))
+
+    def env(self, **settings: object) -> dict[str, str]:
+        """The variables that load it. `name="x"` adds FAULTY_NAME, and so on."""
+        settings["control"] = self._control_file
+        own = {f"FAULTY_{name.upper()}": str(value) for name, value in settings.items()}
+        return own | {"HASHLANE_PLUGIN": str(self.library)}
