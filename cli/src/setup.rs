@@ -48,11 +48,20 @@ impl EngineArgs {
             _ => error.into(),
         })?;
         let mut config = Config::new(vec![Arc::new(cpu)]);
-        config.missing = Vec::from(["fpga", "hls"].map(|name| MissingBackend {
-            name: name.into(),
-            reason: "it is not part of this build".into(),
-            simulated: true,
-        }));
+        let models = [
+            ("fpga", hashlane_fpga::start(self.watchdog)),
+            ("hls", Err("it is not part of this build".into())),
+        ];
+        for (name, started) in models {
+            match started {
+                Ok(model) => config.backends.push(Arc::new(model)),
+                Err(reason) => config.missing.push(MissingBackend {
+                    name: name.into(),
+                    reason,
+                    simulated: true,
+                }),
+            }
+        }
         // Empty parts are what `HASHLANE_PLUGIN=$HASHLANE_PLUGIN:more.so` leaves.
         for path in (self.plugin.iter().filter(|path| !path.is_empty())).map(Path::new) {
             let plugin = (self.load_plugin(path, &config))

@@ -1,0 +1,97 @@
+"""Measures the variants, keeps the figures in synthesis.json, and puts them in the docs.
+
+A figure is measured again only when its RTL has changed, so an interrupted run resumes.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import tables
+from circuits import BACKENDS, FPGA, VARIANTS, WORK, Variant, checksum, sources
+from ecp5 import Netlist
+from simulation import Simulation
+
+DATA = FPGA / "synthesis.json"
+Figures = dict[str, Any]
+
+
+@dataclass
+class Run:
+    """A variant with one of its interfaces."""
+
+    variant: Variant
+    bus: int
+
+    @property
+    def interface(self) -> str:
+        return f"axis{self.bus}"
+
+    @property
+    def seeds(self) -> int:
+        return self.variant.seeds if self.bus == self.variant.buses[0] else 1
+
+    def identity(self) -> Figures:
+        files = sources(self.variant.top)
+        return {
+            "sources": [str(file.relative_to(BACKENDS)) for file in files],
+            "checksum": checksum(files),
+            "parameters": self.variant.parameters | {"Bus": self.bus},
+        }
+
+    def is_current(self, data: Figures) -> bool:
+        figures = data.get(self.variant.name, {}).get(self.interface, {})
+        measured = len(figures.get("mhz_by_seed", []))
+        return measured == self.seeds and figures | self.identity() == figures
+
+    def measure(self) -> Figures:
+        identity, simulation = self.identity(), Simulation(self.variant, self.bus)
+        folder = WORK / f"synthesis-{self.variant.name}-{self.interface}"
+        netlist = Netlist(folder, self.variant.top, identity["parameters"])
+        placed = [netlist.place_and_route(seed + 1) for seed in range(self.seeds)]
+        mhz, cycles = statistics.median(p.mhz for p in placed), simulation.cycles_per_block()
+        return {
+            "cycles_per_block": cycles,
+            "cycles_per_short_message": simulation.cycles_per_short_message(),
+            "lut4": placed[0].lut4,
+            "flip_flops": placed[0].flip_flops,
+            "mhz_by_seed": [each.mhz for each in placed],
+            "mhz": mhz,
+            "mbit_per_second": round(8 * self.variant.block_bytes * mhz / cycles),
+        } | identity
+
+
+RUNS = [Run(variant, variant.buses[0]) for variant in VARIANTS.values()]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("variants", nargs="*", help=f"any of {', '.join(VARIANTS)}")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+    if unknown := set(arguments.variants) - set(VARIANTS):
+        parser.error(f"unknown variant {', '.join(unknown)}")
+    saving = threading.Lock()
+
+    def measure(run: Run) -> None:
+        print(f"measuring {run.variant.name} with {run.interface}", flush=True)
+        figures = run.measure()
+        with saving:
+            data = json.loads(DATA.read_text())
+            data.setdefault(run.variant.name, {})[run.interface] = figures
+            DATA.write_text(json.dumps(data, indent=1, sort_keys=True) + "\n")
+
+    wanted = [run for run in RUNS if run.variant.name in (arguments.variants or VARIANTS)]
+    stale = [run for run in wanted if not run.is_current(json.loads(DATA.read_text()))]
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        list(pool.map(measure, stale))
+    print(tables.publish(json.loads(DATA.read_text())))
+
+
+if __name__ == "__main__":
+    main()

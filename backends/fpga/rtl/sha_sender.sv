@@ -1,0 +1,56 @@
+// The output half of the wrapper: it sends a finished state as one AXI4-Stream packet.
+module sha_sender #(
+  parameter int Word       = 64,
+  parameter int Bus        = 64,
+  parameter int StateWords = 8,
+  parameter int SlotBits   = 2
+) (
+  input  logic                clk_i,
+  input  logic                rst_i,
+  input  logic                result_valid_i,
+  input  logic [SlotBits-1:0] result_slot_i,
+  output logic [2:0]          result_index_o,
+  input  logic [Word-1:0]     result_word_i,
+  output logic                result_sent_o,
+  output logic                m_tvalid_o,
+  input  logic                m_tready_i,
+  output logic [Bus-1:0]      m_tdata_o,
+  output logic                m_tlast_o,
+  output logic [SlotBits-1:0] m_tid_o
+);
+  localparam int BeatsPerWord = Word / Bus;
+  localparam int IndexBits = $clog2(8 * BeatsPerWord);
+
+  logic [IndexBits-1:0] index_q;
+  logic [Bus-1:0] beat;
+  logic is_last;
+
+  assign result_index_o = index_q[IndexBits-1-:3];
+  assign beat = BeatsPerWord == 2 && index_q[0] ? result_word_i[Bus-1:0] : result_word_i[Word-1-:Bus];
+  assign is_last = index_q == IndexBits'(StateWords * BeatsPerWord - 1);
+
+  always_ff @(posedge clk_i) begin
+    result_sent_o <= 1'b0;
+    if (m_tready_i) m_tvalid_o <= 1'b0;
+    if (result_valid_i && !result_sent_o && (!m_tvalid_o || m_tready_i)) begin
+      for (int i = 0; i < Bus / 8; i++) m_tdata_o[8*i+:8] <= beat[Bus-1-8*i-:8];
+      m_tvalid_o    <= 1'b1;
+      m_tlast_o     <= is_last;
+      m_tid_o       <= result_slot_i;
+      result_sent_o <= is_last;
+      index_q       <= is_last ? '0 : index_q + 1'b1;
+    end
+    if (rst_i) begin
+      m_tvalid_o    <= 1'b0;
+      result_sent_o <= 1'b0;
+      index_q       <= '0;
+    end
+  end
+
+`ifndef SYNTHESIS
+  axis_rules #(.Width(Bus + 1 + SlotBits)) u_rules (
+    .clk_i, .rst_i, .valid_i(m_tvalid_o), .ready_i(m_tready_i),
+    .payload_i({m_tdata_o, m_tlast_o, m_tid_o})
+  );
+`endif
+endmodule

@@ -1,0 +1,55 @@
+//! What `variants.json` and `synthesis.json` say about a circuit.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::{backends, watch};
+
+pub(crate) struct Circuit {
+    pub title: String,
+    pub top: String,
+    pub parameters: Vec<(String, u64)>,
+    pub slots: u64,
+    /// `None` if the RTL has changed since it was measured.
+    pub projected_bytes_per_second: Option<f64>,
+}
+
+impl Circuit {
+    pub fn named(name: &str) -> Result<Self> {
+        let variants = read("fpga/variants.json")?;
+        let variant = &variants[name];
+        let text = |field: &str| {
+            let text = variant[field].as_str().map(String::from);
+            text.with_context(|| format!("variants.json has no variant {name} with a {field}"))
+        };
+        let parameters = variant["parameters"].as_object().into_iter().flatten();
+        Ok(Self {
+            title: text("title")?,
+            top: text("top")?,
+            parameters: (parameters.map(|(name, value)| Some((name.clone(), value.as_u64()?))))
+                .collect::<Option<_>>()
+                .context("parameters must be numbers")?,
+            slots: variant["slots"].as_u64().unwrap_or(1),
+            projected_bytes_per_second: projected(&read("fpga/synthesis.json")?[name]["axis64"]),
+        })
+    }
+}
+
+fn projected(run: &Value) -> Option<f64> {
+    let mut checksum = Sha256::new();
+    for source in run["sources"].as_array()? {
+        checksum.update(fs::read(backends().join(source.as_str()?)).ok()?);
+    }
+    let is_current = run["checksum"] == hex::encode(checksum.finalize());
+    Some(run["mbit_per_second"].as_f64()? * 1e6 / 8.0).filter(|_| is_current)
+}
+
+fn read(path: &str) -> Result<Value> {
+    let path = backends().join(path);
+    watch(&path);
+    let parse = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
+    parse().with_context(|| format!("cannot read {}", path.display()))
+}

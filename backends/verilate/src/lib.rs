@@ -1,0 +1,53 @@
+//! For the build scripts of the simulated backends. It turns a circuit of `variants.json` into
+//! C++ with Verilator, and links that with the driver in `cpp/`, behind the plugin header.
+
+mod circuit;
+mod model;
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, bail};
+
+use crate::{circuit::Circuit, model::Verilator};
+
+/// Set by `make` and in images, where a missing backend is an error.
+const REQUIRED: &str = "HASHLANE_REQUIRE_SIMULATORS";
+
+/// Builds `variant` as the backend `name`. It leaves `entry.rs` in `OUT_DIR`, whose `ENTRY` is
+/// the plugin's entry point or the reason why there is none.
+pub fn build(name: &str, variant: &str) -> Result<()> {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for watched in ["verilate/cpp", "plugin/include", "fpga/variants.json"] {
+        watch(&backends().join(watched));
+    }
+    let circuit = Circuit::named(variant)?;
+    let entry = match Verilator::find() {
+        Ok(verilator) => {
+            let symbol = verilator.compile(name, &circuit, &out)?;
+            format!(
+                "unsafe extern \"C\" {{ fn {symbol}() -> *const hashlane_plugin::PluginTable; }}
+                 const ENTRY: Result<hashlane_plugin::Entry, &str> = Ok({symbol});"
+            )
+        }
+        Err(reason) if env::var_os(REQUIRED).is_some() => bail!("no {name} backend: {reason}"),
+        Err(reason) => {
+            println!("cargo::warning=building without the {name} backend: {reason}");
+            // A path that never exists, so that every build looks for Verilator again.
+            watch(&out.join("verilator-is-missing"));
+            let reason = format!("when hashlane was built, {reason}");
+            format!("const ENTRY: Result<hashlane_plugin::Entry, &str> = Err({reason:?});")
+        }
+    };
+    Ok(fs::write(out.join("entry.rs"), entry)?)
+}
+
+fn backends() -> &'static Path {
+    (Path::new(env!("CARGO_MANIFEST_DIR")).parent()).expect("this crate is in backends/")
+}
+
+fn watch(path: &Path) {
+    println!("cargo::rerun-if-changed={}", path.display());
+}
