@@ -3,7 +3,7 @@
 mod support;
 
 use bytes::Bytes;
-use hashlane_core::{Algorithm, Fault, reference};
+use hashlane_core::{Algorithm, Family, Fault, reference};
 use hashlane_engine::{Engine, Error};
 use support::{Seen, Stepper, begin, pattern};
 
@@ -33,6 +33,35 @@ fn waiting_messages_fill_the_lanes_and_are_hashed_in_place() {
         step.iter()
             .all(|&(_, len)| len == step[0].1 && len < MIB / 8)
     );
+}
+
+fn stepped_cpu(workers: usize) -> (Engine, Stepper) {
+    let mut info = support::device_info("cpu", 4);
+    info.families.push(Family::Sha256);
+    info.runs_on_caller = true;
+    let (backend, stepper) = Stepper::with_info(info);
+    (support::engine(vec![backend], workers), stepper)
+}
+
+#[test]
+fn sha256_streams_spread_over_the_workers() {
+    let (engine, stepper) = stepped_cpu(3);
+    let _all = [(); 4].map(|()| begin(engine.hash(Algorithm::SHA256, "", pattern(MIB))));
+    assert_eq!([(); 3].map(|()| stepper.entered().len()), [1; 3]);
+}
+
+#[test]
+fn sha256_streams_take_no_lanes_and_alternate_with_those_that_do() {
+    let (engine, stepper) = stepped_cpu(1);
+    let start = |algorithm| begin(engine.hash(algorithm, "", pattern(MIB)));
+    let _first = start(Algorithm::SHA256);
+    stepper.entered();
+    let _others = [Algorithm::SHA256, ALGORITHM]
+        .repeat(3)
+        .into_iter()
+        .map(start)
+        .collect::<Vec<_>>();
+    assert_eq!([(); 4].map(|()| stepper.next().len()), [3, 1, 3, 1]);
 }
 
 #[test]

@@ -35,6 +35,14 @@ pub struct BackendInfo {
     pub projected_bytes_per_second: Option<f64>,
 }
 
+impl BackendInfo {
+    /// Whether jobs of this family gain from running together. A device's slots take any job, but
+    /// a thread's lanes are 64 bits wide, and it runs SHA-256 jobs one after another.
+    pub fn has_lanes_for(&self, family: Family) -> bool {
+        !self.runs_on_caller || family == Family::Sha512
+    }
+}
+
 /// One piece of one message.
 #[derive(Clone, Debug)]
 pub struct Job<'a> {

@@ -111,12 +111,13 @@ impl Scheduler {
             return step::run_to_end(&self.shared, task);
         }
         let now = Instant::now();
+        let serial = !self.info().has_lanes_for(task.algorithm.family());
         let mut queue = self.shared.queue.lock();
-        if let Some(uploader) = uploader {
+        if let Some(uploader) = uploader.filter(|_| !serial) {
             queue.uploaders.saw(uploader, now);
         }
         if let Some(demand) = demand {
-            queue.push_new(task.clone(), demand, now);
+            queue.push_new(task.clone(), demand, serial, now);
             self.shared.wake_worker_if_needed(&queue);
         }
     }

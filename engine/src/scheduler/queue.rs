@@ -18,6 +18,8 @@ pub(super) struct Entry {
     /// When the task got its data, or last ran in full lanes. Patience counts from here.
     pub ready_since: Instant,
     pub had_turn: bool,
+    /// Whether the backend has no lanes for it.
+    pub serial: bool,
 }
 
 pub(super) enum Assignment {
@@ -33,10 +35,13 @@ pub(super) struct Queue {
     shape: Shape,
     /// Small requests, and the ends of large ones. They go first.
     express: VecDeque<Entry>,
-    /// Everything else, round robin.
+    /// Larger ones that share lanes, round robin.
     bulk: VecDeque<Entry>,
-    /// Turns alternate while both kinds wait, so that neither starves.
-    bulk_is_due: bool,
+    /// Larger ones that cannot. Each takes a worker to itself, and the plan never sees them.
+    serial: VecDeque<Entry>,
+    /// Turns alternate while several kinds wait, so that none starves.
+    large_is_due: bool,
+    serial_is_due: bool,
     /// The lanes that each worker has filled with bulk tasks.
     loads: Vec<usize>,
     pub uploaders: Uploaders,
@@ -51,7 +56,9 @@ impl Queue {
             shape,
             express: VecDeque::new(),
             bulk: VecDeque::new(),
-            bulk_is_due: false,
+            serial: VecDeque::new(),
+            large_is_due: false,
+            serial_is_due: false,
             loads: vec![0; shape.workers],
             uploaders: Uploaders::new(Instant::now()),
             lingering: false,
@@ -59,12 +66,13 @@ impl Queue {
         }
     }
 
-    pub fn push_new(&mut self, task: Arc<Task>, demand: Demand, now: Instant) {
+    pub fn push_new(&mut self, task: Arc<Task>, demand: Demand, serial: bool, now: Instant) {
         self.push(Entry {
             task,
             demand,
             ready_since: now,
             had_turn: false,
+            serial,
         });
     }
 
@@ -80,6 +88,8 @@ impl Queue {
         } = entry.demand;
         if pending <= self.shape.slice_bytes && !midway && !entry.had_turn {
             self.express.push_back(entry);
+        } else if entry.serial {
+            self.serial.push_back(entry);
         } else {
             self.bulk.push_back(entry);
         }
@@ -87,7 +97,7 @@ impl Queue {
 
     pub fn needs_worker(&self) -> bool {
         let enough = if self.lingering { self.shape.lanes } else { 1 };
-        !self.express.is_empty() || self.ready() >= enough
+        !self.express.is_empty() || !self.serial.is_empty() || self.ready() >= enough
     }
 
     pub fn assign(&mut self, worker: usize, now: Instant) -> Assignment {
@@ -103,15 +113,21 @@ impl Queue {
             uploading: self.uploaders.count(now),
             loads: &self.loads,
         });
+        let large_may_go = self.large_is_due || self.express.is_empty();
+        let serial_is_next = self.serial_is_due || !matches!(plan, Plan::Fill(_));
         match plan {
-            Plan::Fill(lanes) if self.bulk_is_due || self.express.is_empty() => {
-                self.bulk_is_due = false;
+            _ if large_may_go && serial_is_next && !self.serial.is_empty() => {
+                (self.large_is_due, self.serial_is_due) = (false, false);
+                Assignment::Bulk(take(&mut self.serial, 1, |_| 1))
+            }
+            Plan::Fill(lanes) if large_may_go => {
+                (self.large_is_due, self.serial_is_due) = (false, true);
                 let entries = take(&mut self.bulk, lanes, |demand| demand.width);
                 self.loads[worker] = entries.iter().map(|entry| entry.demand.width).sum();
                 Assignment::Bulk(entries)
             }
             _ if !self.express.is_empty() => {
-                self.bulk_is_due = !self.bulk.is_empty();
+                self.large_is_due = !self.bulk.is_empty() || !self.serial.is_empty();
                 let turn_bytes = self.shape.lanes * self.shape.slice_bytes;
                 Assignment::Express(take(&mut self.express, turn_bytes, |demand| demand.pending))
             }

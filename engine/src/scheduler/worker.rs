@@ -102,7 +102,9 @@ fn refresh(entries: &mut Vec<Entry>) -> bool {
 
 fn record_start(shared: &Shared, entries: &mut [Entry], now: Instant) {
     let filled: usize = entries.iter().map(|entry| entry.demand.width).sum();
-    (shared.meter).lanes_filled((filled as f64 / shared.shape.lanes as f64).min(1.0));
+    if entries.iter().any(|entry| !entry.serial) {
+        (shared.meter).lanes_filled((filled as f64 / shared.shape.lanes as f64).min(1.0));
+    }
     for entry in entries.iter_mut().filter(|entry| !entry.had_turn) {
         entry.had_turn = true;
         shared.meter.waited(now - entry.ready_since);

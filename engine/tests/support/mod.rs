@@ -70,10 +70,14 @@ pub struct Stepper {
 
 impl Stepper {
     pub fn backend(name: &str, lanes: usize) -> (Arc<dyn Backend>, Self) {
+        Self::with_info(device_info(name, lanes))
+    }
+
+    pub fn with_info(info: BackendInfo) -> (Arc<dyn Backend>, Self) {
         let (step_sender, steps) = mpsc::channel();
         let (verdicts, verdict_receiver) = mpsc::channel();
         let backend = Stepped {
-            info: device_info(name, lanes),
+            info,
             steps: step_sender,
             verdicts: Mutex::new(verdict_receiver),
         };
