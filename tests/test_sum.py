@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from served import HASHLANE
 from support import cavp
 from support.tools import hashlane, program, run
 from support.wire import KIB, MIB, digest
@@ -33,6 +34,21 @@ def test_standard_input_is_read_once(where, data):
     assert hashlane("sum", *where, input=data).stdout.decode() == f"{digest(data).hex()}  -\n"
     lines = hashlane("sum", *where, "-", "-", input=data).stdout.decode().splitlines()
     assert lines == [f"{digest(content).hex()}  -" for content in (data, b"")]
+
+
+@pytest.mark.parametrize("names", [("-", "/dev/stdin"), ("/dev/stdin", "/dev/stdin", "-")])
+def test_a_pipe_with_several_names_goes_to_the_first(where, data, names):
+    digests = hashlane("sum", *where, *names, input=data).stdout.decode().split()[::2]
+    assert digests == [digest(data).hex()] + [digest(b"").hex()] * (len(names) - 1)
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_a_slow_pipe_does_not_look_idle(start_server, data, name):
+    address = start_server("--idle-timeout", "1s").address
+    drip = "head -c 300000; for i in $(seq 20); do sleep 0.1; printf x; done"
+    script = f'({drip}) | "$0" sum --server {address} {name}'
+    done = run("sh", "-c", script, HASHLANE, input=data[:300_000])
+    assert done.stdout.split()[0].decode() == digest(data[:300_000] + b"x" * 20).hex()
 
 
 def test_an_unreadable_file_is_reported_and_the_rest_go_on(where, files, tmp_path):

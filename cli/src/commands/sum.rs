@@ -9,10 +9,10 @@ use std::{
 };
 
 use anyhow::Result;
-use hashlane_client::{Algorithm, Digest, Options};
+use hashlane_client::{Algorithm, Digest, Hashed, Options};
 
 use crate::{
-    input::{hash_file, is_stdin},
+    input::{FileResult, Input, hash_input},
     ordered, output,
     setup::{ClientArgs, Session},
 };
@@ -38,20 +38,35 @@ pub struct Args {
 /// Below the usual limit of 1,024 open files.
 const MAX_READERS: usize = 256;
 
+/// How far a reader got with a file, ahead of its turn.
+enum Early {
+    Done(FileResult<Hashed>),
+    /// A pipe may have several names, and its bytes belong to the first.
+    Waiting(Input),
+}
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let session = Arc::new(args.client.start()?);
     let options = Options::new(args.algorithm).on(args.backend);
     let readers = readers(&session)?;
-    let hash = Arc::new(move |path: &Path| hash_file(&session, &options, path));
+    let hash = Arc::new(move |input| hash_input(&session, &options, input));
 
-    // Standard input waits for its turn, since it may be named twice.
     let hash_early = hash.clone();
     let results = ordered::map(args.files.into_iter(), readers, move |path| {
-        ((!is_stdin(&path)).then(|| hash_early(&path)), path)
+        let early = match Input::open(&path) {
+            Ok(input) if input.is_shared() => Early::Waiting(input),
+            Ok(input) => Early::Done(hash_early(input)),
+            Err(error) => Early::Done(Ok(Err(error))),
+        };
+        (early, path)
     });
     let mut all_read = true;
-    for (result, path) in results {
-        match result.unwrap_or_else(|| hash(&path))? {
+    for (early, path) in results {
+        let result = match early {
+            Early::Done(result) => result,
+            Early::Waiting(input) => hash(input),
+        };
+        match result? {
             Ok(hashed) => io::stdout().write_all(&line(&hashed.digest, &path))?,
             Err(error) => {
                 output::remark(format_args!(
