@@ -50,6 +50,14 @@ def test_a_bad_setting_is_named(arguments, code, cause):
     assert cause in hashlane(*arguments, code=code).stderr
 
 
+def test_selftest_takes_an_empty_backend_as_the_default():
+    assert b"cpu (" in hashlane("selftest", "--backend", "").stdout
+
+
+def test_selftest_takes_no_server(server):
+    assert b"--server" in hashlane("selftest", "--server", server.address, code=2).stderr
+
+
 def test_a_port_in_use_is_named(server):
     error = hashlane("serve", "--listen", server.address, code=1).stderr.decode()
     assert server.address in error and "in use" in error

@@ -25,7 +25,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let config = args.engine.config()?;
     let mut backends = config.backends.clone();
-    match args.backend.filter(|name| !name.eq_ignore_ascii_case(AUTO)) {
+    let means_all = |name: &str| name.is_empty() || name.eq_ignore_ascii_case(AUTO);
+    match args.backend.filter(|name| !means_all(name)) {
         Some(name) => {
             backends.retain(|backend| backend.info().name.eq_ignore_ascii_case(&name));
             if backends.is_empty() {
