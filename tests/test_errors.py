@@ -63,6 +63,19 @@ def test_options_may_be_repeated(stub):
     assert stub.HashStream(requests).digest == digest(b"aa", "sha384")
 
 
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        ({"algorithm": "sha512/256", "backend": "cpu"}, {"algorithm": "SHA512/256"}),
+        ({"algorithm": "512256", "backend": "cpu"}, {"algorithm": "SHA-512/256", "backend": "CPU"}),
+        ({}, {"algorithm": "sha512/256", "backend": "auto"}),
+    ],
+)
+def test_a_repeated_option_may_be_spelt_differently(stub, first, later):
+    requests = [pb.HashStreamRequest(**first), pb.HashStreamRequest(finish=True, **later)]
+    assert stub.HashStream(iter(requests)).digest == digest(b"")
+
+
 def test_a_bad_option_is_refused_before_the_upload_ends(stub):
     stream = OpenStream(stub, algorithm="md5")
     with refused(Code.INVALID_ARGUMENT, "md5"):
