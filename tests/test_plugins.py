@@ -157,7 +157,8 @@ def test_an_error_fails_only_its_own_request(start_server, faulty, data):
 
 @pytest.mark.parametrize("hang", HANGS)
 def test_a_hang_fails_requests_until_the_device_recovers(start_server, faulty, data, hang):
-    stub = start_server(*WATCHDOG, env=faulty.env()).stub
+    stub = start_server(*WATCHDOG, "--retest-interval", "20ms", env=faulty.env()).stub
+    known_answers = faulty.control.jobs
     setattr(faulty.control, hang, 1)
     with refused(Code.UNAVAILABLE, "faulty", "hung"):
         stub.batch(split(data[:1000], 10), backend="faulty")
@@ -170,7 +171,7 @@ def test_a_hang_fails_requests_until_the_device_recovers(start_server, faulty, d
     setattr(faulty.control, hang, 0)
     faulty.control.hang_ms = 0
     eventually(lambda: answers(stub))
-    assert faulty.control.jobs == jobs + 1, "the rest of the failed batch must not run"
+    assert faulty.control.jobs == jobs + known_answers + 1, "the rest of the batch must not run"
     assert stub.hash(data[:MIB], backend="faulty").digest == digest(data[:MIB])
 
 

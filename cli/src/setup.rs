@@ -3,6 +3,7 @@
 use std::{ffi::OsString, num::NonZeroUsize, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::FalseyValueParser;
 use hashlane_client::Client;
 use hashlane_core::Backend;
 use hashlane_cpu::{CpuBackend, KernelError};
@@ -10,7 +11,10 @@ use hashlane_engine::{AUTO, Config, Engine, MissingBackend};
 use hashlane_plugin::PluginBackend;
 use tokio::runtime::Runtime;
 
-use crate::{output::Usage, units};
+use crate::{
+    output::{Usage, remark},
+    units,
+};
 
 /// No plugin may take these, whether or not this build has the backend.
 const RESERVED_NAMES: [&str; 4] = [AUTO, CpuBackend::NAME, "fpga", "hls"];
@@ -38,6 +42,23 @@ pub struct EngineArgs {
     /// How long a device may go without finishing a job, before it counts as hung
     #[arg(long, env = "HASHLANE_WATCHDOG", value_name = "TIME", default_value = "5s", value_parser = units::duration)]
     watchdog: Duration,
+
+    /// The backends that auto tries, in order [default: those that are not simulated, cpu first]
+    #[arg(
+        long,
+        env = "HASHLANE_ROUTE",
+        value_name = "NAMES",
+        value_delimiter = ','
+    )]
+    route: Vec<String>,
+
+    /// Recompute each job of the other backends on the CPU, before it counts
+    #[arg(long, env = "HASHLANE_CROSS_CHECK", value_parser = FalseyValueParser::new())]
+    cross_check: bool,
+
+    /// The pause before a quarantined backend is retested; it doubles while the retests fail
+    #[arg(long, env = "HASHLANE_RETEST_INTERVAL", value_name = "TIME", default_value = "1s", value_parser = units::duration)]
+    retest_interval: Duration,
 }
 
 impl EngineArgs {
@@ -48,6 +69,8 @@ impl EngineArgs {
             _ => error.into(),
         })?;
         let mut config = Config::new(vec![Arc::new(cpu)]);
+        config.checker = self.cross_check.then(|| config.backends[0].clone());
+        config.retest_interval = self.retest_interval;
         let models = [
             ("fpga", hashlane_fpga::start(self.watchdog)),
             ("hls", Err("it is not part of this build".into())),
@@ -74,6 +97,10 @@ impl EngineArgs {
         {
             config.workers = workers;
         }
+        let route = self.route.iter().map(|name| name.trim());
+        (config.set_route(route.filter(|name| !name.is_empty())))
+            .map_err(hashlane_client::Error::from)
+            .context("refused --route")?;
         Ok(config)
     }
 
@@ -111,7 +138,14 @@ impl ClientArgs {
         let runtime = Runtime::new()?;
         let client = match self.server.as_deref().filter(|address| !address.is_empty()) {
             Some(address) => runtime.block_on(Client::connect(address))?,
-            None => Client::in_process(Engine::start(self.engine.config()?)?),
+            None => {
+                let mut config = self.engine.config()?;
+                config.observer = Arc::new(|name, cause| match cause {
+                    Some(cause) => remark(format_args!("backend {name} is quarantined: {cause}")),
+                    None => remark(format_args!("backend {name} is back in use")),
+                });
+                Client::in_process(Engine::start(config)?)
+            }
         };
         Ok(Session { client, runtime })
     }

@@ -3,30 +3,22 @@
 use std::iter;
 
 use bytes::Bytes;
-use hashlane_core::Algorithm;
 
-use crate::{
-    Error, HashedBatch,
-    scheduler::Scheduler,
-    task::{OwnedTask, Piece},
-};
+use crate::{request::Request, task::Piece};
 
-pub(crate) async fn hash(
-    scheduler: &Scheduler,
-    algorithm: Algorithm,
-    items: Vec<Bytes>,
-) -> Result<HashedBatch, Error> {
-    let size_bytes = items.iter().map(|item| item.len() as u64).sum();
-    let state = algorithm.initial_state();
-    let slice_bytes = scheduler.slice_bytes();
+/// It does not wait. The request collects the digests in the order of the items.
+pub(crate) fn submit(request: &mut Request, items: Vec<Bytes>) {
+    request.size_bytes += items.iter().map(|item| item.len() as u64).sum::<u64>();
+    let state = request.algorithm.initial_state();
+    let scheduler = request.scheduler();
+    let (slice_bytes, lanes) = (scheduler.slice_bytes(), scheduler.info().lanes);
     let is_small = |piece: &Piece| piece.data.len() <= slice_bytes;
 
     let mut pieces = (items.into_iter().map(|data| Piece { data, last: true })).peekable();
-    let mut tasks = Vec::new();
     while let Some(first) = pieces.next() {
         // A bundle runs in one step, so it holds about as much as a step of full lanes.
         let mut room = if is_small(&first) {
-            (slice_bytes * scheduler.info().lanes).saturating_sub(first.cost())
+            (slice_bytes * lanes).saturating_sub(first.cost())
         } else {
             0
         };
@@ -35,9 +27,7 @@ pub(crate) async fn hash(
             room = room.saturating_sub(piece.cost());
             Some(piece)
         });
-        let task = OwnedTask::new(algorithm, state);
-        scheduler.submit(&task, iter::once(first).chain(rest), None);
-        tasks.push(task);
+        let task = request.add_task(state);
+        request.submit_rest(task, iter::once(first).chain(rest));
     }
-    scheduler.collect(&tasks, algorithm, size_bytes).await
 }

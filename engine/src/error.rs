@@ -1,5 +1,7 @@
 use hashlane_core::{Algorithm, Fault, Quoted};
 
+use crate::MissingBackend;
+
 /// Why a request gave no digest. `choices` are the backends that would have taken it.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -24,6 +26,24 @@ pub enum Error {
 
     #[error("backend {name} failed: {fault}")]
     BackendFailed { name: String, fault: Fault },
+
+    #[error("backend {name} is quarantined: {fault}; retry later, or choose another")]
+    Quarantined { name: String, fault: Fault },
+
+    #[error("the route has no backend left for {algorithm}; {}", causes.join("; "))]
+    NobodyLeft {
+        algorithm: Algorithm,
+        causes: Vec<String>,
+    },
+
+    #[error(
+        "the backlog of {} has reached max_backlog_bytes, {max_backlog_bytes}; retry later",
+        names.join(" and ")
+    )]
+    Overloaded {
+        names: Vec<String>,
+        max_backlog_bytes: usize,
+    },
 }
 
 /// What a caller can do about an error.
@@ -33,8 +53,10 @@ pub enum ErrorKind {
     Invalid,
     /// It needs something that this engine lacks.
     Unsupported,
-    /// It may work later.
+    /// The backend is down. It may work later.
     Unavailable,
+    /// Too much work is waiting. It may work later.
+    Overloaded,
 }
 
 impl Error {
@@ -45,7 +67,24 @@ impl Error {
             Self::MissingBackend { .. } | Self::UnsupportedAlgorithm { .. } => {
                 ErrorKind::Unsupported
             }
-            Self::BackendFailed { .. } => ErrorKind::Unavailable,
+            Self::BackendFailed { .. } | Self::Quarantined { .. } | Self::NobodyLeft { .. } => {
+                ErrorKind::Unavailable
+            }
+            Self::Overloaded { .. } => ErrorKind::Overloaded,
+        }
+    }
+
+    /// For a name that no running backend has.
+    pub(crate) fn absent(name: &str, missing: &[MissingBackend], choices: Vec<String>) -> Self {
+        let known = (missing.iter()).find(|missing| missing.name.eq_ignore_ascii_case(name));
+        let name = name.to_string();
+        match known {
+            Some(known) => Self::MissingBackend {
+                name,
+                reason: known.reason.clone(),
+                choices,
+            },
+            None => Self::UnknownBackend { name, choices },
         }
     }
 }

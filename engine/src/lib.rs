@@ -2,20 +2,25 @@
 //!
 //! An [`Engine`] routes a request to a backend. A [`Stream`] cuts its data into whole blocks and
 //! appends them to a task. That backend's scheduler then advances many tasks side by side.
+//! A fault stops a task at its last good state, and its request takes it to the next backend.
 //! The futures here run on any executor, and dropping one cancels its work.
 
 mod batch;
 mod blocks;
+mod config;
 mod engine;
 mod error;
 mod meter;
 mod outcome;
+mod request;
+mod router;
 mod scheduler;
 mod status;
 mod stream;
 mod task;
 
-pub use engine::{AUTO, Config, Engine, MissingBackend};
+pub use config::{Config, MissingBackend, Observer};
+pub use engine::{AUTO, Engine};
 pub use error::{Error, ErrorKind};
 pub use meter::Meter;
 pub use outcome::{Hashed, HashedBatch, Receipt};

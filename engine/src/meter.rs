@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use hashlane_core::Algorithm;
+use hashlane_core::{Algorithm, Fault};
 
 /// Hears what one backend does. It is called on the hashing path, so it must be quick.
 pub trait Meter: Send + Sync {
@@ -14,6 +14,10 @@ pub trait Meter: Send + Sync {
     fn lanes_filled(&self, _share: f64) {}
     /// A simulated backend's clock ran.
     fn cycles_simulated(&self, _cycles: u64) {}
+    /// A job failed or was wrong, or the device hung or broke.
+    fn faulted(&self, _fault: Fault) {}
+    /// A stream, or a part of a batch, left this backend for another.
+    fn failed_over(&self) {}
 }
 
 pub(crate) struct NoMeter;

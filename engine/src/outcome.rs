@@ -26,7 +26,7 @@ pub struct HashedBatch {
 pub struct Receipt {
     /// The algorithm used.
     pub algorithm: Algorithm,
-    /// The backend that finished the request.
+    /// The backend that finished the request. If several did, the last of them to join it.
     pub backend: String,
     /// Every backend that worked on it, in order of first use.
     pub backends_used: Vec<String>,

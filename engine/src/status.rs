@@ -1,6 +1,4 @@
-use hashlane_core::BackendInfo;
-
-use crate::MissingBackend;
+use crate::{MissingBackend, scheduler::Scheduler};
 
 /// A backend as users see it.
 #[derive(Clone, Debug, Default)]
@@ -25,16 +23,18 @@ pub struct BackendStatus {
 }
 
 impl BackendStatus {
-    pub(crate) fn running(info: &BackendInfo, workers: usize) -> Self {
+    pub(crate) fn running(scheduler: &Scheduler) -> Self {
+        let info = scheduler.info();
         let names = (info.families.iter()).flat_map(|family| family.algorithm_names());
         Self {
             name: info.name.clone(),
-            unavailable_reason: None,
+            unavailable_reason: (scheduler.quarantined_for())
+                .map(|cause| format!("quarantined: {cause}")),
             simulated: info.simulated,
             projected_bytes_per_second: info.projected_bytes_per_second,
             kernel: info.kernel.clone(),
             lanes: info.lanes,
-            workers,
+            workers: scheduler.workers(),
             algorithms: names.map(|name| name.to_string()).collect(),
         }
     }

@@ -11,9 +11,12 @@ use std::{
 
 use bytes::Bytes;
 use hashlane_core::{Algorithm, Digest, Family, Fault, Job, State};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::scheduler::{Backlog, BacklogShare};
 
 /// Data for one job: whole blocks, unless it ends its message.
+#[derive(Clone)]
 pub(crate) struct Piece {
     pub data: Bytes,
     pub last: bool,
@@ -30,6 +33,8 @@ impl Piece {
 /// messages, which run side by side.
 pub(crate) struct Task {
     pub algorithm: Algorithm,
+    /// Whether a result from another backend than its own will do.
+    pub may_move: bool,
     progress: Mutex<Progress>,
 }
 
@@ -43,7 +48,11 @@ struct Progress {
     pending: usize,
     /// Whether a scheduler has the task, in its queue or in a lane.
     scheduled: bool,
-    fault: Option<Fault>,
+    /// `pending`, as its backend counts it. Work that never queues has none.
+    share: Option<BacklogShare>,
+    /// Whether its present backend has advanced it.
+    advanced: bool,
+    stop: Option<Stop>,
     output: Output,
     /// Who waits for `pending` to fall, and to what.
     waiter: Option<(Waker, usize)>,
@@ -53,6 +62,18 @@ struct Progress {
 pub(crate) struct Output {
     pub digests: Vec<Digest>,
     pub cycles: u64,
+}
+
+/// Why a task cannot go on with its backend. It still has all the data that is not in its state.
+#[derive(Clone, Copy)]
+pub(crate) struct Stop {
+    pub fault: Fault,
+    /// The backend was in quarantine for `fault`, and did not try.
+    pub refused: bool,
+    /// The step counted, with the checker's result.
+    pub corrected: bool,
+    /// The backend had advanced the task before.
+    pub advanced: bool,
 }
 
 /// What a scheduler needs to know to queue a task.
@@ -83,15 +104,26 @@ impl Task {
             progress.pending += piece.cost();
             progress.pieces.push_back(piece);
         }
+        progress.update_share();
         let demand = progress.demand()?;
         (!mem::replace(&mut progress.scheduled, true)).then_some(demand)
     }
 
+    /// Counts the task's work in `backlog`, from now until it stops or is dropped.
+    pub fn count_in(&self, backlog: &Backlog) {
+        let progress = &mut *self.progress.lock();
+        progress.share.get_or_insert_with(|| backlog.share());
+        progress.update_share();
+    }
+
     /// What is left to do. With `None` the scheduler gives the task up.
     pub fn keep_or_release(&self) -> Option<Demand> {
-        let progress = &mut *self.progress.lock();
+        let mut progress = self.progress.lock();
         let demand = progress.demand();
         progress.scheduled = demand.is_some();
+        if progress.stop.is_some() {
+            wake_if_due(progress);
+        }
         demand
     }
 
@@ -115,40 +147,93 @@ impl Task {
         }
     }
 
-    /// Records the results of a claim's jobs, all or none.
-    pub fn commit(&self, claim: &Claim, jobs: &[Job<'_>]) {
+    /// Records the results of a claim's jobs. If the checker `corrected` any, the task stops.
+    pub fn commit(&self, claim: &Claim, jobs: &[Job<'_>], corrected: bool) {
         let mut guard = self.progress.lock();
         let progress = &mut *guard;
-        progress.fault = jobs.iter().find_map(|job| job.fault);
-        if progress.fault.is_none() {
-            for (piece, job) in claim.pieces.iter().zip(jobs) {
-                progress.pending -= piece.cost();
-                progress.output.cycles += job.cycles;
-                if job.last {
-                    (progress.output.digests).push(self.algorithm.digest(&job.state));
-                } else {
-                    progress.state = job.state;
-                    progress.bytes_before += job.data.len() as u64;
-                }
+        for (piece, job) in claim.pieces.iter().zip(jobs) {
+            progress.pending -= piece.cost();
+            progress.output.cycles += job.cycles;
+            if job.last {
+                (progress.output.digests).push(self.algorithm.digest(&job.state));
+            } else {
+                progress.state = job.state;
+                progress.bytes_before += job.data.len() as u64;
             }
         }
-        let waiter = (progress.waiter)
-            .take_if(|(_, limit)| progress.pending <= *limit || progress.fault.is_some());
-        drop(guard);
-        if let Some((waker, _)) = waiter {
-            waker.wake();
+        progress.advanced = true;
+        progress.update_share();
+        if corrected {
+            progress.halt(Fault::Mismatch).corrected = true;
         }
+        wake_if_due(guard);
+    }
+
+    /// Undoes a claim whose jobs did not all succeed, and stops the task.
+    pub fn give_back(&self, claim: &Claim, fault: Fault) {
+        let progress = &mut *self.progress.lock();
+        for piece in claim.pieces.iter().rev() {
+            progress.pieces.push_front(piece.clone());
+        }
+        progress.halt(fault);
+    }
+
+    /// Stops the task untried, because its backend is in quarantine for `cause`.
+    pub fn refuse(&self, cause: Fault) {
+        self.progress.lock().halt(cause).refused = true;
+    }
+}
+
+fn wake_if_due(mut guard: MutexGuard<'_, Progress>) {
+    let progress = &mut *guard;
+    let is_due = |&(_, limit): &(Waker, usize)| progress.drained(limit).is_ready();
+    if progress.waiter.as_ref().is_some_and(is_due)
+        && let Some((waker, _)) = progress.waiter.take()
+    {
+        drop(guard);
+        waker.wake();
     }
 }
 
 impl Progress {
+    fn halt(&mut self, fault: Fault) -> &mut Stop {
+        self.share = None;
+        self.stop.insert(Stop {
+            fault,
+            refused: false,
+            corrected: false,
+            advanced: mem::take(&mut self.advanced),
+        })
+    }
+
+    /// A stop shows only once the scheduler has let go, so that two never run one task.
+    fn settled_stop(&self) -> Option<Stop> {
+        self.stop.filter(|_| !self.scheduled)
+    }
+
+    fn drained(&self, limit: usize) -> Poll<bool> {
+        if self.settled_stop().is_some() {
+            Poll::Ready(false)
+        } else if self.stop.is_none() && self.pending <= limit {
+            Poll::Ready(true)
+        } else {
+            Poll::Pending
+        }
+    }
+
+    fn update_share(&mut self) {
+        if let Some(share) = &mut self.share {
+            share.set(self.pending);
+        }
+    }
+
     fn is_bundle(&self) -> bool {
         self.pieces.len() > 1 && self.pieces[0].last
     }
 
     fn demand(&self) -> Option<Demand> {
         let (front, back) = (self.pieces.front()?, self.pieces.back()?);
-        self.fault.is_none().then(|| Demand {
+        self.stop.is_none().then(|| Demand {
             width: if self.is_bundle() {
                 self.pieces.len()
             } else {
@@ -183,31 +268,44 @@ impl Claim {
 pub(crate) struct OwnedTask(Arc<Task>);
 
 impl OwnedTask {
-    pub fn new(algorithm: Algorithm, state: State) -> Self {
+    pub fn new(algorithm: Algorithm, state: State, may_move: bool) -> Self {
         let progress = Mutex::new(Progress {
             state,
             ..Progress::default()
         });
         Self(Arc::new(Task {
             algorithm,
+            may_move,
             progress,
         }))
     }
 
-    /// Waits until no more than `limit` bytes of work are left.
-    pub async fn drain_to(&self, limit: usize) -> Result<(), Fault> {
+    /// Waits until no more than `limit` bytes of work are left. Returns false if the task stops.
+    pub async fn drain_to(&self, limit: usize) -> bool {
         poll_fn(|context| {
             let progress = &mut *self.progress.lock();
-            match progress.fault {
-                Some(fault) => Poll::Ready(Err(fault)),
-                None if progress.pending <= limit => Poll::Ready(Ok(())),
-                None => {
-                    progress.waiter = Some((context.waker().clone(), limit));
-                    Poll::Pending
-                }
+            let drained = progress.drained(limit);
+            if drained.is_pending() {
+                progress.waiter = Some((context.waker().clone(), limit));
             }
+            drained
         })
         .await
+    }
+
+    pub fn stop(&self) -> Option<Stop> {
+        self.progress.lock().settled_stop()
+    }
+
+    /// Lets a stopped task be submitted again, to any backend.
+    pub fn resume(&self) {
+        self.progress.lock().stop = None;
+    }
+
+    /// Whether it has all its digests.
+    pub fn is_finished(&self) -> bool {
+        let progress = self.progress.lock();
+        progress.pending == 0 && !progress.output.digests.is_empty()
     }
 
     pub fn take_output(&self) -> Output {
@@ -227,6 +325,7 @@ impl Drop for OwnedTask {
     fn drop(&mut self) {
         let progress = &mut *self.progress.lock();
         progress.pieces.clear();
+        progress.share = None;
         progress.waiter = None;
     }
 }

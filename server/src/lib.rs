@@ -6,6 +6,7 @@ mod app;
 mod calls;
 mod connection;
 mod grpc;
+mod health;
 mod limits;
 mod metrics;
 mod router;

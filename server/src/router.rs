@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use hashlane_proto::{DESCRIPTORS, SERVICE_NAME};
+use hashlane_proto::DESCRIPTORS;
 use http::{Request, Response};
 use hyper::body::Incoming;
 use tonic::{Status, body::Body};
-use tonic_health::ServingStatus;
+use tonic_health::{
+    pb::health_server::HealthServer,
+    server::{HealthReporter, HealthService},
+};
 use tower_service::Service;
 
 use crate::{
@@ -28,9 +31,8 @@ struct Routes {
 }
 
 impl Router {
-    pub async fn new(app: Arc<App>) -> Self {
-        let (reporter, health) = tonic_health::server::health_reporter();
-        (reporter.set_service_status(SERVICE_NAME, ServingStatus::Serving)).await;
+    pub fn new(app: Arc<App>, health: HealthReporter) -> Self {
+        let health = HealthServer::new(HealthService::from_health_reporter(health));
         let reflection = || {
             tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(DESCRIPTORS)

@@ -9,7 +9,9 @@ use tokio::{
 };
 use tracing::field::display;
 
-use crate::{Limits, app::App, connection, metrics, metrics::Metrics, router::Router};
+use crate::{
+    Limits, app::App, connection, health::Health, metrics, metrics::Metrics, router::Router,
+};
 
 /// How a server is set up.
 #[derive(Clone, Debug)]
@@ -36,6 +38,7 @@ pub enum StartError {
 /// A server that has its ports, but does not answer yet.
 pub struct Server {
     app: Arc<App>,
+    health: Health,
     calls: TcpListener,
     scrapes: Option<TcpListener>,
 }
@@ -56,19 +59,24 @@ impl Server {
         let metrics = Arc::new(Metrics::new());
         let for_meters = metrics.clone();
         engine.meters = Box::new(move |backend| for_meters.meter(backend));
+        let health = Health::default();
+        engine.observer = health.observer();
         let engine = Engine::start(engine).map_err(StartError::Workers)?;
         let app = Arc::new(App::new(engine, settings.limits, metrics));
         Ok(Self {
             app,
+            health,
             calls,
             scrapes,
         })
     }
 
     /// Answers requests until `stop` completes.
-    pub async fn run(self, stop: impl Future<Output = ()>) {
+    pub async fn run(mut self, stop: impl Future<Output = ()>) {
         let app = &self.app;
-        let router = Router::new(app.clone()).await;
+        self.health.publish(&app.engine).await;
+        tracing::info!(route = %app.engine.route().join(","), "auto follows this route");
+        let router = Router::new(app.clone(), self.health.reporter.clone());
         let calls = accept(&self.calls, app.limits.max_connections, |socket| {
             connection::serve(socket, router.clone(), app.limits)
         });
@@ -92,6 +100,7 @@ impl Server {
         tokio::select! {
             () = calls => {}
             () = scrapes => {}
+            () = self.health.follow(&app.engine) => {}
             () = stop => {}
         }
     }

@@ -133,4 +133,7 @@ pub enum Fault {
     /// The device broke its contract, and is out of use for good.
     #[error("the device returned a job that it did not hold, and is no longer used")]
     Broken,
+    /// The cross-check got another state. No backend reports this of itself.
+    #[error("the device gave a wrong result, which the cross-check caught")]
+    Mismatch,
 }

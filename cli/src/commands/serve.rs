@@ -50,6 +50,10 @@ struct LimitArgs {
     #[arg(long, env = "HASHLANE_MAX_STREAMS", value_name = "N", default_value_t = 16_384, value_parser = value_parser!(u32).range(1..))]
     max_streams: u32,
 
+    /// The data waiting for each backend, past which it takes no new calls
+    #[arg(long, env = "HASHLANE_MAX_BACKLOG", value_name = "SIZE", default_value = "256MiB", value_parser = backlog_size)]
+    max_backlog: usize,
+
     /// The connections open at once
     #[arg(long, env = "HASHLANE_MAX_CONNECTIONS", value_name = "N", default_value_t = 1024, value_parser = value_parser!(u32).range(1..))]
     max_connections: u32,
@@ -76,7 +80,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             idle_timeout: args.limits.idle_timeout,
         },
     };
-    let engine = args.engine.config()?;
+    let mut engine = args.engine.config()?;
+    engine.max_backlog_bytes = args.limits.max_backlog;
     for info in engine.backends.iter().map(|backend| backend.info()) {
         let (backend, kernel) = (&info.name, &info.kernel);
         tracing::info!(%backend, %kernel, lanes = info.lanes, "passed its known-answer test");
@@ -117,4 +122,8 @@ fn address_or_off(text: &str) -> Result<MetricsAddress, String> {
 fn message_size(text: &str) -> Result<usize, String> {
     (Some(units::size(text)?).filter(|size| (256 << 10..=1 << 30).contains(size)))
         .ok_or_else(|| "it must be from 256KiB to 1GiB".into())
+}
+
+fn backlog_size(text: &str) -> Result<usize, String> {
+    (Some(units::size(text)?).filter(|&size| size > 0)).ok_or_else(|| "it must be above 0".into())
 }

@@ -51,6 +51,7 @@ impl From<hashlane_engine::Error> for Error {
             hashlane_engine::ErrorKind::Invalid => ErrorKind::Invalid,
             hashlane_engine::ErrorKind::Unsupported => ErrorKind::Unsupported,
             hashlane_engine::ErrorKind::Unavailable => ErrorKind::Unavailable,
+            hashlane_engine::ErrorKind::Overloaded => ErrorKind::Exhausted,
         };
         Self::new(kind, error.to_string())
     }

@@ -2,8 +2,12 @@
 //!
 //! A worker takes tasks from the queue, advances them together by at most one slice, and puts
 //! back those with more to do. `plan` decides how many it takes, and `step` runs them.
+//! A step may be cross-checked, and its faults may put the backend in `quarantine`.
 
+mod backlog;
+mod check;
 mod plan;
+mod quarantine;
 mod queue;
 mod step;
 mod uploaders;
@@ -11,26 +15,29 @@ mod worker;
 
 use std::{
     io,
-    num::NonZeroUsize,
     sync::Arc,
     thread::{self, JoinHandle},
     time::Instant,
 };
 
-use hashlane_core::{Algorithm, Backend, BackendInfo, Fault};
+use hashlane_core::{Backend, BackendInfo, Fault};
 use parking_lot::{Condvar, Mutex};
 
-pub(crate) use self::uploaders::Uploader;
-use self::{plan::Shape, queue::Queue};
+pub(crate) use self::{
+    backlog::{Backlog, BacklogShare},
+    check::Checker,
+    uploaders::Uploader,
+};
+use self::{plan::Shape, quarantine::Quarantine, queue::Queue};
 use crate::{
-    Error, HashedBatch, Meter, Receipt,
-    task::{OwnedTask, Piece, Task},
+    Config, Meter,
+    task::{Piece, Task},
 };
 
 /// The most that one lane advances in a turn. It bounds how long a small request or a
-/// cancellation waits: a fraction of a millisecond on a CPU, about one in a simulator.
+/// cancellation waits: a fraction of a millisecond on a CPU, a few in a simulator.
 const SLICE_BYTES: usize = 32 * 1024;
-const SIMULATED_SLICE_BYTES: usize = 4 * 1024;
+const SIMULATED_SLICE_BYTES: usize = 16 * 1024;
 
 /// Hashing this much on the spot costs less than waking a worker and being woken by it.
 const INLINE_BYTES: usize = 8 * 1024;
@@ -42,8 +49,11 @@ pub(crate) struct Scheduler {
 
 struct Shared {
     backend: Arc<dyn Backend>,
-    meter: Box<dyn Meter>,
+    meter: Arc<dyn Meter>,
+    checker: Option<Checker>,
     shape: Shape,
+    backlog: Backlog,
+    quarantine: Quarantine,
     queue: Mutex<Queue>,
     work_arrived: Condvar,
 }
@@ -51,13 +61,14 @@ struct Shared {
 impl Scheduler {
     pub fn start(
         backend: Arc<dyn Backend>,
-        workers: NonZeroUsize,
-        meter: Box<dyn Meter>,
+        meter: Arc<dyn Meter>,
+        checker: Option<Checker>,
+        config: &Config,
     ) -> io::Result<Self> {
         let info = backend.info();
         let shape = Shape {
             workers: if info.runs_on_caller {
-                workers.get()
+                config.workers.get()
             } else {
                 1
             },
@@ -72,7 +83,10 @@ impl Scheduler {
         let shared = Arc::new(Shared {
             backend,
             meter,
+            checker,
             shape,
+            backlog: Backlog::default(),
+            quarantine: Quarantine::default(),
             queue: Mutex::new(Queue::new(shape)),
             work_arrived: Condvar::new(),
         });
@@ -84,6 +98,8 @@ impl Scheduler {
             let thread = worker::spawn(scheduler.shared.clone(), index)?;
             scheduler.threads.push(thread);
         }
+        let supervisor = worker::spawn_supervisor(scheduler.shared.clone(), config)?;
+        scheduler.threads.push(supervisor);
         Ok(scheduler)
     }
 
@@ -99,6 +115,18 @@ impl Scheduler {
         self.shared.shape.slice_bytes
     }
 
+    pub fn meter(&self) -> &dyn Meter {
+        &*self.shared.meter
+    }
+
+    pub fn backlog_bytes(&self) -> usize {
+        self.shared.backlog.bytes()
+    }
+
+    pub fn quarantined_for(&self) -> Option<Fault> {
+        self.shared.quarantine.cause()
+    }
+
     /// Appends to a task and sees that it runs. An `uploader` means that more is to come.
     pub fn submit(
         &self,
@@ -109,6 +137,9 @@ impl Scheduler {
         let demand = task.append(pieces);
         if self.info().runs_on_caller && demand.is_some_and(|work| work.pending <= INLINE_BYTES) {
             return step::run_to_end(&self.shared, task);
+        }
+        if demand.is_some() {
+            task.count_in(&self.shared.backlog);
         }
         let now = Instant::now();
         let serial = !self.info().has_lanes_for(task.algorithm.family());
@@ -128,38 +159,6 @@ impl Scheduler {
             self.shared.queue.lock().uploaders.forget(uploader);
         }
     }
-
-    /// Waits for the tasks of one request, and gathers their digests in order.
-    pub async fn collect(
-        &self,
-        tasks: &[OwnedTask],
-        algorithm: Algorithm,
-        size_bytes: u64,
-    ) -> Result<HashedBatch, Error> {
-        let (mut digests, mut simulated_cycles) = (Vec::new(), 0);
-        // The last one tends to finish last, so that one wake-up serves them all.
-        for task in tasks.iter().rev() {
-            (task.drain_to(0).await).map_err(|fault| self.failure(fault))?;
-        }
-        for output in tasks.iter().map(OwnedTask::take_output) {
-            digests.extend(output.digests);
-            simulated_cycles += output.cycles;
-        }
-        (self.shared.meter).digests_finished(algorithm, digests.len() as u64);
-        let receipt = Receipt {
-            algorithm,
-            backend: self.info().name.clone(),
-            backends_used: vec![self.info().name.clone()],
-            size_bytes,
-            simulated_cycles,
-        };
-        Ok(HashedBatch { digests, receipt })
-    }
-
-    pub fn failure(&self, fault: Fault) -> Error {
-        let name = self.info().name.clone();
-        Error::BackendFailed { name, fault }
-    }
 }
 
 impl Shared {
@@ -174,6 +173,7 @@ impl Drop for Scheduler {
     fn drop(&mut self) {
         self.shared.queue.lock().closed = true;
         self.shared.work_arrived.notify_all();
+        self.shared.quarantine.close();
         // A device must close before the process exits, not on its worker while it does.
         if !self.info().runs_on_caller {
             for worker in self.threads.drain(..) {

@@ -1,10 +1,15 @@
 //! One call to the backend, on behalf of several tasks.
 
+use hashlane_core::{Fault, Job};
+
 use super::Shared;
 use crate::task::Task;
 
 /// Advances each task by at most `stride` bytes, a multiple of every block size.
 pub(super) fn run<'a>(shared: &Shared, tasks: impl Iterator<Item = &'a Task>, stride: usize) {
+    if let Some(cause) = shared.quarantine.cause() {
+        return tasks.for_each(|task| task.refuse(cause));
+    }
     let claims: Vec<_> = tasks.map(|task| (task, task.claim(stride))).collect();
     let mut jobs = Vec::with_capacity(claims.iter().map(|(_, claim)| claim.len()).sum());
     for (task, claim) in &claims {
@@ -14,18 +19,30 @@ pub(super) fn run<'a>(shared: &Shared, tasks: impl Iterator<Item = &'a Task>, st
         return;
     }
 
-    let usage = shared.backend.run(&mut jobs);
+    let usage = match &shared.checker {
+        Some(checker) => checker.run(&*shared.backend, &mut jobs),
+        None => shared.backend.run(&mut jobs),
+    };
 
-    // Metered first, so that whoever has a reply finds its bytes counted.
+    // Judged and metered first, so that whoever has a reply finds its bytes and faults counted.
+    judge(shared, &jobs);
     shared.meter.cycles_simulated(usage.busy_cycles);
     let mut rest = &jobs[..];
     for (task, claim) in &claims {
         let own = rest.split_off(..claim.len()).expect("a job for each piece");
-        if own.iter().all(|job| job.fault.is_none()) {
-            let bytes = own.iter().map(|job| job.data.len() as u64).sum();
-            shared.meter.bytes_hashed(task.algorithm, bytes);
+        let uncorrected = || faults(own).find(|&fault| fault != Fault::Mismatch);
+        match (faults(own).next(), &shared.checker) {
+            (None, _) => {
+                (shared.meter).bytes_hashed(task.algorithm, bytes(own, None));
+                task.commit(claim, own, false);
+            }
+            (Some(_), Some(checker)) if task.may_move && uncorrected().is_none() => {
+                (shared.meter).bytes_hashed(task.algorithm, bytes(own, None));
+                (checker.meter).bytes_hashed(task.algorithm, bytes(own, Some(Fault::Mismatch)));
+                task.commit(claim, own, true);
+            }
+            (Some(fault), _) => task.give_back(claim, fault),
         }
-        task.commit(claim, own);
     }
 }
 
@@ -34,4 +51,27 @@ pub(super) fn run_to_end(shared: &Shared, task: &Task) {
     while task.keep_or_release().is_some() {
         run(shared, [task].into_iter(), shared.shape.slice_bytes);
     }
+}
+
+fn judge(shared: &Shared, jobs: &[Job<'_>]) {
+    let is_grave = |fault: &Fault| !matches!(fault, Fault::Device(_));
+    let Some(gravest) = faults(jobs).max_by_key(is_grave) else {
+        return shared.quarantine.step_passed();
+    };
+    shared.quarantine.step_failed(gravest);
+    // A hang or a breach fails every job in hand, but is one event.
+    let fails_all = |fault: &Fault| matches!(fault, Fault::Hung | Fault::Broken);
+    let events =
+        (faults(jobs).filter(|fault| !fails_all(fault))).chain(faults(jobs).find(fails_all));
+    events.for_each(|fault| shared.meter.faulted(fault));
+}
+
+fn faults(jobs: &[Job<'_>]) -> impl Iterator<Item = Fault> {
+    jobs.iter().filter_map(|job| job.fault)
+}
+
+/// The data of the jobs that ended with `fault`.
+fn bytes(jobs: &[Job<'_>], fault: Option<Fault>) -> u64 {
+    let chosen = jobs.iter().filter(|job| job.fault == fault);
+    chosen.map(|job| job.data.len() as u64).sum()
 }

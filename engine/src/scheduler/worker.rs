@@ -17,16 +17,29 @@ use super::{
     queue::{Assignment, Entry},
     step,
 };
+use crate::Config;
 
 pub(super) fn spawn(shared: Arc<Shared>, index: usize) -> io::Result<JoinHandle<()>> {
     let name = format!("{}-{index}", shared.backend.info().name);
-    let body = move || {
-        // Without its worker a request would wait for ever, which is worse than a crash.
-        if catch_unwind(AssertUnwindSafe(|| work(&shared, index))).is_err() {
+    spawn_vital(name, move || work(&shared, index))
+}
+
+/// The thread that retests the backend while it is in quarantine.
+pub(super) fn spawn_supervisor(shared: Arc<Shared>, config: &Config) -> io::Result<JoinHandle<()>> {
+    let name = format!("{}-retest", shared.backend.info().name);
+    let (interval, observer) = (config.retest_interval, config.observer.clone());
+    spawn_vital(name, move || {
+        (shared.quarantine).supervise(&*shared.backend, interval, &*observer);
+    })
+}
+
+/// Without the thread, requests or the backend would wait for ever, which is worse than a crash.
+fn spawn_vital(name: String, body: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+    thread::Builder::new().name(name).spawn(|| {
+        if catch_unwind(AssertUnwindSafe(body)).is_err() {
             process::abort();
         }
-    };
-    thread::Builder::new().name(name).spawn(body)
+    })
 }
 
 fn work(shared: &Shared, index: usize) {

@@ -9,6 +9,7 @@ pub(super) fn from_engine(error: Error) -> Status {
         ErrorKind::Invalid => Code::InvalidArgument,
         ErrorKind::Unsupported => Code::FailedPrecondition,
         ErrorKind::Unavailable => Code::Unavailable,
+        ErrorKind::Overloaded => Code::ResourceExhausted,
     };
     Status::new(code, error.to_string())
 }

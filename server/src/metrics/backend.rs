@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hashlane_core::Algorithm;
+use hashlane_core::{Algorithm, Fault};
 use hashlane_engine::Meter;
 use prometheus_client::{
     metrics::{
@@ -15,14 +15,19 @@ use prometheus_client::{
 
 use super::{BackendLabel, add};
 
-type ByAlgorithm = Family<[(&'static str, String); 2], Counter>;
+/// By backend and one more label.
+type Counters = Family<[(&'static str, String); 2], Counter>;
+
+const FAULT_KINDS: [&str; 4] = ["error", "hang", "broken", "mismatch"];
 
 pub(super) struct BackendMetrics {
-    bytes: ByAlgorithm,
-    digests: ByAlgorithm,
+    bytes: Counters,
+    digests: Counters,
     queue_wait: Family<BackendLabel, Histogram>,
     occupancy: Family<BackendLabel, Histogram>,
     cycles: Family<BackendLabel, Counter>,
+    faults: Counters,
+    failovers: Family<BackendLabel, Counter>,
 }
 
 impl BackendMetrics {
@@ -50,13 +55,25 @@ impl BackendMetrics {
                 "Clock cycles in which a simulated backend was busy",
                 Family::default(),
             ),
+            faults: add(
+                registry,
+                "backend_faults",
+                "Failed jobs, wrong results, hangs and breaches of contract",
+                Family::default(),
+            ),
+            failovers: add(
+                registry,
+                "failovers",
+                "Streams and parts of batches that left a backend for another",
+                Family::default(),
+            ),
         }
     }
 
     /// Looks every series up now, so that the hashing path does not have to.
     pub fn meter(&self, backend: &str) -> Box<dyn Meter> {
         let label = [("backend", backend.to_string())];
-        let by_algorithm = |family: &ByAlgorithm| {
+        let by_algorithm = |family: &Counters| {
             let names = Algorithm::FIPS.iter().map(Algorithm::to_string);
             let labels = (names.chain(["sha512/t".into()]))
                 .map(|name| [label[0].clone(), ("algorithm", name)]);
@@ -72,6 +89,10 @@ impl BackendMetrics {
             queue_wait: self.queue_wait.get_or_create_owned(&label),
             occupancy: self.occupancy.get_or_create_owned(&label),
             cycles: self.cycles.get_or_create_owned(&label),
+            faults: FAULT_KINDS.map(|kind| {
+                (self.faults).get_or_create_owned(&[label[0].clone(), ("kind", kind.into())])
+            }),
+            failovers: self.failovers.get_or_create_owned(&label),
         })
     }
 }
@@ -92,6 +113,9 @@ struct BackendMeter {
     queue_wait: Histogram,
     occupancy: Histogram,
     cycles: Counter,
+    /// In the order of `FAULT_KINDS`.
+    faults: [Counter; 4],
+    failovers: Counter,
 }
 
 impl Meter for BackendMeter {
@@ -115,5 +139,19 @@ impl Meter for BackendMeter {
         if cycles > 0 {
             self.cycles.inc_by(cycles);
         }
+    }
+
+    fn faulted(&self, fault: Fault) {
+        let [error, hang, broken, mismatch] = &self.faults;
+        match fault {
+            Fault::Device(_) => error.inc(),
+            Fault::Hung => hang.inc(),
+            Fault::Broken => broken.inc(),
+            Fault::Mismatch => mismatch.inc(),
+        };
+    }
+
+    fn failed_over(&self) {
+        self.failovers.inc();
     }
 }

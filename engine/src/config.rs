@@ -1,0 +1,90 @@
+//! What an engine is made of.
+
+use std::{num::NonZeroUsize, sync::Arc, thread, time::Duration};
+
+use hashlane_core::{Backend, Fault};
+
+use crate::{Error, Meter, meter::NoMeter};
+
+/// Makes the meter for the backend of a given name.
+type MeterFactory = dyn Fn(&str) -> Box<dyn Meter>;
+
+/// Hears that the backend of a given name was quarantined for a fault, or with `None` that it
+/// is back. Each backend's changes come in order, on a thread of the engine's.
+pub type Observer = dyn Fn(&str, Option<Fault>) + Send + Sync;
+
+/// What an engine is made of.
+#[non_exhaustive]
+pub struct Config {
+    /// The backends that run.
+    pub backends: Vec<Arc<dyn Backend>>,
+    /// Those that users may know of, but that do not.
+    pub missing: Vec<MissingBackend>,
+    /// The threads of each backend that runs on its caller. One for each core by default.
+    pub workers: NonZeroUsize,
+    /// The one of `backends` that recomputes every job of the others. It needs all their families.
+    pub checker: Option<Arc<dyn Backend>>,
+    /// A backend with this much work waiting takes no new requests.
+    pub max_backlog_bytes: usize,
+    /// The pause before a quarantined backend's first retest.
+    pub retest_interval: Duration,
+    /// Makes the meter for the backend of a given name.
+    pub meters: Box<MeterFactory>,
+    /// Hears of each quarantine and each return.
+    pub observer: Arc<Observer>,
+    route: Vec<usize>,
+}
+
+impl Config {
+    /// The defaults, with these backends.
+    pub fn new(backends: Vec<Arc<dyn Backend>>) -> Self {
+        Self {
+            backends,
+            missing: Vec::new(),
+            workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            checker: None,
+            max_backlog_bytes: 256 << 20,
+            retest_interval: Duration::from_secs(1),
+            meters: Box::new(|_| Box::new(NoMeter)),
+            observer: Arc::new(|_, _| {}),
+            route: Vec::new(),
+        }
+    }
+
+    /// Sets the backends that `auto` tries, in order. Call it once `backends` is complete.
+    /// With no names, the route is the backends that are not simulated.
+    pub fn set_route<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
+        let known = || self.backends.iter().map(|backend| &backend.info().name);
+        let mut route = Vec::new();
+        for name in names {
+            let index = (known().position(|known| known.eq_ignore_ascii_case(name)))
+                .ok_or_else(|| Error::absent(name, &self.missing, known().cloned().collect()))?;
+            if !route.contains(&index) {
+                route.push(index);
+            }
+        }
+        self.route = route;
+        Ok(())
+    }
+
+    /// As indices of `backends`.
+    pub(crate) fn route(&self) -> Vec<usize> {
+        if !self.route.is_empty() {
+            return self.route.clone();
+        }
+        (0..self.backends.len())
+            .filter(|&index| !self.backends[index].info().simulated)
+            .collect()
+    }
+}
+
+/// A backend that is known but absent.
+#[derive(Clone, Debug)]
+pub struct MissingBackend {
+    /// What requests call it.
+    pub name: String,
+    /// Why it is absent.
+    pub reason: String,
+    /// Whether it would be a model of hardware.
+    pub simulated: bool,
+}

@@ -1,0 +1,197 @@
+//! The tasks of one request. Here they are made, moved when a backend fails, and collected.
+
+use std::sync::Arc;
+
+use hashlane_core::{Algorithm, State};
+
+use crate::{
+    AUTO, Error, HashedBatch, Receipt,
+    router::{Failure, Router},
+    scheduler::{Scheduler, Uploader},
+    task::{OwnedTask, Piece, Stop},
+};
+
+/// Dropping it cancels the work.
+pub(crate) struct Request {
+    router: Arc<Router>,
+    pub algorithm: Algorithm,
+    pub size_bytes: u64,
+    is_auto: bool,
+    /// Where new tasks start.
+    first: usize,
+    parts: Vec<Part>,
+    /// The backends that its tasks were sent to, in order of first use.
+    visits: Vec<Visit>,
+}
+
+/// A task, and the backend that has it.
+struct Part {
+    task: OwnedTask,
+    backend: usize,
+    uploader: Uploader,
+    /// The backends that failed it since it last advanced. It is not sent back to them.
+    failed: Vec<Failure>,
+}
+
+struct Visit {
+    backend: usize,
+    /// A task can leave a backend before its turn comes.
+    worked: bool,
+}
+
+/// One of a request's tasks.
+#[derive(Clone, Copy)]
+pub(crate) struct TaskId(usize);
+
+impl Request {
+    /// Picks the backend, or refuses.
+    pub fn admit(router: &Arc<Router>, algorithm: Algorithm, backend: &str) -> Result<Self, Error> {
+        let is_auto = backend.is_empty() || backend.eq_ignore_ascii_case(AUTO);
+        let first = if is_auto {
+            router.admit_auto(algorithm)?
+        } else {
+            router.admit_named(algorithm, backend)?
+        };
+        Ok(Self {
+            router: router.clone(),
+            algorithm,
+            size_bytes: 0,
+            is_auto,
+            first,
+            parts: Vec::new(),
+            visits: vec![Visit {
+                backend: first,
+                worked: false,
+            }],
+        })
+    }
+
+    /// The scheduler on which new tasks start.
+    pub fn scheduler(&self) -> &Scheduler {
+        &self.router.schedulers[self.first]
+    }
+
+    /// Adds a task that has no data yet. Digests come in the order of the tasks.
+    pub fn add_task(&mut self, state: State) -> TaskId {
+        self.parts.push(Part {
+            task: OwnedTask::new(self.algorithm, state, self.is_auto),
+            backend: self.first,
+            uploader: Uploader::default(),
+            failed: Vec::new(),
+        });
+        TaskId(self.parts.len() - 1)
+    }
+
+    /// Gives a task data that more will follow.
+    pub fn submit_some(&mut self, task: TaskId, pieces: impl IntoIterator<Item = Piece>) {
+        let part = &mut self.parts[task.0];
+        self.router.schedulers[part.backend].submit(&part.task, pieces, Some(&mut part.uploader));
+    }
+
+    /// Gives a task the last of its data.
+    pub fn submit_rest(&mut self, task: TaskId, pieces: impl IntoIterator<Item = Piece>) {
+        let part = &mut self.parts[task.0];
+        let scheduler = &self.router.schedulers[part.backend];
+        scheduler.forget(&mut part.uploader);
+        scheduler.submit(&part.task, pieces, None);
+    }
+
+    /// Waits until a task has no more than `limit` bytes of work left, on whichever backend.
+    pub async fn drain(&mut self, task: TaskId, limit: usize) -> Result<(), Error> {
+        while !self.parts[task.0].task.drain_to(limit).await {
+            // One fault tends to stop many, and they should go on side by side.
+            for index in 0..self.parts.len() {
+                if let Some(stop) = self.parts[index].task.stop() {
+                    self.fail_over(index, stop)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits for all tasks, and gathers their digests.
+    pub async fn collect(mut self) -> Result<HashedBatch, Error> {
+        // The last one tends to finish last, so that one wake-up serves them all.
+        for index in (0..self.parts.len()).rev() {
+            self.drain(TaskId(index), 0).await?;
+        }
+        let (mut digests, mut simulated_cycles, mut finisher) = (Vec::new(), 0, 0);
+        for part in &self.parts {
+            let output = part.task.take_output();
+            let meter = self.router.schedulers[part.backend].meter();
+            meter.digests_finished(self.algorithm, output.digests.len() as u64);
+            digests.extend(output.digests);
+            simulated_cycles += output.cycles;
+            finisher = finisher.max(visit(&mut self.visits, part.backend, true));
+        }
+        // An empty batch has no task, and still names its backend.
+        self.visits[finisher].worked = true;
+        let used = self.visits.iter().filter(|visit| visit.worked);
+        let receipt = Receipt {
+            algorithm: self.algorithm,
+            backend: self.router.name(self.visits[finisher].backend),
+            backends_used: used.map(|visit| self.router.name(visit.backend)).collect(),
+            size_bytes: self.size_bytes,
+            simulated_cycles,
+        };
+        Ok(HashedBatch { digests, receipt })
+    }
+
+    /// Sends a stopped task on. After an error it stays stopped, with all its data.
+    fn fail_over(&mut self, index: usize, stop: Stop) -> Result<(), Error> {
+        let (router, part) = (&*self.router, &mut self.parts[index]);
+        if !self.is_auto {
+            let (name, fault) = (router.name(part.backend), stop.fault);
+            return Err(if stop.refused {
+                Error::Quarantined { name, fault }
+            } else {
+                Error::BackendFailed { name, fault }
+            });
+        }
+        visit(
+            &mut self.visits,
+            part.backend,
+            stop.advanced || !stop.refused,
+        );
+        if stop.advanced {
+            part.failed.clear();
+        }
+        part.failed.push((part.backend, stop.fault));
+        let corrector = router.checker.filter(|_| stop.corrected);
+        if let Some(checker) = corrector {
+            visit(&mut self.visits, checker, true);
+        }
+        let next = match corrector {
+            Some(checker) if part.task.is_finished() => checker,
+            _ => router.fall_back(self.algorithm, &part.failed)?,
+        };
+        visit(&mut self.visits, next, false);
+
+        let left = &router.schedulers[part.backend];
+        left.forget(&mut part.uploader);
+        left.meter().failed_over();
+        part.backend = next;
+        part.task.resume();
+        router.schedulers[next].submit(&part.task, [], None);
+        Ok(())
+    }
+}
+
+/// Notes a backend, and returns its place in the order of first use.
+fn visit(visits: &mut Vec<Visit>, backend: usize, worked: bool) -> usize {
+    let known = visits.iter().position(|visit| visit.backend == backend);
+    let place = known.unwrap_or_else(|| {
+        visits.push(Visit { backend, worked });
+        visits.len() - 1
+    });
+    visits[place].worked |= worked;
+    place
+}
+
+impl Drop for Request {
+    fn drop(&mut self) {
+        for part in &mut self.parts {
+            self.router.schedulers[part.backend].forget(&mut part.uploader);
+        }
+    }
+}

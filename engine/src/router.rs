@@ -1,0 +1,160 @@
+//! Owns the schedulers, and picks one: for a new request, or for a task whose backend failed.
+
+use std::{io, sync::Arc};
+
+use hashlane_core::{Algorithm, Backend, Fault};
+
+use crate::{
+    AUTO, Config, Error, Meter, MissingBackend,
+    scheduler::{Checker, Scheduler},
+};
+
+/// Backends go by their index in `schedulers`.
+pub(crate) struct Router {
+    pub schedulers: Vec<Scheduler>,
+    pub missing: Vec<MissingBackend>,
+    pub route: Vec<usize>,
+    pub checker: Option<usize>,
+    pub max_backlog_bytes: usize,
+}
+
+impl Router {
+    pub fn start(config: Config) -> io::Result<Self> {
+        let backends = &config.backends;
+        let meters: Vec<Arc<dyn Meter>> = (backends.iter())
+            .map(|backend| (config.meters)(&backend.info().name).into())
+            .collect();
+        let checker = config.checker.as_ref();
+        let checker = (checker.map(|checker| find_checker(backends, checker))).transpose()?;
+        let start = |index: usize| {
+            let checker = checker
+                .filter(|&checker| checker != index)
+                .map(|checker| Checker {
+                    backend: backends[checker].clone(),
+                    meter: meters[checker].clone(),
+                });
+            Scheduler::start(
+                backends[index].clone(),
+                meters[index].clone(),
+                checker,
+                &config,
+            )
+        };
+        Ok(Self {
+            schedulers: (0..backends.len()).map(start).collect::<io::Result<_>>()?,
+            route: config.route(),
+            missing: config.missing,
+            checker,
+            max_backlog_bytes: config.max_backlog_bytes,
+        })
+    }
+
+    pub fn name(&self, index: usize) -> String {
+        self.schedulers[index].info().name.clone()
+    }
+
+    /// The backend for a new request that names one.
+    pub fn admit_named(&self, algorithm: Algorithm, name: &str) -> Result<usize, Error> {
+        let is_named = |scheduler: &Scheduler| scheduler.info().name.eq_ignore_ascii_case(name);
+        let Some(index) = self.schedulers.iter().position(is_named) else {
+            return Err(Error::absent(name, &self.missing, self.choices(algorithm)));
+        };
+        if !self.has(index, algorithm) {
+            Err(self.unsupported(name, algorithm))
+        } else if let Some(fault) = self.schedulers[index].quarantined_for() {
+            let name = self.name(index);
+            Err(Error::Quarantined { name, fault })
+        } else if self.is_full(index) {
+            Err(self.overloaded([index].into_iter()))
+        } else {
+            Ok(index)
+        }
+    }
+
+    /// The backend for a new `auto` request.
+    pub fn admit_auto(&self, algorithm: Algorithm) -> Result<usize, Error> {
+        let up = || self.able(algorithm).filter(|&index| self.is_up(index));
+        up().find(|&index| !self.is_full(index)).ok_or_else(|| {
+            if up().next().is_some() {
+                self.overloaded(up())
+            } else if self.able(algorithm).next().is_some() {
+                self.nobody_left(algorithm, &[])
+            } else {
+                self.unsupported(AUTO, algorithm)
+            }
+        })
+    }
+
+    /// The backend for a task that those in `failed` could not advance. The task was admitted
+    /// already, so a full backlog is better than none.
+    pub fn fall_back(&self, algorithm: Algorithm, failed: &[Failure]) -> Result<usize, Error> {
+        (self.able(algorithm))
+            .filter(|&index| self.is_up(index) && fault_of(index, failed).is_none())
+            .min_by_key(|&index| self.is_full(index))
+            .ok_or_else(|| self.nobody_left(algorithm, failed))
+    }
+
+    /// The backends of the route that have the algorithm.
+    fn able(&self, algorithm: Algorithm) -> impl Iterator<Item = usize> {
+        (self.route.iter().copied()).filter(move |&index| self.has(index, algorithm))
+    }
+
+    fn has(&self, index: usize, algorithm: Algorithm) -> bool {
+        (self.schedulers[index].info().families).contains(&algorithm.family())
+    }
+
+    fn is_up(&self, index: usize) -> bool {
+        self.schedulers[index].quarantined_for().is_none()
+    }
+
+    fn is_full(&self, index: usize) -> bool {
+        self.schedulers[index].backlog_bytes() >= self.max_backlog_bytes
+    }
+
+    fn choices(&self, algorithm: Algorithm) -> Vec<String> {
+        let auto = self.able(algorithm).next().map(|_| AUTO.to_string());
+        let named = (0..self.schedulers.len()).filter(|&index| self.has(index, algorithm));
+        (auto.into_iter().chain(named.map(|index| self.name(index)))).collect()
+    }
+
+    fn unsupported(&self, name: &str, algorithm: Algorithm) -> Error {
+        Error::UnsupportedAlgorithm {
+            name: name.into(),
+            algorithm,
+            choices: self.choices(algorithm),
+        }
+    }
+
+    fn overloaded(&self, full: impl Iterator<Item = usize>) -> Error {
+        Error::Overloaded {
+            names: full.map(|index| self.name(index)).collect(),
+            max_backlog_bytes: self.max_backlog_bytes,
+        }
+    }
+
+    fn nobody_left(&self, algorithm: Algorithm, failed: &[Failure]) -> Error {
+        let causes = self.able(algorithm).filter_map(|index| {
+            let fault = fault_of(index, failed).or(self.schedulers[index].quarantined_for())?;
+            Some(format!("{}: {fault}", self.name(index)))
+        });
+        let causes = causes.collect();
+        Error::NobodyLeft { algorithm, causes }
+    }
+}
+
+/// A backend, and why it did not advance a task.
+pub(crate) type Failure = (usize, Fault);
+
+fn fault_of(index: usize, failed: &[Failure]) -> Option<Fault> {
+    (failed.iter()).find_map(|&(backend, fault)| (backend == index).then_some(fault))
+}
+
+fn find_checker(backends: &[Arc<dyn Backend>], checker: &Arc<dyn Backend>) -> io::Result<usize> {
+    let mut families = backends.iter().flat_map(|backend| &backend.info().families);
+    let has_all = families.all(|family| checker.info().families.contains(family));
+    let index = (backends.iter()).position(|backend| Arc::ptr_eq(backend, checker));
+    index.filter(|_| has_all).ok_or_else(|| {
+        let message = "the checker must be one of the backends, and have all their families";
+        io::Error::new(io::ErrorKind::InvalidInput, message)
+    })
+}

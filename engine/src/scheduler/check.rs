@@ -1,0 +1,30 @@
+//! The cross-check: a trusted backend recomputes another's jobs before they count.
+
+use std::sync::Arc;
+
+use hashlane_core::{Backend, Fault, Job, Usage};
+
+use crate::Meter;
+
+pub(crate) struct Checker {
+    pub backend: Arc<dyn Backend>,
+    pub meter: Arc<dyn Meter>,
+}
+
+impl Checker {
+    /// Runs the jobs on `suspect`. One that it gets wrong is left with [`Fault::Mismatch`] and
+    /// the checker's state.
+    pub fn run(&self, suspect: &dyn Backend, jobs: &mut [Job<'_>]) -> Usage {
+        let mut trusted = jobs.to_vec();
+        let usage = suspect.run(jobs);
+        self.backend.run(&mut trusted);
+        for (job, trusted) in jobs.iter_mut().zip(trusted) {
+            // A result that could not be checked does not count either.
+            job.fault = job.fault.or(trusted.fault);
+            if job.fault.is_none() && job.state != trusted.state {
+                (job.state, job.fault) = (trusted.state, Some(Fault::Mismatch));
+            }
+        }
+        usage
+    }
+}
