@@ -7,10 +7,16 @@ import io
 import files
 import kernels
 import service
+import simulators
 from figures import record
 from measure import machine
 
-SECTIONS = {"kernels": kernels.run, "service": service.run, "files": files.run}
+SECTIONS = {
+    "kernels": kernels.run,
+    "service": service.run,
+    "files": files.run,
+    "simulators": simulators.run,
+}
 
 
 def main() -> None:

@@ -7,7 +7,8 @@ from served import ROOT
 from support.plugins import EXAMPLE, Faulty, compile_plugin
 from support.wire import MIB, Server
 
-BACKENDS = ["cpu", "openssl"]
+SIMULATED = ["fpga", "hls"]
+BACKENDS = ["cpu", "openssl", *SIMULATED]
 WITH_EXAMPLE = {"HASHLANE_PLUGIN": str(EXAMPLE)}
 
 
@@ -26,6 +27,13 @@ def stub(server):
 def backend(request):
     """Each backend passes the same tests."""
     return request.param
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = getattr(getattr(item, "callspec", None), "params", {})
+        if parameters.get("backend") in SIMULATED and item.get_closest_marker("long"):
+            item.add_marker(pytest.mark.full)
 
 
 @pytest.fixture

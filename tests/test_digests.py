@@ -3,6 +3,7 @@
 import hashlib
 import random
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -33,20 +34,27 @@ KNOWN_ANSWERS = [
 ]
 
 
-@pytest.mark.parametrize("algorithm", cavp.FIPS)
+def fips_algorithms(stub, backend):
+    (offered,) = (each.algorithms for each in stub.describe().backends if each.name == backend)
+    assert set(cavp.FIPS[:4]) <= set(offered)
+    return [algorithm for algorithm in cavp.FIPS if algorithm in offered]
+
+
 @pytest.mark.parametrize("kind", ["ShortMsg", "LongMsg"])
-def test_cavp_messages(stub, backend, algorithm, kind):
-    messages, digests = map(list, zip(*cavp.messages(algorithm, kind), strict=True))
-    options = {"algorithm": algorithm, "backend": backend}
-    assert [stub.hash(message, **options).digest for message in messages] == digests
-    assert stub.batch(messages, **options).digests == digests
-    assert stub.stream(split(messages[-1], 37), **options).digest == digests[-1]
+def test_cavp_messages(stub, backend, kind):
+    for algorithm in fips_algorithms(stub, backend):
+        messages, digests = map(list, zip(*cavp.messages(algorithm, kind), strict=True))
+        options = {"algorithm": algorithm, "backend": backend}
+        assert [stub.hash(message, **options).digest for message in messages] == digests
+        assert stub.batch(messages, **options).digests == digests
+        assert stub.stream(split(messages[-1], 37), **options).digest == digests[-1]
 
 
-@pytest.mark.parametrize("algorithm", cavp.FIPS)
-def test_cavp_monte_carlo(stub, backend, algorithm):
-    options = {"algorithm": algorithm, "backend": backend}
-    cavp.check_monte_carlo(algorithm, lambda items: stub.batch(items, **options).digests)
+@pytest.mark.long
+def test_cavp_monte_carlo(stub, backend):
+    for algorithm in fips_algorithms(stub, backend):
+        batch = partial(stub.batch, algorithm=algorithm, backend=backend)
+        cavp.check_monte_carlo(algorithm, lambda items, batch=batch: batch(items).digests)
 
 
 def test_known_answers(stub, backend):
@@ -57,6 +65,7 @@ def test_known_answers(stub, backend):
         assert reply.size_bytes == len(message)
 
 
+@pytest.mark.long
 def test_a_message_of_2_to_the_32_bits(stub, backend):
     reply = stub.stream([bytes(MIB)] * 512, backend=backend)
     assert reply.hex == "4f1638d0e630925a88b39d42f1f54adedfd112592354ad8920b5170573f338ca"

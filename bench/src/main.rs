@@ -19,6 +19,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 enum Measurement {
+    /// The median microseconds of a 1 KiB call to `cpu`, on a connection that keeps `backend` full
+    Latency {
+        server: String,
+        backend: String,
+        seconds: f64,
+    },
     /// Bytes per CPU second of whole messages, `at_once` to a call
     Kernel {
         kernel: String,
@@ -52,14 +58,25 @@ fn main() -> Result<()> {
             seconds,
         } => {
             let options = Options::default().on(backend);
-            let runtime = tokio::runtime::Builder::new_current_thread()
-                .enable_all()
-                .build()?;
-            runtime.block_on(streams(&server, &options, count, stream_bytes, seconds))?
+            runtime()?.block_on(async {
+                let client = Client::connect(&server).await?;
+                streams(&client, &options, count, stream_bytes, seconds).await
+            })?
         }
+        Measurement::Latency {
+            server,
+            backend,
+            seconds,
+        } => runtime()?.block_on(latency(&server, &Options::default().on(backend), seconds))?,
     };
     println!("{figure:.0}");
     Ok(())
+}
+
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
 }
 
 fn cpu_seconds() -> f64 {
@@ -92,7 +109,7 @@ fn kernel(backend: &CpuBackend, message_bytes: usize, at_once: usize, seconds: f
 }
 
 async fn streams(
-    server: &str,
+    client: &Client,
     options: &Options,
     count: usize,
     stream_bytes: usize,
@@ -100,7 +117,6 @@ async fn streams(
 ) -> Result<f64> {
     let data: Bytes = (0..stream_bytes).map(|index| (index % 251) as u8).collect();
     let expected = Sha512_256::digest(&data);
-    let client = Client::connect(server).await?;
     let end = Instant::now() + Duration::from_secs_f64(seconds);
     let mut running = tokio::task::JoinSet::new();
     for _ in 0..count {
@@ -120,4 +136,22 @@ async fn streams(
         });
     }
     running.join_all().await.into_iter().sum()
+}
+
+async fn latency(server: &str, load: &Options, seconds: f64) -> Result<f64> {
+    let client = Client::connect(server).await?;
+    let probe = async {
+        let (start, mut times) = (Instant::now(), Vec::new());
+        while start.elapsed().as_secs_f64() < seconds {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+            let sent = Instant::now();
+            client
+                .hash(&Options::default().on("cpu"), vec![0; 1024])
+                .await?;
+            times.push(sent.elapsed());
+        }
+        times.sort();
+        Ok(times[times.len() / 2].as_secs_f64() * 1e6)
+    };
+    Ok(tokio::try_join!(streams(&client, load, 16, 4 << 20, seconds), probe)?.1)
 }

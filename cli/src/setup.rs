@@ -73,7 +73,7 @@ impl EngineArgs {
         config.retest_interval = self.retest_interval;
         let models = [
             ("fpga", hashlane_fpga::start(self.watchdog)),
-            ("hls", Err("it is not part of this build".into())),
+            ("hls", hashlane_hls::start(self.watchdog)),
         ];
         for (name, started) in models {
             match started {

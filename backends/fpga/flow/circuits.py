@@ -10,7 +10,7 @@ from served import BUILD
 
 FPGA = Path(__file__).resolve().parent.parent
 BACKENDS = FPGA.parent
-RTL_FOLDERS = [FPGA / "rtl"]
+RTL_FOLDERS = [FPGA / "rtl", BACKENDS / "hls/rtl"]
 WORK = BUILD.parent / "hardware"
 
 

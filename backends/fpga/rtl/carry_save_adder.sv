@@ -1,4 +1,6 @@
 // Three words to two with the same sum, in the time of one gate and with no carry chain.
+// Left to itself, synthesis would merge a tree of these into one with more levels.
+(* keep_hierarchy *)
 module carry_save_adder #(
   parameter int Word = 64
 ) (

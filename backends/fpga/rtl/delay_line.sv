@@ -11,12 +11,11 @@ module delay_line #(
   localparam int AddressBits = $clog2(Cycles - 1);
 
   (* ram_style = "distributed" *) logic [Width-1:0] ring[2**AddressBits];
-  logic [AddressBits-1:0] write_q, read_q;
+  logic [AddressBits-1:0] oldest_q;
 
   always_ff @(posedge clk_i) begin
-    data_o        <= ring[read_q];
-    ring[write_q] <= data_i;
-    write_q       <= rst_i ? AddressBits'(Cycles - 1) : write_q + 1'b1;
-    read_q        <= rst_i ? '0 : read_q + 1'b1;
+    data_o         <= ring[oldest_q];
+    ring[oldest_q] <= data_i;
+    oldest_q       <= rst_i || oldest_q == 0 ? AddressBits'(Cycles - 2) : oldest_q - 1'b1;
   end
 endmodule

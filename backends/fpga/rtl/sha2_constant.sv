@@ -1,4 +1,6 @@
 // The round constant K[t]. SHA-256's are the upper halves of SHA-512's first 64.
+// Synthesized apart, so that it gets the fewest levels of logic and not the fewest cells.
+(* keep_hierarchy *)
 module sha2_constant #(
   parameter int Word = 64
 ) (

@@ -1,3 +1,5 @@
+`include "sha512_step_pkg.svh"
+
 // SHA-512 on four independent messages at once. Each slot takes one step in four cycles, and a
 // block takes 84 steps, so with full slots one block ends every 84 cycles.
 module sha512_interleaved (
@@ -18,21 +20,13 @@ module sha512_interleaved (
   output logic [63:0] result_word_o,
   input  logic        result_sent_i
 );
-  typedef struct packed {
-    logic [1:0] slot;
-    logic [2:0] count;
-    logic       from_message, save_chain, add_chain, round, rotate, unload;
-  } step_t;
-
-  // A step in each cycle of its life: 1 addresses the buffer, 2 picks the word, 3 adds the
-  // constant, and 4 to 7 are the round's stages.
-  step_t step0, step1_q, step2_q, step3_q, step4_q, step5_q, step6_q;
-  logic [1:0] slot;
-  logic [6:0] count, round_q;
-  logic load, round, add, hold, unload;
+  // A step in each cycle of its life: 1 reads the buffer, 2 picks the word, 3 adds the constant,
+  // and 4 to 7 are the round's stages.
+  sha512_step_pkg::step_t step1, step2_q, step3_q, step4_q, step5_q, step6_q;
+  logic [1:0] slot1, slot4_q;
+  logic [6:0] round;
 
   (* ram_style = "distributed" *) logic [63:0] buffer[4*16], result[8];
-  logic [5:0] read_address_q;
   logic [63:0] message_q, word, late_word, constant, early_constant_q, constant_q, sum_q, h;
 
   sha512_interleaved_control u_control (
@@ -40,10 +34,9 @@ module sha512_interleaved (
     .filled_i(word_valid_i && word_ends_unit_i),
     .filled_slot_i(word_slot_i),
     .filled_ends_job_i(word_ends_job_i),
-    .slot_o(slot), .count_o(count),
-    .load_o(load), .round_o(round), .add_o(add), .hold_o(hold), .unload_o(unload)
+    .slot_o(slot1), .round_o(round), .step_o(step1)
   );
-  sha2_constant u_constant (.round_i(round_q), .constant_o(constant));
+  sha2_constant u_constant (.round_i(round), .constant_o(constant));
   sha512_interleaved_schedule u_schedule (
     .clk_i, .rst_i,
     .take_message_i(step2_q.from_message), .message_i(message_q),
@@ -52,40 +45,36 @@ module sha512_interleaved (
   sha512_interleaved_round u_round (
     .clk_i,
     .constant_plus_word_i(sum_q),
-    .chain_address_i({step4_q.slot, step4_q.count[1:0]}),
+    .chain_address_i({slot4_q, step4_q.index[1:0]}),
     .save_chain_i(step4_q.save_chain), .add_chain_i(step4_q.add_chain), .h_o(h),
     .round_i(step6_q.round), .rotate_i(step6_q.rotate), .word_i(late_word)
   );
 
-  assign step0 = {slot, count[2:0], count < 16, round && count < 4, add, round, add || hold, unload};
   assign result_word_o = result[result_index_i];
 
   always_ff @(posedge clk_i) begin
-    step1_q <= step0;
-    step2_q <= step1_q;
-    step3_q <= step2_q;
-    step4_q <= step3_q;
-    step5_q <= step4_q;
     step6_q <= step5_q;
+    step5_q <= step4_q;
+    step4_q <= step3_q;
+    step3_q <= step2_q;
+    step2_q <= step1;
+    slot4_q <= slot1 - 2'd2;
 
     if (word_valid_i) buffer[{word_slot_i, word_index_i}] <= word_i;
-    // A state goes in and comes out backwards, h first.
-    read_address_q   <= {slot, count[3:0] ^ (load ? 4'd7 : 4'd0)};
-    message_q        <= buffer[read_address_q];
-    round_q          <= count;
-    early_constant_q <= constant;
-    constant_q       <= early_constant_q;
+    message_q        <= buffer[{slot1, step1.index}];
     sum_q            <= constant_q + word;
+    constant_q       <= early_constant_q;
+    early_constant_q <= constant;
 
     if (result_sent_i) result_valid_o <= 1'b0;
+    // A state goes in and comes out backwards, h first.
     if (step4_q.unload) begin
-      result[~step4_q.count] <= h;
-      result_slot_o          <= step4_q.slot;
-      result_valid_o         <= step4_q.count == 7;
+      result[step4_q.index[2:0]] <= h;
+      result_slot_o              <= slot4_q;
+      result_valid_o             <= step4_q.index == 0;
     end
 
     if (rst_i) begin
-      step1_q.unload <= 1'b0;
       step2_q.unload <= 1'b0;
       step3_q.unload <= 1'b0;
       step4_q.unload <= 1'b0;

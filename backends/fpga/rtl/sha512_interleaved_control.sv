@@ -1,5 +1,7 @@
-// The state machines of four slots, in one ring that turns once in four cycles.
-// Each cycle it says what one slot does in its next step.
+`include "sha512_step_pkg.svh"
+
+// Four slots run the same short program, each at its own place. Their program counters form a
+// ring that turns once in four cycles, so each cycle gives one step of one slot.
 module sha512_interleaved_control (
   input  logic       clk_i,
   input  logic       rst_i,
@@ -9,86 +11,80 @@ module sha512_interleaved_control (
   input  logic       filled_ends_job_i,
   output logic [3:0] emptied_o,
   input  logic       result_sent_i,
-  // The step. At most one of the five is set.
+  // The step.
   output logic [1:0] slot_o,
-  output logic [6:0] count_o,
-  output logic       load_o, round_o, add_o, hold_o, unload_o
+  output logic [6:0] round_o,
+  output sha512_step_pkg::step_t step_o
 );
-  typedef enum logic [4:0] {
-    Idle   = 5'b00000,
-    Load   = 5'b10000,  // 8 steps
-    Rounds = 5'b01000,  // 80 steps
-    Add    = 5'b00100,  // 4 steps
-    Hold   = 5'b00010,  // 4 steps, waiting for a block or for the result buffer
-    Unload = 5'b00001   // 8 steps
-  } phase_e;
+  // Where each part of the program starts.
+  localparam int Rounds = 0;  // 80 steps, and on to Add.
+  localparam int Add = 80;  // 4 steps, and a choice.
+  localparam int Load = 88;  // 8 steps, and on to Hold.
+  localparam int Hold = 96;  // 4 steps that change nothing, and a choice.
+  localparam int Unload = 104;  // 8 steps, and on to Idle.
+  localparam int Idle = 112;
 
-  typedef struct packed {
-    phase_e     phase;
-    logic [6:0] count;
-    logic       last_block;
-  } slot_t;
-
-  // A slot is examined in the first position, and moves on in the second.
-  slot_t examined_q, deciding_q, decided_d, decided_q, waiting_q;
-  logic [1:0] slot_q;
-  logic [3:0] full_q, ends_job_q;
-  logic phase_ends_q, has_unit_q, unit_ends_job_q, result_busy_q, claim_result;
-
-  always_comb begin
-    decided_d       = deciding_q;
-    decided_d.count = deciding_q.count + 1'b1;
-    claim_result    = 1'b0;
-    if (phase_ends_q) begin
-      decided_d.count = '0;
-      case (deciding_q.phase)
-        Idle:   if (has_unit_q) decided_d.phase = Load;
-        Load:   decided_d.phase = Hold;
-        Rounds: decided_d.phase = Add;
-        Unload: decided_d = '0;
-        default: begin
-          decided_d.phase = Hold;
-          if (deciding_q.last_block) begin
-            claim_result = !result_busy_q;
-            if (claim_result) decided_d.phase = Unload;
-          end else if (has_unit_q) begin
-            decided_d.phase      = Rounds;
-            decided_d.last_block = unit_ends_job_q;
-          end
-        end
-      endcase
+  (* rom_style = "logic" *) logic [$bits(step_o)-1:0] steps[128];
+  initial begin
+    for (int at = 0; at < 128; at++) begin
+      steps[at] = {
+        4'(at < Load || at / 8 == Hold / 8 ? at : ~at & 7),  // index
+        at < 16 || at / 8 == Load / 8,  // from_message
+        at < 4,  // save_chain
+        at / 4 == Add / 4,  // add_chain
+        at < Add,  // round
+        at / 4 == Add / 4 || at / 4 == Hold / 4,  // rotate
+        at / 8 == Unload / 8,  // unload
+        at == 15 || at == Load + 7,  // empties
+        at == Add + 3 || at == Hold + 3,  // chooses
+        at == Idle  // idles
+      };
     end
   end
 
-  assign {load_o, round_o, add_o, hold_o, unload_o} = examined_q.phase;
-  assign count_o = examined_q.count;
-  assign slot_o = slot_q;
+  // `round_o` is the ring's fourth place.
+  logic [6:0] next_q, waiting_q, fetching_q;
+  logic [3:0] full_q, unit_ends_job_q, finished_q;
+  logic result_busy_q;
 
   always_ff @(posedge clk_i) begin
-    phase_ends_q <= examined_q.phase == Idle || round_o && count_o == 79 ||
-        (load_o || unload_o) && count_o[2:0] == 7 || (add_o || hold_o) && count_o[1:0] == 3;
-    has_unit_q <= full_q[slot_q];
-    unit_ends_job_q <= ends_job_q[slot_q];
-    emptied_o <= load_o && count_o[2:0] == 7 || round_o && count_o == 15 ? 4'b1 << slot_q : '0;
-    full_q <= full_q & ~emptied_o | (filled_i ? 4'b1 << filled_slot_i : '0);
-    if (filled_i) ends_job_q[filled_slot_i] <= filled_ends_job_i;
-    result_busy_q <= claim_result || result_busy_q && !result_sent_i;
+    slot_o     <= slot_o + 1'b1;
+    step_o     <= steps[fetching_q];
+    next_q     <= round_o + 1'b1;
+    round_o    <= fetching_q;
+    fetching_q <= waiting_q;
+    waiting_q  <= next_q;
+    emptied_o  <= '0;
 
-    slot_q     <= slot_q + 1'b1;
-    deciding_q <= examined_q;
-    decided_q  <= decided_d;
-    waiting_q  <= decided_q;
-    examined_q <= waiting_q;
+    if (result_sent_i) result_busy_q <= 1'b0;
+    if (filled_i) begin
+      full_q[filled_slot_i]          <= 1'b1;
+      unit_ends_job_q[filled_slot_i] <= filled_ends_job_i;
+    end
+    if (step_o.empties) begin
+      full_q[slot_o]     <= 1'b0;
+      emptied_o[slot_o]  <= 1'b1;
+      finished_q[slot_o] <= unit_ends_job_q[slot_o];
+    end
+    if (step_o.idles) next_q <= 7'(full_q[slot_o] ? Load : Idle);
+    if (step_o.chooses) begin
+      if (finished_q[slot_o]) begin
+        next_q <= 7'(result_busy_q ? Hold : Unload);
+        if (!result_busy_q) result_busy_q <= 1'b1;
+      end else begin
+        next_q <= 7'(full_q[slot_o] ? Rounds : Hold);
+      end
+    end
 
     if (rst_i) begin
-      examined_q    <= '0;
-      deciding_q    <= '0;
-      decided_q     <= '0;
-      waiting_q     <= '0;
-      slot_q        <= '0;
+      step_o        <= 13'b1;  // It only idles.
+      round_o       <= 7'(Idle);
+      next_q        <= 7'(Idle);
+      waiting_q     <= 7'(Idle);
+      fetching_q    <= 7'(Idle);
+      slot_o        <= '0;
       full_q        <= '0;
       emptied_o     <= '0;
-      has_unit_q    <= 1'b0;
       result_busy_q <= 1'b0;
     end
   end

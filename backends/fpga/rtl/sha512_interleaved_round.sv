@@ -18,7 +18,8 @@ module sha512_interleaved_round (
   input  logic [63:0] word_i
 );
   // Index 4n is the nth variable of the slot in stage 0, and 4n + s that of the slot in stage s.
-  logic [63:0] abcd_q[15], efgh_q[14];
+  logic [63:0] abcd_q[15] /* verilator split_var */;
+  logic [63:0] efgh_q[14] /* verilator split_var */;
   // For each slot, the values that d and h had in a block's first four rounds: its H.
   (* ram_style = "distributed" *) logic [63:0] chain_abcd[16], chain_efgh[16];
 
@@ -60,10 +61,15 @@ module sha512_interleaved_round (
     rest_of_e_q <= rotate_i ? rotated_e_q : abcd_q[14];
 
     // Stage 3.
-    for (int i = 14; i > 0; i--) abcd_q[i] <= abcd_q[i-1];
-    for (int i = 13; i > 0; i--) efgh_q[i] <= efgh_q[i-1];
     abcd_q[0] <= t1_q + rest_of_a_q;
     efgh_q[0] <= t1_q + rest_of_e_q;
+  end
+
+  for (genvar i = 14; i > 0; i--) begin : g_abcd
+    always_ff @(posedge clk_i) abcd_q[i] <= abcd_q[i-1];
+  end
+  for (genvar i = 13; i > 0; i--) begin : g_efgh
+    always_ff @(posedge clk_i) efgh_q[i] <= efgh_q[i-1];
   end
 
   assign h_o = efgh_q[12];

@@ -12,7 +12,9 @@ module sha512_interleaved_schedule (
 );
   // Each word is tapped as many cycles early as it has stages to pass: W[t-2] and W[t-15] four,
   // W[t-7] and W[t-16] three. That makes delays of 4, 25, 56 and 61 cycles.
-  logic [63:0] near_q[4], far_q[5], back7, back15;
+  logic [63:0] near_q[4] /* verilator split_var */;
+  logic [63:0] far_q[5] /* verilator split_var */;
+  logic [63:0] back7, back15;
   logic [63:0] sigma0, sigma1, sigma0_q, sigma1_q, older_q, newer_q, sum_q;
 
   delay_line #(.Cycles(25 - 4)) u_to_7 (.clk_i, .rst_i, .data_i(near_q[3]), .data_o(back7));
@@ -20,9 +22,14 @@ module sha512_interleaved_schedule (
   sha2_sigma #(.Big(0), .One(0)) u_sigma0 (.x_i(back15), .y_o(sigma0));
   sha2_sigma #(.Big(0), .One(1)) u_sigma1 (.x_i(near_q[3]), .y_o(sigma1));
 
+  for (genvar i = 3; i > 0; i--) begin : g_near
+    always_ff @(posedge clk_i) near_q[i] <= near_q[i-1];
+  end
+  for (genvar i = 4; i > 0; i--) begin : g_far
+    always_ff @(posedge clk_i) far_q[i] <= far_q[i-1];
+  end
+
   always_ff @(posedge clk_i) begin
-    for (int i = 3; i > 0; i--) near_q[i] <= near_q[i-1];
-    for (int i = 4; i > 0; i--) far_q[i] <= far_q[i-1];
     near_q[0] <= word_o;
     far_q[0]  <= back15;
 

@@ -43,7 +43,7 @@ module sha_framer #(
     .all_data_o(all_data), .needs_length_o(needs_length), .tail_bytes_o(tail_bytes), .*
   );
   sha_length #(.Word(Word), .SlotBits(SlotBits)) u_length (
-    .clk_i, .slot_i(slot), .read_low_i(index[0]), .word_o(length),
+    .clk_i, .slot_i(slot), .read_i(needs_length), .read_low_i(index[0]), .word_o(length),
     .preset_i(valid_q && is_preset_q), .preset_low_i(ends_unit_q), .word_i(word_q),
     .count_i(beat_valid && ends_unit && all_data && !in_header)
   );

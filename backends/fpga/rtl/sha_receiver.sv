@@ -37,79 +37,77 @@ module sha_receiver #(
   localparam int Bytes = Bus / 8;
   localparam int BeatsPerWord = Word / Bus;
 
-  // Take is the only state with its top bit set, so TREADY comes straight from a register.
+  // One-hot but for Idle, so that TREADY comes straight from a register.
   typedef enum logic [2:0] {
     Idle = 3'b000,
-    Wait = 3'b001,
-    Fill = 3'b010,
+    Wait = 3'b001,  // For the slot's buffer.
+    Fill = 3'b010,  // With padding.
     Take = 3'b100
   } state_e;
 
-  state_e state_d, state_q;
+  state_e state_q;
   logic [Slots-1:0] has_job_q, full_q;
   logic [SlotBits-1:0] slot_q;
   logic [IndexBits-1:0] index_q;
   logic header_q, last_index_q;
   // The job's data has ended; its one bit has been placed; its length fits in this block.
   logic padding_q, marked_q, fits_q;
-
-  logic advance, starts_unit, ends_unit, ends_data, pads, marks, ends_job;
-  logic [Bytes-1:0] keep, keep_q, marker_q;
+  logic [Bytes-1:0] keep_q, marker_q;
   logic [Bus-1:0] data_q;
 
   assign s_tready_o = state_q[2];
-  assign advance = s_tready_o && s_tvalid_i || state_q[1];
-  assign starts_unit = state_q[0] && !full_q[slot_q];
-  assign ends_unit = advance && last_index_q;
-  assign ends_data = s_tready_o && s_tlast_i && !header_q;
-  assign keep = s_tready_o ? s_tkeep_i : '0;
-  assign marks = !keep[Bytes-1] && !marked_q;
-  // A job that ends inside a block can only be padded.
-  assign pads = ends_data && (s_tuser_i || !last_index_q || marks);
-  assign ends_job = fits_q || ends_data && !pads;
 
-  always_comb begin
-    state_d = state_q;
-    if (state_q == Idle && s_tvalid_i) state_d = Wait;
-    if (starts_unit) state_d = padding_q ? Fill : Take;
-    if (advance && pads) state_d = Fill;
-    if (ends_unit) state_d = pads || padding_q && !fits_q ? Wait : Idle;
-  end
-
+  // The next state is worked out here and not in a block of its own, which a simulator would
+  // evaluate again whenever an input changes.
   always_ff @(posedge clk_i) begin
-    state_q <= state_d;
-    full_q  <= full_q & ~emptied_i | (starts_unit ? Slots'(1) << slot_q : '0);
-    valid_o <= advance;
+    valid_o <= 1'b0;
+    full_q  <= full_q & ~emptied_i;
 
     if (state_q == Idle) begin
       slot_q    <= Slots > 1 ? s_tid_i : '0;
       padding_q <= 1'b0;
       marked_q  <= 1'b0;
-    end
-    if (state_q[0]) begin
+      if (s_tvalid_i) state_q <= Wait;
+    end else if (state_q[0]) begin
       header_q     <= !has_job_q[slot_q];
       index_q      <= '0;
       last_index_q <= 1'b0;
       fits_q       <= marked_q;
-    end
-    if (advance) begin
-      index_q <= index_q + 1'b1;
-      last_index_q <= index_q == IndexBits'((header_q ? StateWords + 2 : 16) * BeatsPerWord - 2);
+      if (!full_q[slot_q]) begin
+        full_q[slot_q] <= 1'b1;
+        state_q        <= padding_q ? Fill : Take;
+      end
+    end else if (state_q[1] || s_tvalid_i) begin : advance
+      logic [Bytes-1:0] keep;
+      logic ends_data, marks, pads;
+      keep      = s_tready_o ? s_tkeep_i : '0;
+      ends_data = s_tready_o && s_tlast_i;
+      marks     = !keep[Bytes-1] && !marked_q;
+      // A job that ends inside a block can only be padded.
+      pads      = ends_data && (s_tuser_i || !last_index_q || marks);
+
+      if (last_index_q) state_q <= pads || padding_q && !fits_q ? Wait : Idle;
+      else if (pads) state_q <= Fill;
       if (pads) padding_q <= 1'b1;
       if (marks) begin
         marked_q <= 1'b1;
         fits_q   <= index_q < IndexBits'(14 * BeatsPerWord);
       end
-      data_q      <= s_tdata_i;
-      keep_q      <= keep;
-      marker_q    <= marks ? ~keep & {keep[Bytes-2:0], 1'b1} : '0;
-      index_o     <= index_q;
-      slot_o      <= slot_q;
-      in_header_o <= header_q;
-      ends_unit_o <= last_index_q;
-      ends_job_o  <= ends_job;
+      index_q      <= index_q + 1'b1;
+      last_index_q <= index_q == IndexBits'((header_q ? StateWords + 2 : 16) * BeatsPerWord - 2);
+
+      valid_o        <= 1'b1;
+      data_q         <= s_tdata_i;
+      keep_q         <= keep;
+      marker_q       <= marks ? ~keep & {keep[Bytes-2:0], 1'b1} : '0;
+      index_o        <= index_q;
+      slot_o         <= slot_q;
+      in_header_o    <= header_q;
+      ends_unit_o    <= last_index_q;
+      ends_job_o     <= fits_q || ends_data && !pads;
       needs_length_o <= fits_q;
     end
+
     if (valid_o && ends_unit_o) has_job_q[slot_o] <= !ends_job_o;
     if (marker_q != 0) tail_bytes_o <= {index_o, $clog2(Bytes)'($countones(keep_q))};
 

@@ -20,14 +20,13 @@ module sha_sender #(
 );
   localparam int BeatsPerWord = Word / Bus;
   localparam int IndexBits = $clog2(8 * BeatsPerWord);
+  localparam logic [IndexBits-1:0] Last = IndexBits'(StateWords * BeatsPerWord - 1);
 
   logic [IndexBits-1:0] index_q;
   logic [Bus-1:0] beat;
-  logic is_last;
 
   assign result_index_o = index_q[IndexBits-1-:3];
   assign beat = BeatsPerWord == 2 && index_q[0] ? result_word_i[Bus-1:0] : result_word_i[Word-1-:Bus];
-  assign is_last = index_q == IndexBits'(StateWords * BeatsPerWord - 1);
 
   always_ff @(posedge clk_i) begin
     result_sent_o <= 1'b0;
@@ -35,10 +34,10 @@ module sha_sender #(
     if (result_valid_i && !result_sent_o && (!m_tvalid_o || m_tready_i)) begin
       for (int i = 0; i < Bus / 8; i++) m_tdata_o[8*i+:8] <= beat[Bus-1-8*i-:8];
       m_tvalid_o    <= 1'b1;
-      m_tlast_o     <= is_last;
+      m_tlast_o     <= index_q == Last;
       m_tid_o       <= result_slot_i;
-      result_sent_o <= is_last;
-      index_q       <= is_last ? '0 : index_q + 1'b1;
+      result_sent_o <= index_q == Last;
+      index_q       <= index_q == Last ? '0 : index_q + 1'b1;
     end
     if (rst_i) begin
       m_tvalid_o    <= 1'b0;

@@ -19,6 +19,24 @@ namespace {
 // No block takes this long, however stalled.
 constexpr uint64_t PatienceCyclesPerBlock = 20000;
 
+struct Model : Vtop {
+    using Vtop::Vtop;
+#if VM_TRACE
+    VerilatedVcdC waveform;
+#endif
+
+    void tick() {
+        for (bool level : {false, true}) {
+            clk_i = level;
+            eval();
+#if VM_TRACE
+            waveform.dump(contextp()->time());
+#endif
+            contextp()->timeInc(5);
+        }
+    }
+};
+
 struct Case {
     hashlane_job job{};
     std::vector<uint8_t> data;
@@ -53,18 +71,14 @@ int main(int, char **argv) {
     context.randReset(2);
     context.randSeed(random() % 1000000 + 1);
     context.traceEverOn(true);
-    Vtop model{&context};
-    context.assertOn(false);
-    AxisHost<Vtop, SLOTS, WORD_BYTES, STATE_WORDS> host{model};
-    context.assertOn(true);
+    Model model{&context};
 #if VM_TRACE
-    VerilatedVcdC waveform;
-    model.trace(&waveform, 99);
-    waveform.open(argv[4]);
-    auto watch = [&, time = uint64_t{0}]() mutable { waveform.dump(5 * time++); };
-#else
-    auto watch = [] {};
+    model.trace(&model.waveform, 99);
+    model.waveform.open(argv[4]);
 #endif
+    context.assertOn(false);
+    AxisHost<Model, SLOTS, WORD_BYTES, STATE_WORDS> host{model};
+    context.assertOn(true);
 
     // Stalls come in runs, so that both a single cycle's and a whole block's occur.
     bool offer = true, accept = true;
@@ -76,7 +90,7 @@ int main(int, char **argv) {
             unsigned run = host.cycles() / 4096 % 2 ? 1 : 100;
             if (random() % run == 0) offer = random() % 100 >= stall_percent;
             if (random() % run == 0) accept = random() % 100 >= stall_percent;
-            host.cycle(offer, accept, std::ref(watch));
+            host.cycle(offer, accept);
         }
         return true;
     };

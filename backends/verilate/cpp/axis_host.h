@@ -10,6 +10,7 @@
 
 #include "hashlane_plugin.h"
 
+// `Model` is a Verilated core with a `tick` that runs one clock cycle.
 template <class Model, unsigned Slots, unsigned WordBytes = 8, unsigned StateWords = 8>
 class AxisHost {
     using Beat = std::remove_reference_t<decltype(Model::s_tdata_i)>;
@@ -35,7 +36,7 @@ class AxisHost {
         received_ = jobs_ = 0;
         model_.s_tvalid_i = 0;
         model_.rst_i = 1;
-        clock([] {});
+        clock();
         model_.rst_i = 0;
     }
 
@@ -54,26 +55,30 @@ class AxisHost {
     }
 
     // Runs one cycle, and returns the job that it finished, if any. A test bench stalls the two
-    // streams with `offer` and `accept`, and watches each clock edge with `settled`.
-    template <class Watch> hashlane_job *cycle(bool offer, bool accept, Watch settled) {
+    // streams with `offer` and `accept`.
+    hashlane_job *cycle(bool offer, bool accept) {
         if (!model_.s_tvalid_i && offer) offer_beat();
         model_.m_tready_i = accept;
         // TREADY and TVALID come from registers, so they can be read before the model settles.
         bool taken = model_.s_tvalid_i && model_.s_tready_o;
         hashlane_job *finished = model_.m_tvalid_o && accept ? receive_beat() : nullptr;
-        clock(settled);
+        clock();
         if (taken) model_.s_tvalid_i = 0;
         return finished;
     }
 
+    // Most cycles only wait for the core. Runs up to `limit` of them, with less to check in each.
+    void run_while_nothing_moves(uint64_t limit) {
+        if (!model_.s_tvalid_i) return;
+        auto &ports = model_.ports();
+        uint64_t count = 0;
+        for (; count < limit && !(ports.s_tready_o | ports.m_tvalid_o); count++) model_.tick();
+        cycles_ += count;
+    }
+
   private:
-    template <class Watch> void clock(Watch settled) {
-        model_.clk_i = 0;
-        model_.eval_step();
-        settled();
-        model_.clk_i = 1;
-        model_.eval_step();
-        settled();
+    void clock() {
+        model_.tick();
         cycles_++;
     }
 

@@ -9,11 +9,32 @@ namespace {
 // A fraction of a millisecond.
 constexpr unsigned CyclesPerPoll = 4096;
 
+struct LeanModel : Model {
+    explicit LeanModel(VerilatedContext *context) : Model(context) { eval(); }
+
+#ifdef PREVIOUS_CLOCK
+    // Nothing in these circuits happens on a falling edge, so the model is only told that there
+    // was one. That, and leaving out Verilator's bookkeeping for threads, saves a third of a cycle.
+    auto &ports() { return *rootp; }
+    void tick() {
+        auto *root = rootp;
+        root->clk_i = 1;
+        root->PREVIOUS_CLOCK = 0;
+        EVAL(root);
+    }
+#else
+    auto &ports() { return *this; }
+    void tick() {
+        for (bool level : {false, true}) clk_i = level, eval();
+    }
+#endif
+};
+
 struct Device {
     VerilatedContext context;
     // Otherwise the context starts a thread for each core, for nothing.
-    Model model{(context.threads(1), &context)};
-    AxisHost<Model, Slots> host{model};
+    LeanModel model{(context.threads(1), &context)};
+    AxisHost<LeanModel, Slots> host{model};
 };
 
 void *open_device(hashlane_capabilities *capabilities, const char **) {
@@ -28,11 +49,14 @@ void *open_device(hashlane_capabilities *capabilities, const char **) {
 
 void submit(void *device, hashlane_job *job) { static_cast<Device *>(device)->host.submit(job); }
 
-hashlane_job *poll(void *device, uint64_t *busy_cycles) {
+[[gnu::flatten]] hashlane_job *poll(void *device, uint64_t *busy_cycles) {
     auto &host = static_cast<Device *>(device)->host;
     uint64_t start = host.cycles();
     hashlane_job *finished = nullptr;
-    while (!finished && host.cycles() - start < CyclesPerPoll) finished = host.cycle(true, true, [] {});
+    while (!finished && host.cycles() - start < CyclesPerPoll) {
+        host.run_while_nothing_moves(CyclesPerPoll);
+        finished = host.cycle(true, true);
+    }
     *busy_cycles += host.cycles() - start;
     return finished;
 }

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 
 use crate::{backends, circuit::Circuit, watch};
 
-const RTL_FOLDERS: [&str; 1] = ["fpga/rtl"];
+const RTL_FOLDERS: [&str; 2] = ["fpga/rtl", "hls/rtl"];
 
 pub(crate) struct Verilator {
     include: PathBuf,
@@ -39,9 +39,11 @@ impl Verilator {
         // Files of an earlier variant would be compiled too.
         let _ = fs::remove_dir_all(&folder);
         verilate(circuit, &class, &folder)?;
+        let shortcut = shortcut(&class, &folder).unwrap_or_default();
         let facts = format!(
             "#include \"{class}.h\"
              #define ENTRY {symbol}
+             {shortcut}
              using Model = {class};
              constexpr const char *Name = {name:?}, *Kernel = {:?};
              constexpr unsigned Slots = {};
@@ -65,7 +67,12 @@ impl Verilator {
         (compiler.cpp(true).std("c++17").warnings(false).debug(false))
             .includes([&self.include, &self.include.join("vltstd"), &folder])
             .include(backends().join("plugin/include"));
-        (compiler.clone().opt_level(3).file(out.join("model.cpp"))).try_compile(&class)?;
+        // Gathering registers into vectors costs the model more than it saves.
+        let mut model = compiler.clone();
+        model
+            .opt_level(2)
+            .flags(["-fno-tree-vectorize", "-fvisibility=hidden"]);
+        model.file(out.join("model.cpp")).try_compile(&class)?;
         let runtime = ["verilated.cpp", "verilated_threads.cpp"];
         (compiler
             .opt_level(0)
@@ -73,6 +80,18 @@ impl Verilator {
         .try_compile("verilated")?;
         Ok(symbol)
     }
+}
+
+/// The two internal names that let the driver run a cycle in one evaluation, if this version of
+/// Verilator has them.
+fn shortcut(class: &str, folder: &Path) -> Option<String> {
+    let read = |name: String| fs::read_to_string(folder.join(name)).ok();
+    let eval = format!("{class}___024root___eval");
+    let members = read(format!("{class}___024root.h"))?;
+    let clock =
+        (members.split([' ', ';'])).find(|name| name.contains("prev") && name.contains("clk_i"))?;
+    (read(format!("{class}.cpp"))?.contains(&format!(" {eval}(")))
+        .then(|| format!("#define EVAL {eval}\n#define PREVIOUS_CLOCK {clock}"))
 }
 
 fn verilate(circuit: &Circuit, class: &str, folder: &Path) -> Result<()> {
