@@ -23,6 +23,7 @@ example-plugin:
 
 test: lint build example-plugin
 	@scripts/need openssl grpcurl promtool polyphony
+	@scripts/need openssl4 softhsm ssh-keygen
 	cargo test --release --locked
 	pytest -m 'not full'
 

@@ -7,6 +7,7 @@ import io
 import files
 import kernels
 import service
+import signing
 import simulators
 from figures import record
 from measure import machine
@@ -15,6 +16,7 @@ SECTIONS = {
     "kernels": kernels.run,
     "service": service.run,
     "files": files.run,
+    "signing": signing.run,
     "simulators": simulators.run,
 }
 

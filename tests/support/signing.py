@@ -1,0 +1,65 @@
+"""What the prehash tests share."""
+
+import random
+from pathlib import Path
+
+from cryptography.hazmat.primitives import hashes
+
+from support.cavp import FIPS
+from support.tools import run, skip_outside_ci
+from support.wire import pb
+
+MESSAGE = random.Random(2).randbytes(10_000)
+THREE = ["sha512", "sha384", "sha256"]
+# Each scheme's algorithms, and a value for each of its options.
+SCHEMES = {
+    "rsa-pkcs1": (FIPS, {}),
+    "rsa-pss": (FIPS, {}),
+    "ecdsa": (FIPS, {"curve": "P-256"}),
+    "ed25519ph": (["sha512"], {"context": b"release"}),
+    "hash-ml-dsa": (FIPS, {"context": b"\0\xff"}),
+    "hash-slh-dsa": (FIPS, {"context": b"release"}),
+    "sshsig": (["sha512", "sha256"], {"namespace": "git"}),
+    "rfc3161": (FIPS, {"nonce": b"\x80\x01", "request_certificate": True}),
+    "aws-kms": (THREE, {"signing_algorithm": "ECDSA_SHA_512"}),
+    "gcp-kms": (THREE, {}),
+    "vault": ([*THREE, "sha224"], {"signing_algorithm": "pss"}),
+}
+
+
+def prehash(stub, scheme, data=MESSAGE, **options):
+    return stub.Prehash(pb.PrehashRequest(scheme=scheme, data=data, **options))
+
+
+def flags(**options):
+    """The command line's spelling of a request's options."""
+    for name, value in options.items():
+        yield "--" + {"context": "context-hex"}.get(name, name.replace("_", "-"))
+        if value is not True:
+            yield value.hex() if isinstance(value, bytes) else value
+
+
+def pyca_hash(algorithm):
+    return getattr(hashes, algorithm.upper().replace("/", "_"))()
+
+
+def openssl_sign(openssl, key, reply, *extra):
+    """`openssl pkeyutl`, with those of the reply's parameters that are OpenSSL's."""
+    names = ["rsa_padding_mode", "digest", "rsa_mgf1_md", "rsa_pss_saltlen", "message-encoding"]
+    given = reply.signer_parameters
+    options = [word for n in names if n in given for word in ("-pkeyopt", f"{n}:{given[n]}")]
+    source = key.with_name("input")  # One-shot signers need a file, to know its size.
+    source.write_bytes(reply.signer_input)
+    return run(openssl, "pkeyutl", "-sign", "-inkey", key, "-in", source, *extra, *options).stdout
+
+
+def softhsm(folder):
+    """The variables that give SoftHSM an empty store in this folder, and name its module."""
+    places = (Path("/usr", name, "libsofthsm2.so") for name in ("lib/softhsm", "lib64/pkcs11"))
+    module = next(filter(Path.exists, places), None)
+    if not module:
+        skip_outside_ci("SoftHSM is not installed; make test installs it")
+    settings = folder / "softhsm2.conf"
+    (folder / "tokens").mkdir()
+    settings.write_text(f"directories.tokendir = {folder / 'tokens'}\nlog.level = ERROR\n")
+    return {"SOFTHSM2_CONF": str(settings), "PKCS11_MODULE": str(module)}
