@@ -11,6 +11,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out_dir.join("descriptors.bin"), descriptors.encode_to_vec())?;
     tonic_prost_build::configure()
         .bytes(".")
+        .btree_map(".")
         // The schema's comments are laid out as plain text, which rustdoc would run as code.
         .disable_comments(["hashlane.v1.HashService"])
         .build_server(false)

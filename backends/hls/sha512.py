@@ -91,7 +91,7 @@ class Core:
         # A plain port would be read whenever the compiler likes, even after the block.
         self.last = Handshake(bool, "in")
         self.result = Handshake(bit512, "out")
-        self.append_worker(self.job, loop=True)
+        self.append_worker(self.job, loop=True)  # type: ignore[attr-defined]
 
     def job(self) -> None:
         state: bit512 = self.start.rd()

@@ -24,6 +24,8 @@ enum Command {
     Serve(commands::serve::Args),
     /// Print the digests of files
     Sum(commands::sum::Args),
+    /// Print the bytes that a signer must sign for a file
+    Prehash(commands::prehash::Args),
     /// List the backends, and say why any is unavailable
     Backends(commands::backends::Args),
     /// Run the conformance suite on the backends
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Serve(args) => commands::serve::run(args),
         Command::Sum(args) => commands::sum::run(args),
+        Command::Prehash(args) => commands::prehash::run(args),
         Command::Backends(args) => commands::backends::run(args),
         Command::Selftest(args) => commands::selftest::run(args),
     };

@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    path::Path,
     process::ExitCode,
 };
 
@@ -39,10 +40,11 @@ pub fn report_failure(error: &anyhow::Error) -> ExitCode {
     }
 }
 
-/// An I/O error without its "(os error 2)".
-pub fn plain(error: &io::Error) -> String {
+/// Names the file, and leaves out the "(os error 2)".
+pub fn about_file(path: &Path, error: &io::Error) -> anyhow::Error {
     let text = error.to_string();
-    text.split(" (os error").next().unwrap_or(&text).into()
+    let cause = text.split(" (os error").next().unwrap_or(&text);
+    anyhow::anyhow!("{}: {cause}", path.display())
 }
 
 /// Prints rows in left-aligned columns.

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use hashlane_core::Algorithm;
 
 use crate::{
-    BackendStatus, Config, Error, Hashed, HashedBatch, Stream, batch, request::Request,
-    router::Router,
+    BackendStatus, ChunkStream, Chunker, Config, Error, Hashed, HashedBatch, Stream, batch,
+    request::Request, router::Router,
 };
 
 /// The backend name that leaves the choice to the engine. An empty name means the same.
@@ -29,6 +29,21 @@ impl Engine {
     /// Begins a message that arrives in pieces.
     pub fn open(&self, algorithm: Algorithm, backend: &str) -> Result<Stream, Error> {
         Request::admit(&self.router, algorithm, backend).map(Stream::new)
+    }
+
+    /// Begins a stream to cut into chunks. A digest of the whole is serial, and so is optional.
+    pub fn open_chunks(
+        &self,
+        algorithm: Algorithm,
+        backend: &str,
+        chunker: Chunker,
+        whole_digest: bool,
+    ) -> Result<ChunkStream, Error> {
+        let request = Request::admit(&self.router, algorithm, backend)?;
+        let whole = whole_digest
+            .then(|| self.open(algorithm, backend))
+            .transpose()?;
+        Ok(ChunkStream::new(request, whole, chunker))
     }
 
     /// Hashes one message.

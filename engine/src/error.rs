@@ -7,6 +7,9 @@ use crate::MissingBackend;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages explain the fields")]
 pub enum Error {
+    #[error("{0}")]
+    Invalid(String),
+
     #[error("unknown backend {}; choose {}", Quoted(name), choices.join(", "))]
     UnknownBackend { name: String, choices: Vec<String> },
 
@@ -63,7 +66,7 @@ impl Error {
     /// What a caller can do about it.
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Self::UnknownBackend { .. } => ErrorKind::Invalid,
+            Self::Invalid(_) | Self::UnknownBackend { .. } => ErrorKind::Invalid,
             Self::MissingBackend { .. } | Self::UnsupportedAlgorithm { .. } => {
                 ErrorKind::Unsupported
             }

@@ -7,11 +7,13 @@
 
 mod batch;
 mod blocks;
+mod chunk;
 mod config;
 mod engine;
 mod error;
 mod meter;
 mod outcome;
+mod prehash;
 mod request;
 mod router;
 mod scheduler;
@@ -19,10 +21,12 @@ mod status;
 mod stream;
 mod task;
 
+pub use chunk::{Chunk, ChunkStream, ChunkSummary, Chunker};
 pub use config::{Config, MissingBackend, Observer};
 pub use engine::{AUTO, Engine};
 pub use error::{Error, ErrorKind};
 pub use meter::Meter;
 pub use outcome::{Hashed, HashedBatch, Receipt};
+pub use prehash::{Prehash, Prehasher, Scheme, SignerOptions};
 pub use status::BackendStatus;
 pub use stream::Stream;

@@ -1,8 +1,8 @@
 //! The tasks of one request. Here they are made, moved when a backend fails, and collected.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc, task::Poll};
 
-use hashlane_core::{Algorithm, State};
+use hashlane_core::{Algorithm, Digest, State};
 
 use crate::{
     AUTO, Error, HashedBatch, Receipt,
@@ -19,9 +19,14 @@ pub(crate) struct Request {
     is_auto: bool,
     /// Where new tasks start.
     first: usize,
-    parts: Vec<Part>,
+    parts: VecDeque<Part>,
     /// The backends that its tasks were sent to, in order of first use.
     visits: Vec<Visit>,
+    /// Of the tasks collected so far: their cycles, and the last of the visits that finished one.
+    simulated_cycles: u64,
+    finisher: usize,
+    /// Stands for the tasks that are still to come.
+    future_tasks: Uploader,
 }
 
 /// A task, and the backend that has it.
@@ -39,7 +44,7 @@ struct Visit {
     worked: bool,
 }
 
-/// One of a request's tasks.
+/// One of a request's tasks, until the first is collected.
 #[derive(Clone, Copy)]
 pub(crate) struct TaskId(usize);
 
@@ -58,11 +63,14 @@ impl Request {
             size_bytes: 0,
             is_auto,
             first,
-            parts: Vec::new(),
+            parts: VecDeque::new(),
             visits: vec![Visit {
                 backend: first,
                 worked: false,
             }],
+            simulated_cycles: 0,
+            finisher: 0,
+            future_tasks: Uploader::for_all_lanes(),
         })
     }
 
@@ -73,7 +81,7 @@ impl Request {
 
     /// Adds a task that has no data yet. Digests come in the order of the tasks.
     pub fn add_task(&mut self, state: State) -> TaskId {
-        self.parts.push(Part {
+        self.parts.push_back(Part {
             task: OwnedTask::new(self.algorithm, state, self.is_auto),
             backend: self.first,
             uploader: Uploader::default(),
@@ -115,15 +123,7 @@ impl Request {
         for index in (0..self.parts.len()).rev() {
             self.drain(TaskId(index), 0).await?;
         }
-        let (mut digests, mut simulated_cycles, mut finisher) = (Vec::new(), 0, 0);
-        for part in &self.parts {
-            let output = part.task.take_output();
-            let meter = self.router.schedulers[part.backend].meter();
-            meter.digests_finished(self.algorithm, output.digests.len() as u64);
-            digests.extend(output.digests);
-            simulated_cycles += output.cycles;
-            finisher = finisher.max(visit(&mut self.visits, part.backend, true));
-        }
+        let (digests, finisher) = (self.take_finished(), self.finisher);
         // An empty batch has no task, and still names its backend.
         self.visits[finisher].worked = true;
         let used = self.visits.iter().filter(|visit| visit.worked);
@@ -132,9 +132,45 @@ impl Request {
             backend: self.router.name(self.visits[finisher].backend),
             backends_used: used.map(|visit| self.router.name(visit.backend)).collect(),
             size_bytes: self.size_bytes,
-            simulated_cycles,
+            simulated_cycles: self.simulated_cycles,
         };
         Ok(HashedBatch { digests, receipt })
+    }
+
+    /// Waits for the first task, and gathers the digests of all that are finished in a row.
+    pub async fn collect_front(&mut self) -> Result<Vec<Digest>, Error> {
+        if !self.parts.is_empty() {
+            self.drain(TaskId(0), 0).await?;
+        }
+        Ok(self.take_finished())
+    }
+
+    fn take_finished(&mut self) -> Vec<Digest> {
+        let mut digests = Vec::new();
+        while let Some(part) = self.parts.front()
+            && part.task.drained(0) == Poll::Ready(true)
+        {
+            let output = part.task.take_output();
+            let meter = self.router.schedulers[part.backend].meter();
+            meter.digests_finished(self.algorithm, output.digests.len() as u64);
+            digests.extend(output.digests);
+            self.simulated_cycles += output.cycles;
+            self.finisher = self
+                .finisher
+                .max(visit(&mut self.visits, part.backend, true));
+            self.parts.pop_front();
+        }
+        digests
+    }
+
+    /// Says whether lanes are worth holding open for this request's next tasks.
+    pub fn expect_more_tasks(&mut self, more: bool) {
+        let scheduler = &self.router.schedulers[self.first];
+        if more {
+            scheduler.expect(&mut self.future_tasks, self.algorithm);
+        } else {
+            scheduler.forget(&mut self.future_tasks);
+        }
     }
 
     /// Sends a stopped task on. After an error it stays stopped, with all its data.
@@ -190,6 +226,7 @@ fn visit(visits: &mut Vec<Visit>, backend: usize, worked: bool) -> usize {
 
 impl Drop for Request {
     fn drop(&mut self) {
+        self.expect_more_tasks(false);
         for part in &mut self.parts {
             self.router.schedulers[part.backend].forget(&mut part.uploader);
         }

@@ -308,6 +308,11 @@ impl OwnedTask {
         progress.pending == 0 && !progress.output.digests.is_empty()
     }
 
+    /// What `drain_to` would give now.
+    pub fn drained(&self, limit: usize) -> Poll<bool> {
+        self.progress.lock().drained(limit)
+    }
+
     pub fn take_output(&self) -> Output {
         mem::take(&mut self.progress.lock().output)
     }

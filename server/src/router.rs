@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hashlane_proto::DESCRIPTORS;
-use http::{Request, Response};
+use http::{HeaderMap, Request, Response};
 use hyper::body::Incoming;
 use tonic::{Status, body::Body};
 use tonic_health::{
@@ -16,6 +16,7 @@ use crate::{
     app::App,
     calls::{self, Method},
     grpc::{self, Reader},
+    metrics::Record,
 };
 
 type Standard = dyn Fn(Request<Incoming>) -> BoxedReply + Send + Sync;
@@ -61,17 +62,36 @@ impl Router {
         }
     }
 
-    /// The record comes first, so that it sees every ending, even a dropped future. The deadline
-    /// encloses the handler, so that passing it drops the handler and with it the work.
     async fn call(&self, method: Method, request: Request<Incoming>) -> Response<Body> {
-        let app = &self.0.app;
+        let app = self.0.app.clone();
         let record = app.metrics.begin(method);
         let (head, body) = request.into_parts();
         let reader = Reader::new(body, app.limits);
-        let reply = grpc::within_deadline(&head.headers, calls::run(method, app, reader)).await;
-        record.end(reply.as_ref().err().map_or(tonic::Code::Ok, Status::code));
+        if method == Method::Chunk {
+            return grpc::streaming_reply(app.limits.idle_timeout, |replies| async move {
+                supervise(
+                    record,
+                    &head.headers,
+                    calls::run_chunk(&app, reader, replies),
+                )
+                .await
+            });
+        }
+        let reply = supervise(record, &head.headers, calls::run(method, &app, reader)).await;
         reply.map_or_else(Status::into_http, grpc::single_reply)
     }
+}
+
+/// The record is outermost, so that it sees every ending, even a dropped future. The deadline
+/// encloses the handler, so that passing it drops the handler and with it the work.
+async fn supervise<T>(
+    record: Record,
+    headers: &HeaderMap,
+    call: impl Future<Output = Result<T, Status>>,
+) -> Result<T, Status> {
+    let ended = grpc::within_deadline(headers, call).await;
+    record.end(ended.as_ref().err().map_or(tonic::Code::Ok, Status::code));
+    ended
 }
 
 fn boxed<S>(service: S) -> Box<Standard>

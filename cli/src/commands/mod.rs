@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 pub mod backends;
+pub mod prehash;
 pub mod selftest;
 pub mod serve;
 pub mod sum;

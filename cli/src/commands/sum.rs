@@ -69,11 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         match result? {
             Ok(hashed) => io::stdout().write_all(&line(&hashed.digest, &path))?,
             Err(error) => {
-                output::remark(format_args!(
-                    "{}: {}",
-                    path.display(),
-                    output::plain(&error)
-                ));
+                output::remark(output::about_file(&path, &error));
                 all_read = false;
             }
         }

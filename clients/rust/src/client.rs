@@ -1,7 +1,10 @@
 use bytes::Bytes;
-use hashlane_engine::{BackendStatus, Engine, Hashed, HashedBatch};
+use hashlane_engine::{BackendStatus, Chunker, Engine, Hashed, HashedBatch};
 
-use crate::{Error, Options, Upload, remote::Remote};
+use crate::{
+    ChunkUpload, Error, Options, Upload,
+    remote::{Remote, RemoteChunks},
+};
 
 /// A way to hash. Clones share one connection or engine, and calls on them run side by side.
 #[derive(Clone)]
@@ -55,6 +58,26 @@ impl Client {
                 Upload::local(engine.open(options.algorithm, &options.backend)?)
             }
             Target::Remote(remote) => Upload::remote(remote.upload(options)),
+        })
+    }
+
+    /// Begins a stream to cut into chunks. A digest of the whole is serial, and so is optional.
+    pub fn chunks(
+        &self,
+        options: &Options,
+        chunker: Chunker,
+        whole_digest: bool,
+    ) -> Result<ChunkUpload, Error> {
+        Ok(match &self.0 {
+            Target::Local(engine) => ChunkUpload::local(engine.open_chunks(
+                options.algorithm,
+                &options.backend,
+                chunker,
+                whole_digest,
+            )?),
+            Target::Remote(remote) => {
+                ChunkUpload::remote(RemoteChunks::new(remote, options, chunker, whole_digest))
+            }
         })
     }
 

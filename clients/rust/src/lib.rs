@@ -16,15 +16,20 @@
 //! # }
 //! ```
 
+mod chunks;
 mod client;
 mod error;
 mod options;
 mod remote;
 mod upload;
 
+pub use chunks::ChunkUpload;
 pub use client::Client;
 pub use error::{Error, ErrorKind};
 pub use hashlane_core::{Algorithm, Digest};
-pub use hashlane_engine::{BackendStatus, Hashed, HashedBatch, Receipt};
+pub use hashlane_engine::{
+    BackendStatus, Chunk, ChunkSummary, Chunker, Hashed, HashedBatch, Prehash, Prehasher, Receipt,
+    Scheme, SignerOptions,
+};
 pub use options::Options;
 pub use upload::Upload;

@@ -20,7 +20,7 @@ use std::{
     time::Instant,
 };
 
-use hashlane_core::{Backend, BackendInfo, Fault};
+use hashlane_core::{Algorithm, Backend, BackendInfo, Fault};
 use parking_lot::{Condvar, Mutex};
 
 pub(crate) use self::{
@@ -150,6 +150,13 @@ impl Scheduler {
         if let Some(demand) = demand {
             queue.push_new(task.clone(), demand, serial, now);
             self.shared.wake_worker_if_needed(&queue);
+        }
+    }
+
+    /// Holds lanes open for work that is about to come.
+    pub fn expect(&self, uploader: &mut Uploader, algorithm: Algorithm) {
+        if self.info().has_lanes_for(algorithm.family()) {
+            (self.shared.queue.lock().uploaders).saw(uploader, Instant::now());
         }
     }
 

@@ -5,13 +5,33 @@ use std::time::{Duration, Instant};
 /// A stream counts during the period in which it last sent, and the one after.
 const PERIOD: Duration = Duration::from_millis(20);
 
-/// A stream's mark: the period in which it was last counted.
-#[derive(Default)]
-pub(crate) struct Uploader(Option<u64>);
+/// A stream's mark.
+pub(crate) struct Uploader {
+    /// The period in which it was last counted.
+    period: Option<u64>,
+    lanes: usize,
+}
+
+impl Default for Uploader {
+    fn default() -> Self {
+        Self {
+            period: None,
+            lanes: 1,
+        }
+    }
+}
 
 impl Uploader {
+    /// For a stream of many messages, which can fill more lanes than there are.
+    pub fn for_all_lanes() -> Self {
+        Self {
+            period: None,
+            lanes: 1 << 16,
+        }
+    }
+
     pub fn is_counted(&self) -> bool {
-        self.0.is_some()
+        self.period.is_some()
     }
 }
 
@@ -34,15 +54,15 @@ impl Uploaders {
     pub fn saw(&mut self, uploader: &mut Uploader, now: Instant) {
         self.advance(now);
         self.forget(uploader);
-        uploader.0 = Some(self.period);
-        self.counts[0] += 1;
+        uploader.period = Some(self.period);
+        self.counts[0] += uploader.lanes;
     }
 
     pub fn forget(&mut self, uploader: &mut Uploader) {
-        if let Some(period) = uploader.0.take()
+        if let Some(period) = uploader.period.take()
             && let Some(count) = self.counts.get_mut((self.period - period) as usize)
         {
-            *count -= 1;
+            *count -= uploader.lanes;
         }
     }
 

@@ -1,5 +1,5 @@
-use hashlane_engine::BackendStatus;
-use hashlane_proto::v1::{Backend, DescribeRequest, DescribeResponse, Limits};
+use hashlane_engine::{BackendStatus, Prehasher};
+use hashlane_proto::v1::{Backend, DescribeRequest, DescribeResponse, Limits, Scheme};
 use tonic::Status;
 
 use crate::{app::App, grpc::Reader};
@@ -17,6 +17,7 @@ pub(super) async fn describe(app: &App, reader: Reader) -> Result<DescribeRespon
             max_backlog_bytes: app.engine.max_backlog_bytes() as u64,
         }),
         route: app.engine.route(),
+        schemes: Prehasher::schemes().iter().map(scheme).collect(),
         version: env!("CARGO_PKG_VERSION").into(),
     })
 }
@@ -32,5 +33,13 @@ fn backend(status: BackendStatus) -> Backend {
         unavailable_reason: status.unavailable_reason.unwrap_or_default(),
         workers: status.workers as u32,
         projected_bytes_per_second: status.projected_bytes_per_second.unwrap_or_default(),
+    }
+}
+
+fn scheme(scheme: &hashlane_engine::Scheme) -> Scheme {
+    Scheme {
+        name: scheme.name.into(),
+        algorithms: scheme.algorithms.iter().map(ToString::to_string).collect(),
+        options: scheme.options.iter().map(ToString::to_string).collect(),
     }
 }

@@ -7,49 +7,48 @@ use hashlane_proto::v1::*;
 use tonic::Status;
 
 use super::{
+    response::{with_digest, with_receipt},
     status::{algorithm_or, from_engine},
     upload::Upload,
+    upload_request::UploadRequest,
 };
-use crate::{app::App, grpc::Reader};
-
-/// Builds a response that has the fields of a receipt, and those given.
-macro_rules! with_receipt {
-    ($receipt:expr => $response:ident { $($fields:tt)* }) => {{
-        let receipt: hashlane_engine::Receipt = $receipt;
-        $response {
-            algorithm: receipt.algorithm.to_string(),
-            backend: receipt.backend,
-            backends_used: receipt.backends_used,
-            size_bytes: receipt.size_bytes,
-            simulated_cycles: receipt.simulated_cycles,
-            $($fields)*
-        }
-    }};
-}
+use crate::{
+    app::App,
+    grpc::{Reader, Rope},
+};
 
 pub(super) async fn unary(app: &App, reader: Reader) -> Result<HashResponse, Status> {
     let (request, data): (HashRequest, _) = reader.only().await?;
     let algorithm = algorithm_or(&request.algorithm, Algorithm::default())?;
-    let stream = (app.engine.open(algorithm, &request.backend)).map_err(from_engine)?;
-    let Hashed { digest, receipt } = stream.finish_with(data).await.map_err(from_engine)?;
-    Ok(with_receipt!(receipt => HashResponse {
-        digest: Bytes::copy_from_slice(&digest),
-        hex: digest.to_string(),
-    }))
+    Ok(with_digest!(hash_one(app, algorithm, &request.backend, data).await? => HashResponse {}))
 }
 
 pub(super) async fn stream(app: &App, reader: Reader) -> Result<HashStreamResponse, Status> {
-    let mut upload = Upload::<HashStreamRequest>::begin(reader).await?;
+    let upload = Upload::<HashStreamRequest>::begin(reader).await?;
     let algorithm = algorithm_or(&upload.options.algorithm, Algorithm::default())?;
-    let mut stream = (app.engine.open(algorithm, &upload.options.backend)).map_err(from_engine)?;
+    Ok(with_digest!(hash_upload(app, algorithm, upload).await? => HashStreamResponse {}))
+}
+
+pub(super) async fn hash_one(
+    app: &App,
+    algorithm: Algorithm,
+    backend: &str,
+    data: Rope,
+) -> Result<Hashed, Status> {
+    let stream = app.engine.open(algorithm, backend).map_err(from_engine)?;
+    stream.finish_with(data).await.map_err(from_engine)
+}
+
+pub(super) async fn hash_upload(
+    app: &App,
+    algorithm: Algorithm,
+    mut upload: Upload<impl UploadRequest>,
+) -> Result<Hashed, Status> {
+    let mut stream = (app.engine.open(algorithm, upload.options.backend())).map_err(from_engine)?;
     while let Some(data) = upload.next().await? {
         stream.write(data).await.map_err(from_engine)?;
     }
-    let Hashed { digest, receipt } = stream.finish().await.map_err(from_engine)?;
-    Ok(with_receipt!(receipt => HashStreamResponse {
-        digest: Bytes::copy_from_slice(&digest),
-        hex: digest.to_string(),
-    }))
+    stream.finish().await.map_err(from_engine)
 }
 
 pub(super) async fn batch(app: &App, reader: Reader) -> Result<HashBatchResponse, Status> {

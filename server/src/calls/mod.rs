@@ -1,9 +1,13 @@
 //! The calls of `HashService`: protobuf in, engine types, protobuf out.
 
+mod chunk;
 mod describe;
 mod hash;
+mod prehash;
+mod response;
 mod status;
 mod upload;
+mod upload_request;
 
 use bytes::Bytes;
 use hashlane_proto::SERVICE_NAME;
@@ -11,7 +15,7 @@ use tonic::Status;
 
 use crate::{
     app::App,
-    grpc::{Reader, frame},
+    grpc::{Reader, Replies, frame},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,15 +23,21 @@ pub(crate) enum Method {
     Hash,
     HashStream,
     HashBatch,
+    Prehash,
+    PrehashStream,
+    Chunk,
     Describe,
     Other,
 }
 
 impl Method {
-    pub const KNOWN: [Self; 4] = [
+    pub const KNOWN: [Self; 7] = [
         Self::Hash,
         Self::HashStream,
         Self::HashBatch,
+        Self::Prehash,
+        Self::PrehashStream,
+        Self::Chunk,
         Self::Describe,
     ];
 
@@ -36,6 +46,9 @@ impl Method {
             Self::Hash => "Hash",
             Self::HashStream => "HashStream",
             Self::HashBatch => "HashBatch",
+            Self::Prehash => "Prehash",
+            Self::PrehashStream => "PrehashStream",
+            Self::Chunk => "Chunk",
             Self::Describe => "Describe",
             Self::Other => "other",
         }
@@ -50,7 +63,13 @@ impl Method {
     }
 }
 
-/// Runs a call to its framed reply.
+/// Runs `Chunk`, the one call with a stream of replies.
+pub(crate) async fn run_chunk(app: &App, reader: Reader, replies: Replies) -> Result<(), Status> {
+    let _place = app.admit()?;
+    chunk::chunk(app, reader, &replies).await
+}
+
+/// Runs any other call to its framed reply.
 pub(crate) async fn run(method: Method, app: &App, reader: Reader) -> Result<Bytes, Status> {
     let _place = match method {
         Method::Describe | Method::Other => None,
@@ -60,8 +79,10 @@ pub(crate) async fn run(method: Method, app: &App, reader: Reader) -> Result<Byt
         Method::Hash => frame(&hash::unary(app, reader).await?),
         Method::HashStream => frame(&hash::stream(app, reader).await?),
         Method::HashBatch => frame(&hash::batch(app, reader).await?),
+        Method::Prehash => frame(&prehash::unary(app, reader).await?),
+        Method::PrehashStream => frame(&prehash::stream(app, reader).await?),
         Method::Describe => frame(&describe::describe(app, reader).await?),
-        Method::Other => {
+        Method::Chunk | Method::Other => {
             let known = Method::KNOWN.map(Method::name).join(", ");
             return Err(Status::unimplemented(format!(
                 "no such call; {SERVICE_NAME} has {known}"

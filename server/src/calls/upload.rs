@@ -1,61 +1,10 @@
 //! The rules that every client stream keeps: options first, `finish` last, nothing after it.
 
 use bytes::Buf;
-use hashlane_core::Algorithm;
-use hashlane_engine::AUTO;
-use hashlane_proto::v1::HashStreamRequest;
-use prost::Message;
 use tonic::Status;
 
-use super::status::algorithm_or;
+use super::upload_request::UploadRequest;
 use crate::grpc::{Reader, Rope};
-
-pub(super) trait UploadRequest: Message + Default {
-    fn finish(&self) -> bool;
-    fn expected_size_bytes(&self) -> Option<u64>;
-    /// The name of an option that is not empty, and means something else than in the first request.
-    fn changed_option(&self, first: &Self) -> Option<&'static str>;
-}
-
-macro_rules! upload_request {
-    ($request:ty: $($option:ident by $same:expr),+) => {
-        impl UploadRequest for $request {
-            fn finish(&self) -> bool {
-                self.finish
-            }
-
-            fn expected_size_bytes(&self) -> Option<u64> {
-                self.expected_size_bytes
-            }
-
-            fn changed_option(&self, first: &Self) -> Option<&'static str> {
-                $(if is_changed(&self.$option, &first.$option, $same) {
-                    return Some(stringify!($option));
-                })+
-                None
-            }
-        }
-    };
-}
-
-upload_request!(HashStreamRequest:
-    algorithm by |later, first| is_same_algorithm(later, first),
-    backend by |later, first| is_same_backend(later, first),
-    expected_size_bytes by PartialEq::eq
-);
-
-fn is_changed<T: Default + PartialEq>(later: &T, first: &T, same: fn(&T, &T) -> bool) -> bool {
-    later != first && *later != T::default() && !same(later, first)
-}
-
-fn is_same_algorithm(later: &str, first: &str) -> bool {
-    let parse = |name| algorithm_or(name, Algorithm::default()).ok();
-    parse(later) == parse(first)
-}
-
-fn is_same_backend(later: &str, first: &str) -> bool {
-    later.eq_ignore_ascii_case(if first.is_empty() { AUTO } else { first })
-}
 
 pub(super) struct Upload<R> {
     reader: Reader,

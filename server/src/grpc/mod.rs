@@ -10,6 +10,10 @@ mod rope;
 pub(crate) use self::{
     deadline::within_deadline,
     reader::Reader,
-    reply::{frame, single_reply},
+    reply::{Replies, frame, single_reply, streaming_reply},
     rope::Rope,
 };
+
+fn client_left() -> tonic::Status {
+    tonic::Status::cancelled("the client went away")
+}

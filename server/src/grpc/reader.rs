@@ -15,6 +15,8 @@ const PREFIX_BYTES: usize = 5;
 pub(crate) struct Reader {
     body: Incoming,
     unread: Rope,
+    /// The length of the request whose prefix has been read.
+    announced: Option<usize>,
     limits: Limits,
 }
 
@@ -23,11 +25,13 @@ impl Reader {
         Self {
             body,
             unread: Rope::default(),
+            announced: None,
             limits,
         }
     }
 
     /// The next request and its `data`, or `None` once the client has closed its side.
+    /// Dropping the future loses nothing.
     pub async fn next<M: Message + Default>(&mut self) -> Result<Option<(M, Rope)>, Status> {
         let encoded = self.next_encoded().await?;
         (encoded.map(|encoded| decode::with_data(encoded, &self.limits))).transpose()
@@ -53,14 +57,21 @@ impl Reader {
     }
 
     async fn next_encoded(&mut self) -> Result<Option<Rope>, Status> {
-        let cut_short = || Status::invalid_argument("the stream ended in the middle of a request");
-        if !self.fill(PREFIX_BYTES).await? {
-            return if self.unread.has_remaining() {
-                Err(cut_short())
-            } else {
-                Ok(None)
-            };
+        while self.fill(self.announced.unwrap_or(PREFIX_BYTES)).await? {
+            match self.announced.take() {
+                Some(len) => return Ok(Some(self.unread.split_to(len))),
+                None => self.announced = Some(self.take_prefix()?),
+            }
         }
+        if self.announced.is_some() || self.unread.has_remaining() {
+            return Err(Status::invalid_argument(
+                "the stream ended in the middle of a request",
+            ));
+        }
+        Ok(None)
+    }
+
+    fn take_prefix(&mut self) -> Result<usize, Status> {
         let (compressed, len) = (self.unread.get_u8(), self.unread.get_u32() as usize);
         if compressed != 0 {
             return Err(Status::unimplemented(
@@ -70,10 +81,7 @@ impl Reader {
         if len > self.limits.max_encoded_bytes() {
             return Err(decode::too_large(len, &self.limits));
         }
-        if !self.fill(len).await? {
-            return Err(cut_short());
-        }
-        Ok(Some(self.unread.split_to(len)))
+        Ok(len)
     }
 
     /// Reads until `len` bytes are at hand. `false` means that the client closed its side first.
@@ -84,7 +92,7 @@ impl Reader {
                 Ok(Some(Ok(frame))) => self.unread.push(frame.into_data().unwrap_or_default()),
                 Ok(None) if hyper::body::Body::is_end_stream(&self.body) => return Ok(false),
                 // Some versions of hyper report a reset as an end.
-                Ok(None | Some(Err(_))) => return Err(Status::cancelled("the client went away")),
+                Ok(None | Some(Err(_))) => return Err(super::client_left()),
                 Err(_) => {
                     return Err(Status::deadline_exceeded(format!(
                         "the client sent nothing for {idle:?}, which is the server's idle_timeout"

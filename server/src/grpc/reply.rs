@@ -1,9 +1,14 @@
-use std::future::ready;
+//! A call's replies, and the status that follows them.
+
+use std::{convert::Infallible, future::ready, time::Duration};
 
 use bytes::{BufMut, Bytes};
+use futures_util::{StreamExt, stream};
 use http::{HeaderMap, HeaderValue, Response, header::CONTENT_TYPE};
-use http_body_util::{BodyExt, Full};
+use http_body::Frame;
+use http_body_util::{BodyExt, Full, StreamBody};
 use prost::Message;
+use tokio::sync::mpsc;
 use tonic::{Status, body::Body};
 
 /// A message behind its five-byte prefix.
@@ -18,9 +23,81 @@ pub(crate) fn frame(message: &impl Message) -> Bytes {
 
 /// A successful reply of one framed message.
 pub(crate) fn single_reply(framed: Bytes) -> Response<Body> {
-    let trailers = HeaderMap::from_iter([(Status::GRPC_STATUS, HeaderValue::from_static("0"))]);
-    let body = Full::new(framed).with_trailers(ready(Some(Ok(trailers))));
-    let mut response = Response::new(Body::new(body));
+    response(Body::new(
+        Full::new(framed).with_trailers(ready(Some(Ok(trailers(Ok(())))))),
+    ))
+}
+
+/// The sending end of a stream of replies.
+pub(crate) struct Replies {
+    sender: mpsc::Sender<Bytes>,
+    idle_timeout: Duration,
+}
+
+impl Replies {
+    /// Waits while the client is behind.
+    pub async fn send(&self, message: &impl Message) -> Result<(), Status> {
+        match self
+            .sender
+            .send_timeout(frame(message), self.idle_timeout)
+            .await
+        {
+            Ok(()) => Ok(()),
+            Err(mpsc::error::SendTimeoutError::Closed(_)) => Err(super::client_left()),
+            Err(mpsc::error::SendTimeoutError::Timeout(_)) => {
+                Err(Status::deadline_exceeded(format!(
+                    "the client read nothing for {:?}, which is the server's idle_timeout",
+                    self.idle_timeout
+                )))
+            }
+        }
+    }
+}
+
+/// Runs a call as a task of its own, since a body is not polled while its client does not read,
+/// and timeouts must still end the call. The task is dropped when the client goes.
+pub(crate) fn streaming_reply<F>(
+    idle_timeout: Duration,
+    call: impl FnOnce(Replies) -> F,
+) -> Response<Body>
+where
+    F: Future<Output = Result<(), Status>> + Send + 'static,
+{
+    let (sender, mut receiver) = mpsc::channel(1);
+    let watcher = sender.clone();
+    let call = call(Replies {
+        sender,
+        idle_timeout,
+    });
+    let task = tokio::spawn(async move {
+        tokio::select! {
+            ended = call => ended,
+            () = watcher.closed() => Err(super::client_left()),
+        }
+    });
+    let messages = stream::poll_fn(move |context| receiver.poll_recv(context)).map(Frame::data);
+    let status = stream::once(async {
+        let ended = task
+            .await
+            .unwrap_or_else(|_| Err(Status::internal("the call crashed")));
+        Frame::trailers(trailers(ended))
+    });
+    response(Body::new(StreamBody::new(
+        messages.chain(status).map(Ok::<_, Infallible>),
+    )))
+}
+
+fn trailers(ended: Result<(), Status>) -> HeaderMap {
+    let mut trailers = HeaderMap::new();
+    let status = ended.err().unwrap_or_else(|| Status::ok(""));
+    status
+        .add_header(&mut trailers)
+        .expect("a status's message is percent-encoded");
+    trailers
+}
+
+fn response(body: Body) -> Response<Body> {
+    let mut response = Response::new(body);
     (response.headers_mut()).insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
     response
 }

@@ -11,11 +11,8 @@ use prometheus_client::{
     registry::Registry,
 };
 
-pub(crate) use self::endpoint::serve;
-use self::{
-    backend::BackendMetrics,
-    requests::{Record, RequestMetrics},
-};
+use self::{backend::BackendMetrics, requests::RequestMetrics};
+pub(crate) use self::{endpoint::serve, requests::Record};
 use crate::{app::App, calls::Method};
 
 type BackendLabel = [(&'static str, String); 1];

@@ -1,6 +1,6 @@
 //! A client stream as something to send to, and then to wait for.
 
-use tokio::{sync::mpsc, task::JoinHandle};
+use tokio::{runtime::Handle, sync::mpsc, task::JoinHandle};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Response, Status};
 
@@ -10,38 +10,42 @@ use crate::{Error, error::from_status};
 pub(super) struct Call<Request, Reply> {
     requests: mpsc::Sender<Request>,
     reply: Running<Reply>,
+    failure: Option<Error>,
 }
 
 /// Dropping it cancels the call.
 struct Running<Reply>(JoinHandle<Result<Response<Reply>, Status>>);
 
 impl<Request, Reply: Send + 'static> Call<Request, Reply> {
-    pub fn start<F>(call: impl FnOnce(ReceiverStream<Request>) -> F) -> Self
+    pub fn start<F>(runtime: &Handle, call: impl FnOnce(ReceiverStream<Request>) -> F) -> Self
     where
         F: Future<Output = Result<Response<Reply>, Status>> + Send + 'static,
     {
         let (requests, receiver) = mpsc::channel(1);
-        let reply = Running(tokio::spawn(call(ReceiverStream::new(receiver))));
-        Self { requests, reply }
+        let reply = Running(runtime.spawn(call(ReceiverStream::new(receiver))));
+        Self {
+            requests,
+            reply,
+            failure: None,
+        }
     }
 
-    /// A failure ends the call, so it comes back only on success.
-    pub async fn send(mut self, request: Request) -> Result<Self, Error> {
+    /// After one failure, everything fails with it.
+    pub async fn send(&mut self, request: Request) -> Result<(), Error> {
+        self.failure.clone().map_or(Ok(()), Err)?;
         let early = tokio::select! {
             biased;
-            Ok(()) = self.requests.send(request) => return Ok(self),
+            Ok(()) = self.requests.send(request) => return Ok(()),
             early = self.reply.wait() => early,
         };
-        Err(early.err().unwrap_or_else(|| bad_reply("come too early")))
+        let failure = early.err().unwrap_or_else(|| bad_reply("come too early"));
+        Err(self.failure.insert(failure).clone())
     }
 
-    pub async fn close(self) -> Result<Reply, Error> {
-        let Self {
-            requests,
-            mut reply,
-        } = self;
-        drop(requests);
-        reply.wait().await
+    pub async fn close(mut self) -> Result<Reply, Error> {
+        self.failure.map_or(Ok(()), Err)?;
+        drop(self.requests);
+        self.reply.wait().await
     }
 }
 

@@ -1,6 +1,7 @@
 //! The calls, over gRPC.
 
 mod call;
+mod chunks;
 mod convert;
 mod upload;
 
@@ -12,17 +13,21 @@ use hashlane_engine::{BackendStatus, Hashed, HashedBatch};
 use hashlane_proto::v1::{hash_service_client::HashServiceClient, *};
 use tonic::transport::{Channel, Endpoint};
 
-pub(crate) use self::upload::RemoteUpload;
+pub(crate) use self::{chunks::RemoteChunks, upload::RemoteUpload};
 use crate::{
     Error, ErrorKind, Options,
     error::{from_status, root_cause},
 };
 
+/// Large enough that framing costs nothing, small enough to stay in the server's cache.
+const MESSAGE_BYTES: usize = 256 * 1024;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub(crate) struct Remote {
     stub: HashServiceClient<Channel>,
+    /// The one that drives the connection.
+    runtime: tokio::runtime::Handle,
 }
 
 impl Remote {
@@ -40,7 +45,10 @@ impl Remote {
             Error::new(ErrorKind::Unavailable, message)
         })?;
         let stub = HashServiceClient::new(channel).max_decoding_message_size(usize::MAX);
-        Ok(Self { stub })
+        Ok(Self {
+            stub,
+            runtime: tokio::runtime::Handle::current(),
+        })
     }
 
     pub async fn hash(&self, options: &Options, data: Bytes) -> Result<Hashed, Error> {

@@ -1,66 +1,46 @@
 //! One message as a `HashStream` call.
 
+use std::mem;
+
 use bytes::Bytes;
 use hashlane_engine::Hashed;
 use hashlane_proto::v1::{HashStreamRequest, HashStreamResponse};
 
-use super::{Remote, call::Call, convert};
-use crate::{Error, ErrorKind, Options};
-
-/// Large enough that framing costs nothing, small enough to stay in the server's cache.
-const MESSAGE_BYTES: usize = 256 * 1024;
-
-type HashCall = Call<HashStreamRequest, HashStreamResponse>;
+use super::{MESSAGE_BYTES, Remote, call::Call, convert};
+use crate::{Error, Options};
 
 pub(crate) struct RemoteUpload {
-    remote: Remote,
-    options: Options,
-    call: Option<HashCall>,
-    size_bytes: u64,
+    call: Call<HashStreamRequest, HashStreamResponse>,
+    /// The next request: at first it has the options.
+    request: HashStreamRequest,
 }
 
 impl RemoteUpload {
     pub fn new(remote: Remote, options: Options) -> Self {
+        let mut stub = remote.stub;
         Self {
-            remote,
-            options,
-            call: None,
-            size_bytes: 0,
+            call: Call::start(&remote.runtime, |requests| async move {
+                stub.hash_stream(requests).await
+            }),
+            request: HashStreamRequest {
+                algorithm: options.algorithm.to_string(),
+                backend: options.backend,
+                ..HashStreamRequest::default()
+            },
         }
     }
 
     pub async fn write(&mut self, mut data: Bytes) -> Result<(), Error> {
         while !data.is_empty() {
-            let part = data.split_to(data.len().min(MESSAGE_BYTES));
-            self.call = Some(self.send(part, false).await?);
+            self.request.data = data.split_to(data.len().min(MESSAGE_BYTES));
+            self.call.send(mem::take(&mut self.request)).await?;
         }
         Ok(())
     }
 
     pub async fn finish(mut self) -> Result<Hashed, Error> {
-        convert::hashed!(self.send(Bytes::new(), true).await?.close().await?)
-    }
-
-    async fn send(&mut self, data: Bytes, finish: bool) -> Result<HashCall, Error> {
-        let mut request = HashStreamRequest {
-            data,
-            finish,
-            ..HashStreamRequest::default()
-        };
-        let call = match self.call.take() {
-            Some(call) => call,
-            None if self.size_bytes > 0 => {
-                let message = "the upload has failed already; start a new one";
-                return Err(Error::new(ErrorKind::Invalid, message));
-            }
-            None => {
-                request.algorithm = self.options.algorithm.to_string();
-                request.backend = self.options.backend.clone();
-                let mut stub = self.remote.stub.clone();
-                Call::start(|requests| async move { stub.hash_stream(requests).await })
-            }
-        };
-        self.size_bytes += request.data.len() as u64;
-        call.send(request).await
+        self.request.finish = true;
+        self.call.send(self.request).await?;
+        convert::hashed!(self.call.close().await?)
     }
 }

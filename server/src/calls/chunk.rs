@@ -1,0 +1,74 @@
+//! `Chunk`.
+
+use bytes::Bytes;
+use hashlane_core::Algorithm;
+use hashlane_engine::Chunker;
+use hashlane_proto::v1::{ChunkInfo, ChunkRequest, ChunkResponse, ChunkSummary};
+use tonic::Status;
+
+use super::{
+    response::with_receipt,
+    status::{algorithm_or, from_engine},
+    upload::Upload,
+};
+use crate::{
+    app::App,
+    grpc::{Reader, Replies},
+};
+
+pub(super) async fn chunk(app: &App, reader: Reader, replies: &Replies) -> Result<(), Status> {
+    let mut upload = Upload::<ChunkRequest>::begin(reader).await?;
+    let options = &upload.options;
+    let algorithm = algorithm_or(&options.algorithm, Algorithm::default())?;
+    let [min, average, max] =
+        [options.min_bytes, options.average_bytes, options.max_bytes].map(|size| size as usize);
+    let chunker = Chunker::new(&options.chunker, min, average, max).map_err(from_engine)?;
+    let stream =
+        (app.engine).open_chunks(algorithm, &options.backend, chunker, options.whole_digest);
+    let mut stream = stream.map_err(from_engine)?;
+
+    let mut ended = false;
+    while !(ended && stream.is_idle()) {
+        tokio::select! {
+            // Reading first makes for full lanes and long pages.
+            biased;
+            data = upload.next(), if !ended && !stream.is_full() => match data? {
+                Some(segments) => {
+                    for segment in segments {
+                        stream.write(segment).await.map_err(from_engine)?;
+                    }
+                }
+                None => {
+                    ended = true;
+                    stream.end();
+                }
+            },
+            page = stream.next_page(), if !stream.is_idle() => {
+                let chunks = page.map_err(from_engine)?.iter().map(chunk_info).collect();
+                replies.send(&ChunkResponse { chunks, summary: None }).await?;
+            }
+        }
+    }
+
+    let summary = stream.summary().await.map_err(from_engine)?;
+    let digest = summary.digest.as_deref().unwrap_or_default();
+    let summary = Some(with_receipt!(summary.receipt => ChunkSummary {
+        digest: Bytes::copy_from_slice(digest),
+        hex: hex::encode(digest),
+        chunk_count: summary.chunk_count,
+    }));
+    replies
+        .send(&ChunkResponse {
+            chunks: Vec::new(),
+            summary,
+        })
+        .await
+}
+
+fn chunk_info(chunk: &hashlane_engine::Chunk) -> ChunkInfo {
+    ChunkInfo {
+        offset: chunk.offset,
+        size_bytes: chunk.size_bytes,
+        digest: Bytes::copy_from_slice(&chunk.digest),
+    }
+}

@@ -1,0 +1,30 @@
+//! The fields that the responses share. They are separate protobuf messages, hence macros.
+
+/// Builds a response that has the fields of a receipt, and those given.
+macro_rules! with_receipt {
+    ($receipt:expr => $response:ident { $($fields:tt)* }) => {{
+        let receipt: hashlane_engine::Receipt = $receipt;
+        $response {
+            algorithm: receipt.algorithm.to_string(),
+            backend: receipt.backend,
+            backends_used: receipt.backends_used,
+            size_bytes: receipt.size_bytes,
+            simulated_cycles: receipt.simulated_cycles,
+            $($fields)*
+        }
+    }};
+}
+
+/// Builds a response that has the fields of `HashResponse`, and those given.
+macro_rules! with_digest {
+    ($hashed:expr => $response:ident { $($fields:tt)* }) => {{
+        let hashlane_engine::Hashed { digest, receipt } = $hashed;
+        $crate::calls::response::with_receipt!(receipt => $response {
+            digest: bytes::Bytes::copy_from_slice(&digest),
+            hex: hex::encode(&*digest),
+            $($fields)*
+        })
+    }};
+}
+
+pub(super) use {with_digest, with_receipt};
