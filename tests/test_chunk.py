@@ -112,4 +112,5 @@ def test_chunks_fail_over(start_server, faulty, data):
     server = start_server("--route", "faulty,cpu", "--cross-check", env=faulty.env())
     faulty.control.flip_every = 7
     _, summary = chunk(server.stub, data, whole_digest=True)
-    assert summary.backends_used == ["faulty", "cpu"] and summary.digest == digest(data)
+    assert sorted(summary.backends_used) == ["cpu", "faulty"] and summary.digest == digest(data)
+    assert server.metric("hashlane_bytes_total") == 2 * len(data)

@@ -4,7 +4,7 @@ use std::{ffi::OsString, num::NonZeroUsize, path::Path, sync::Arc, time::Duratio
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::FalseyValueParser;
-use hashlane_client::Client;
+use hashlane_client::{Client, Connection};
 use hashlane_core::Backend;
 use hashlane_cpu::{CpuBackend, KernelError};
 use hashlane_engine::{AUTO, Config, Engine, MissingBackend};
@@ -123,6 +123,10 @@ pub struct ClientArgs {
     #[arg(long, env = "HASHLANE_SERVER", value_name = "ADDR")]
     server: Option<String>,
 
+    /// How often to try again, without progress, when the server is lost or busy
+    #[arg(long, env = "HASHLANE_RETRIES", value_name = "N", default_value_t = Connection::default().retries)]
+    retries: u32,
+
     #[command(flatten)]
     engine: EngineArgs,
 }
@@ -134,10 +138,16 @@ pub struct Session {
 }
 
 impl ClientArgs {
+    fn connection(&self) -> Connection {
+        let mut connection = Connection::default();
+        connection.retries = self.retries;
+        connection
+    }
+
     pub fn start(&self) -> Result<Session> {
         let runtime = Runtime::new()?;
         let client = match self.server.as_deref().filter(|address| !address.is_empty()) {
-            Some(address) => runtime.block_on(Client::connect(address))?,
+            Some(address) => runtime.block_on(Client::connect_with(address, &self.connection()))?,
             None => {
                 let mut config = self.engine.config()?;
                 config.observer = Arc::new(|name, cause| match cause {

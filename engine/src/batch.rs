@@ -27,7 +27,7 @@ pub(crate) fn submit(request: &mut Request, items: Vec<Bytes>) {
             room = room.saturating_sub(piece.cost());
             Some(piece)
         });
-        let task = request.add_task(state);
+        let task = request.add_task(state, 0);
         request.submit_rest(task, iter::once(first).chain(rest));
     }
 }

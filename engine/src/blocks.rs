@@ -16,10 +16,10 @@ pub(crate) struct BlockCutter {
 }
 
 impl BlockCutter {
-    pub fn new(block_bytes: usize) -> Self {
+    pub fn new(block_bytes: usize, partial_block: &[u8]) -> Self {
         Self {
             block_bytes,
-            gathered: Vec::new(),
+            gathered: partial_block.to_vec(),
         }
     }
 
@@ -43,6 +43,16 @@ impl BlockCutter {
         self.gathered.extend_from_slice(&segment[whole..]);
         segment.truncate(whole);
         emit(segment);
+    }
+
+    /// The whole blocks that are left, if any, and the partial one after them.
+    pub fn suspend(&mut self) -> (Option<Piece>, Bytes) {
+        let mut rest = Bytes::from(mem::take(&mut self.gathered));
+        let data = rest.split_to(rest.len() - rest.len() % self.block_bytes);
+        (
+            (!data.is_empty()).then_some(Piece { data, last: false }),
+            rest,
+        )
     }
 
     /// The piece that ends the message.

@@ -6,8 +6,8 @@ use bytes::Bytes;
 use hashlane_core::Algorithm;
 
 use crate::{
-    BackendStatus, ChunkStream, Chunker, Config, Error, Hashed, HashedBatch, Stream, batch,
-    request::Request, router::Router,
+    BackendStatus, Checkpoint, ChunkStream, Chunker, Config, Error, Hashed, HashedBatch, Stream,
+    batch, request::Request, router::Router,
 };
 
 /// The backend name that leaves the choice to the engine. An empty name means the same.
@@ -28,7 +28,15 @@ impl Engine {
 
     /// Begins a message that arrives in pieces.
     pub fn open(&self, algorithm: Algorithm, backend: &str) -> Result<Stream, Error> {
-        Request::admit(&self.router, algorithm, backend).map(Stream::new)
+        self.resume(&Checkpoint::start(algorithm), backend)
+    }
+
+    /// Continues a message from where a stream was suspended.
+    pub fn resume(&self, from: &Checkpoint, backend: &str) -> Result<Stream, Error> {
+        Ok(Stream::new(
+            Request::admit(&self.router, from.algorithm, backend)?,
+            from,
+        ))
     }
 
     /// Begins a stream to cut into chunks. A digest of the whole is serial, and so is optional.

@@ -7,6 +7,7 @@
 
 mod batch;
 mod blocks;
+mod checkpoint;
 mod chunk;
 mod config;
 mod engine;
@@ -21,6 +22,7 @@ mod status;
 mod stream;
 mod task;
 
+pub use checkpoint::Checkpoint;
 pub use chunk::{Chunk, ChunkStream, ChunkSummary, Chunker};
 pub use config::{Config, MissingBackend, Observer};
 pub use engine::{AUTO, Engine};

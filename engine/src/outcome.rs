@@ -35,3 +35,13 @@ pub struct Receipt {
     /// The clock cycles for which a simulated backend held its work.
     pub simulated_cycles: u64,
 }
+
+impl Receipt {
+    /// Adds the backends and cycles of other work on the same request, which began no later.
+    pub fn include(&mut self, earlier: Self) {
+        self.simulated_cycles += earlier.simulated_cycles;
+        self.backends_used
+            .retain(|name| !earlier.backends_used.contains(name));
+        self.backends_used.splice(..0, earlier.backends_used);
+    }
+}

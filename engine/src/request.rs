@@ -80,9 +80,9 @@ impl Request {
     }
 
     /// Adds a task that has no data yet. Digests come in the order of the tasks.
-    pub fn add_task(&mut self, state: State) -> TaskId {
+    pub fn add_task(&mut self, state: State, bytes_before: u64) -> TaskId {
         self.parts.push_back(Part {
-            task: OwnedTask::new(self.algorithm, state, self.is_auto),
+            task: OwnedTask::new(self.algorithm, state, bytes_before, self.is_auto),
             backend: self.first,
             uploader: Uploader::default(),
             failed: Vec::new(),
@@ -115,6 +115,12 @@ impl Request {
             }
         }
         Ok(())
+    }
+
+    /// Waits for a task, and gives its chaining state.
+    pub async fn state_of(&mut self, task: TaskId) -> Result<State, Error> {
+        self.drain(task, 0).await?;
+        Ok(self.parts[task.0].task.state())
     }
 
     /// Waits for all tasks, and gathers their digests.
@@ -199,13 +205,18 @@ impl Request {
         }
         let next = match corrector {
             Some(checker) if part.task.is_finished() => checker,
-            _ => router.fall_back(self.algorithm, &part.failed)?,
+            _ => (router.fall_back(self.algorithm, &part.failed))
+                .or_else(|error| corrector.ok_or(error))?,
         };
         visit(&mut self.visits, next, false);
 
         let left = &router.schedulers[part.backend];
         left.forget(&mut part.uploader);
         left.meter().failed_over();
+        if self.first == part.backend {
+            left.forget(&mut self.future_tasks);
+            self.first = next;
+        }
         part.backend = next;
         part.task.resume();
         router.schedulers[next].submit(&part.task, [], None);

@@ -1,7 +1,7 @@
 use bytes::Bytes;
 
 use crate::{
-    Error, Hashed,
+    Checkpoint, Error, Hashed, Receipt,
     blocks::BlockCutter,
     request::{Request, TaskId},
     task::Piece,
@@ -20,15 +20,17 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(mut request: Request) -> Self {
+    pub(crate) fn new(mut request: Request, from: &Checkpoint) -> Self {
+        request.size_bytes = from.size_bytes;
+        let hashed_bytes = from.size_bytes - from.partial_block.len() as u64;
         Self {
-            task: request.add_task(request.algorithm.initial_state()),
-            cutter: BlockCutter::new(request.algorithm.family().block_bytes()),
+            task: request.add_task(from.state, hashed_bytes),
+            cutter: BlockCutter::new(from.algorithm.family().block_bytes(), &from.partial_block),
             request,
         }
     }
 
-    /// The bytes written so far.
+    /// The bytes of the message so far.
     pub fn size_bytes(&self) -> u64 {
         self.request.size_bytes
     }
@@ -61,6 +63,19 @@ impl Stream {
             digest: all.digests[0],
             receipt: all.receipt,
         })
+    }
+
+    /// Ends the stream, but not the message.
+    pub async fn suspend(mut self) -> Result<(Checkpoint, Receipt), Error> {
+        let (blocks, partial_block) = self.cutter.suspend();
+        self.request.submit_rest(self.task, blocks);
+        let checkpoint = Checkpoint {
+            algorithm: self.request.algorithm,
+            size_bytes: self.request.size_bytes,
+            state: self.request.state_of(self.task).await?,
+            partial_block,
+        };
+        Ok((checkpoint, self.request.collect().await?.receipt))
     }
 
     fn cut(&mut self, segments: impl IntoIterator<Item = Bytes>) -> Vec<Piece> {

@@ -268,9 +268,10 @@ impl Claim {
 pub(crate) struct OwnedTask(Arc<Task>);
 
 impl OwnedTask {
-    pub fn new(algorithm: Algorithm, state: State, may_move: bool) -> Self {
+    pub fn new(algorithm: Algorithm, state: State, bytes_before: u64, may_move: bool) -> Self {
         let progress = Mutex::new(Progress {
             state,
+            bytes_before,
             ..Progress::default()
         });
         Self(Arc::new(Task {
@@ -311,6 +312,11 @@ impl OwnedTask {
     /// What `drain_to` would give now.
     pub fn drained(&self, limit: usize) -> Poll<bool> {
         self.progress.lock().drained(limit)
+    }
+
+    /// The chaining state after all that has been hashed.
+    pub fn state(&self) -> State {
+        self.progress.lock().state
     }
 
     pub fn take_output(&self) -> Output {

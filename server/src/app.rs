@@ -4,7 +4,7 @@ use hashlane_engine::Engine;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::Status;
 
-use crate::{Limits, metrics::Metrics};
+use crate::{Limits, calls::overloaded, metrics::Metrics};
 
 /// What every request shares.
 pub(crate) struct App {
@@ -27,7 +27,7 @@ impl App {
     /// Takes a place among the open hashing calls, or refuses at once.
     pub fn admit(&self) -> Result<OwnedSemaphorePermit, Status> {
         self.streams.clone().try_acquire_owned().map_err(|_| {
-            Status::resource_exhausted(format!(
+            overloaded(format!(
                 "the server has {} calls open, which is its max_streams; retry later",
                 self.limits.max_streams
             ))

@@ -7,6 +7,7 @@ mod calls;
 mod connection;
 mod grpc;
 mod health;
+mod json;
 mod limits;
 mod metrics;
 mod router;

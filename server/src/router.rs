@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hashlane_proto::DESCRIPTORS;
-use http::{HeaderMap, Request, Response};
+use http::{HeaderMap, Request, Response, StatusCode};
 use hyper::body::Incoming;
 use tonic::{Status, body::Body};
 use tonic_health::{
@@ -16,6 +16,7 @@ use crate::{
     app::App,
     calls::{self, Method},
     grpc::{self, Reader},
+    json,
     metrics::Record,
 };
 
@@ -67,6 +68,13 @@ impl Router {
         let record = app.metrics.begin(method);
         let (head, body) = request.into_parts();
         let reader = Reader::new(body, app.limits);
+        if method == Method::HttpHash || !grpc::is_call(&head.headers) {
+            let call = calls::run_http(method, &app, &head, reader);
+            return match supervise(record, &head.headers, call).await {
+                Ok(reply) => json::reply(StatusCode::OK, reply),
+                Err(status) => json::refusal(&status),
+            };
+        }
         if method == Method::Chunk {
             return grpc::streaming_reply(app.limits.idle_timeout, |replies| async move {
                 supervise(

@@ -50,6 +50,7 @@ const KNOWN_ANSWERS: [(Algorithm, &str, &str); 4] = [
 
 /// The start-up test. Each message runs alone and in every lane, since those are different
 /// kernels; so does one long enough for a kernel that works on several blocks at a time.
+/// Last comes a message in two jobs, as every stream is.
 pub fn known_answers(backend: &dyn Backend) -> Result<(), Failure> {
     let data = pattern(2048);
     for (algorithm, message, expected) in KNOWN_ANSWERS {
@@ -69,6 +70,20 @@ pub fn known_answers(backend: &dyn Backend) -> Result<(), Failure> {
             let jobs = (0..width).map(|lane| Job::whole(algorithm, &data[lane % 251..]));
             compare(backend, jobs.collect())?;
         }
+    }
+    for algorithm in one_per_family(backend) {
+        let (start, end) = data[..300].split_at(Family::MAX_BLOCK_BYTES);
+        let mut job = Job::whole(algorithm, start);
+        job.last = false;
+        let state = compare(backend, [job].into())?[0].state;
+        let job = Job::new(
+            algorithm.family(),
+            state,
+            (1 << 40) + start.len() as u64,
+            end,
+            true,
+        );
+        compare(backend, [job].into())?;
     }
     Ok(())
 }

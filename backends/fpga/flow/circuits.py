@@ -25,6 +25,8 @@ class Variant:
     slots: int = 1
     algorithm: str = "sha512"
     seeds: int = 1
+    # Placed as densely as usual, it is too congested to route.
+    spread: bool = False
 
     @property
     def word_bytes(self) -> int:

@@ -1,9 +1,9 @@
 use bytes::Bytes;
-use hashlane_engine::{BackendStatus, Chunker, Engine, Hashed, HashedBatch};
+use hashlane_engine::{BackendStatus, Checkpoint, Chunker, Engine, Hashed, HashedBatch};
 
 use crate::{
-    ChunkUpload, Error, Options, Upload,
-    remote::{Remote, RemoteChunks},
+    ChunkUpload, Connection, Error, Options, Upload,
+    remote::{Remote, RemoteChunks, RemoteUpload},
 };
 
 /// A way to hash. Clones share one connection or engine, and calls on them run side by side.
@@ -19,7 +19,14 @@ enum Target {
 impl Client {
     /// Connects to the server at `HOST:PORT`.
     pub async fn connect(address: &str) -> Result<Self, Error> {
-        Ok(Self(Target::Remote(Remote::connect(address).await?)))
+        Self::connect_with(address, &Connection::default()).await
+    }
+
+    /// Like [`connect`](Self::connect), with settings.
+    pub async fn connect_with(address: &str, connection: &Connection) -> Result<Self, Error> {
+        Ok(Self(Target::Remote(
+            Remote::connect(address, connection).await?,
+        )))
     }
 
     /// Hashes in this process.
@@ -27,7 +34,7 @@ impl Client {
         Self(Target::Local(engine))
     }
 
-    /// Hashes one message, in one request. Use [`upload`](Self::upload) above 4 MiB.
+    /// Hashes one message of any length.
     pub async fn hash(&self, options: &Options, data: impl Into<Bytes>) -> Result<Hashed, Error> {
         match &self.0 {
             Target::Local(engine) => {
@@ -51,13 +58,24 @@ impl Client {
         }
     }
 
-    /// Begins a message of any length.
+    /// Begins a message that arrives in pieces. It survives a lost server without starting over.
     pub fn upload(&self, options: &Options) -> Result<Upload, Error> {
         Ok(match &self.0 {
             Target::Local(engine) => {
                 Upload::local(engine.open(options.algorithm, &options.backend)?)
             }
-            Target::Remote(remote) => Upload::remote(remote.upload(options)),
+            Target::Remote(remote) => Upload::remote(RemoteUpload::new(remote, options, None)),
+        })
+    }
+
+    /// Continues a message from where an upload was [suspended](Upload::suspend).
+    pub fn resume(&self, options: &Options, from: &Checkpoint) -> Result<Upload, Error> {
+        from.check_algorithm(options.algorithm)?;
+        Ok(match &self.0 {
+            Target::Local(engine) => Upload::local(engine.resume(from, &options.backend)?),
+            Target::Remote(remote) => {
+                Upload::remote(RemoteUpload::new(remote, options, Some(from)))
+            }
         })
     }
 

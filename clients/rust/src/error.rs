@@ -8,6 +8,7 @@ use tonic::{Code, Status};
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    is_transient: bool,
 }
 
 /// What a caller can do about an [`Error`].
@@ -31,12 +32,21 @@ pub enum ErrorKind {
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { kind, message }
+        let is_transient = matches!(kind, ErrorKind::Unavailable | ErrorKind::TimedOut);
+        Self {
+            kind,
+            message,
+            is_transient,
+        }
     }
 
     /// What a caller can do about it.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    pub(crate) fn is_transient(&self) -> bool {
+        self.is_transient
     }
 }
 
@@ -67,9 +77,14 @@ pub(crate) fn from_status(status: Status) -> Error {
         Code::InvalidArgument => ErrorKind::Invalid,
         Code::FailedPrecondition | Code::Unimplemented => ErrorKind::Unsupported,
         Code::ResourceExhausted => ErrorKind::Exhausted,
-        Code::Unavailable => ErrorKind::Unavailable,
+        // A proxy that loses the server resets the stream, or ends it without a status.
+        Code::Unavailable | Code::Cancelled | Code::Internal | Code::Unknown => {
+            ErrorKind::Unavailable
+        }
         Code::DeadlineExceeded => ErrorKind::TimedOut,
         _ => ErrorKind::Other,
     };
-    Error::new(kind, status.message())
+    let mut error = Error::new(kind, status.message());
+    error.is_transient |= status.metadata().contains_key("grpc-retry-pushback-ms");
+    error
 }

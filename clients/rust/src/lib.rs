@@ -18,6 +18,7 @@
 
 mod chunks;
 mod client;
+mod connection;
 mod error;
 mod options;
 mod remote;
@@ -25,11 +26,12 @@ mod upload;
 
 pub use chunks::ChunkUpload;
 pub use client::Client;
+pub use connection::Connection;
 pub use error::{Error, ErrorKind};
 pub use hashlane_core::{Algorithm, Digest};
 pub use hashlane_engine::{
-    BackendStatus, Chunk, ChunkSummary, Chunker, Hashed, HashedBatch, Prehash, Prehasher, Receipt,
-    Scheme, SignerOptions,
+    BackendStatus, Checkpoint, Chunk, ChunkSummary, Chunker, Hashed, HashedBatch, Prehash,
+    Prehasher, Receipt, Scheme, SignerOptions,
 };
 pub use options::Options;
 pub use upload::Upload;

@@ -1,5 +1,5 @@
 use bytes::Bytes;
-use hashlane_engine::{Hashed, Stream};
+use hashlane_engine::{Checkpoint, Hashed, Stream};
 
 use crate::{Error, remote::RemoteUpload};
 
@@ -8,7 +8,7 @@ pub struct Upload(Sink);
 
 enum Sink {
     Local(Stream),
-    Remote(RemoteUpload),
+    Remote(Box<RemoteUpload>),
 }
 
 impl Upload {
@@ -17,7 +17,7 @@ impl Upload {
     }
 
     pub(crate) fn remote(upload: RemoteUpload) -> Self {
-        Self(Sink::Remote(upload))
+        Self(Sink::Remote(Box::new(upload)))
     }
 
     /// Appends data of any size, and waits while too much is still unhashed.
@@ -25,6 +25,14 @@ impl Upload {
         match &mut self.0 {
             Sink::Local(stream) => Ok(stream.write([data.into()]).await?),
             Sink::Remote(upload) => upload.write(data.into()).await,
+        }
+    }
+
+    /// Stops, so that [`Client::resume`](crate::Client::resume) can go on later or elsewhere.
+    pub async fn suspend(self) -> Result<Checkpoint, Error> {
+        match self.0 {
+            Sink::Local(stream) => Ok(stream.suspend().await?.0),
+            Sink::Remote(upload) => upload.suspend().await,
         }
     }
 

@@ -100,10 +100,8 @@ impl ChunkStream {
         if let Some(whole) = self.whole {
             let whole = whole.finish().await?;
             digest = Some(whole.digest);
-            receipt.simulated_cycles += whole.receipt.simulated_cycles;
-            let mut others = whole.receipt.backends_used;
-            others.retain(|name| !receipt.backends_used.contains(name));
-            receipt.backends_used.extend(others);
+            let of_chunks = std::mem::replace(&mut receipt, whole.receipt);
+            receipt.include(of_chunks);
         }
         Ok(ChunkSummary {
             chunk_count: self.chunk_count,

@@ -1,16 +1,11 @@
 //! `Chunk`.
 
 use bytes::Bytes;
-use hashlane_core::Algorithm;
 use hashlane_engine::Chunker;
 use hashlane_proto::v1::{ChunkInfo, ChunkRequest, ChunkResponse, ChunkSummary};
 use tonic::Status;
 
-use super::{
-    response::with_receipt,
-    status::{algorithm_or, from_engine},
-    upload::Upload,
-};
+use super::{response::with_receipt, status::from_engine, upload::Upload};
 use crate::{
     app::App,
     grpc::{Reader, Replies},
@@ -19,7 +14,7 @@ use crate::{
 pub(super) async fn chunk(app: &App, reader: Reader, replies: &Replies) -> Result<(), Status> {
     let mut upload = Upload::<ChunkRequest>::begin(reader).await?;
     let options = &upload.options;
-    let algorithm = algorithm_or(&options.algorithm, Algorithm::default())?;
+    let algorithm = upload.from.algorithm();
     let [min, average, max] =
         [options.min_bytes, options.average_bytes, options.max_bytes].map(|size| size as usize);
     let chunker = Chunker::new(&options.chunker, min, average, max).map_err(from_engine)?;

@@ -2,14 +2,14 @@
 
 use bytes::Bytes;
 use hashlane_core::Algorithm;
-use hashlane_engine::Hashed;
+use hashlane_engine::{Hashed, Receipt};
 use hashlane_proto::v1::*;
 use tonic::Status;
 
 use super::{
     response::{with_digest, with_receipt},
     status::{algorithm_or, from_engine},
-    upload::Upload,
+    upload::{Ending, Upload},
     upload_request::UploadRequest,
 };
 use crate::{
@@ -25,8 +25,14 @@ pub(super) async fn unary(app: &App, reader: Reader) -> Result<HashResponse, Sta
 
 pub(super) async fn stream(app: &App, reader: Reader) -> Result<HashStreamResponse, Status> {
     let upload = Upload::<HashStreamRequest>::begin(reader).await?;
-    let algorithm = algorithm_or(&upload.options.algorithm, Algorithm::default())?;
-    Ok(with_digest!(hash_upload(app, algorithm, upload).await? => HashStreamResponse {}))
+    Ok(match hash_upload(app, upload).await? {
+        Outcome::Finished(hashed) => {
+            with_digest!(hashed => HashStreamResponse { checkpoint: Bytes::new() })
+        }
+        Outcome::Suspended(checkpoint, receipt) => {
+            with_receipt!(receipt => HashStreamResponse { checkpoint, ..Default::default() })
+        }
+    })
 }
 
 pub(super) async fn hash_one(
@@ -39,16 +45,29 @@ pub(super) async fn hash_one(
     stream.finish_with(data).await.map_err(from_engine)
 }
 
+pub(super) enum Outcome {
+    Finished(Hashed),
+    Suspended(Bytes, Receipt),
+}
+
 pub(super) async fn hash_upload(
     app: &App,
-    algorithm: Algorithm,
     mut upload: Upload<impl UploadRequest>,
-) -> Result<Hashed, Status> {
-    let mut stream = (app.engine.open(algorithm, upload.options.backend())).map_err(from_engine)?;
+) -> Result<Outcome, Status> {
+    let stream = app.engine.resume(&upload.from, upload.options.backend());
+    let mut stream = stream.map_err(from_engine)?;
     while let Some(data) = upload.next().await? {
         stream.write(data).await.map_err(from_engine)?;
     }
-    stream.finish().await.map_err(from_engine)
+    if upload.ending == Some(Ending::Suspend) {
+        let (checkpoint, receipt) = stream.suspend().await.map_err(from_engine)?;
+        return Ok(Outcome::Suspended(checkpoint.to_bytes().into(), receipt));
+    }
+    stream
+        .finish()
+        .await
+        .map(Outcome::Finished)
+        .map_err(from_engine)
 }
 
 pub(super) async fn batch(app: &App, reader: Reader) -> Result<HashBatchResponse, Status> {

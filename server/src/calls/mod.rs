@@ -3,6 +3,7 @@
 mod chunk;
 mod describe;
 mod hash;
+mod http_hash;
 mod prehash;
 mod response;
 mod status;
@@ -11,8 +12,10 @@ mod upload_request;
 
 use bytes::Bytes;
 use hashlane_proto::SERVICE_NAME;
+use http::request::Parts;
 use tonic::Status;
 
+pub(crate) use self::status::overloaded;
 use crate::{
     app::App,
     grpc::{Reader, Replies, frame},
@@ -27,6 +30,7 @@ pub(crate) enum Method {
     PrehashStream,
     Chunk,
     Describe,
+    HttpHash,
     Other,
 }
 
@@ -50,11 +54,15 @@ impl Method {
             Self::PrehashStream => "PrehashStream",
             Self::Chunk => "Chunk",
             Self::Describe => "Describe",
+            Self::HttpHash => "HttpHash",
             Self::Other => "other",
         }
     }
 
     pub fn from_path(path: &str) -> Self {
+        if path == "/v1/hash" {
+            return Self::HttpHash;
+        }
         let name = (path.strip_prefix('/'))
             .and_then(|rest| rest.strip_prefix(SERVICE_NAME)?.strip_prefix('/'));
         (Self::KNOWN.into_iter())
@@ -67,6 +75,24 @@ impl Method {
 pub(crate) async fn run_chunk(app: &App, reader: Reader, replies: Replies) -> Result<(), Status> {
     let _place = app.admit()?;
     chunk::chunk(app, reader, &replies).await
+}
+
+/// Runs a request that is not gRPC to its JSON reply.
+pub(crate) async fn run_http(
+    method: Method,
+    app: &App,
+    head: &Parts,
+    reader: Reader,
+) -> Result<Bytes, Status> {
+    let usage = "POST the message to /v1/hash, or call the gRPC service";
+    if method != Method::HttpHash {
+        return Err(Status::not_found(usage));
+    }
+    if !matches!(head.method, http::Method::POST | http::Method::PUT) {
+        return Err(Status::unimplemented(usage));
+    }
+    let _place = app.admit()?;
+    http_hash::hash(app, head, reader).await
 }
 
 /// Runs any other call to its framed reply.
@@ -82,7 +108,7 @@ pub(crate) async fn run(method: Method, app: &App, reader: Reader) -> Result<Byt
         Method::Prehash => frame(&prehash::unary(app, reader).await?),
         Method::PrehashStream => frame(&prehash::stream(app, reader).await?),
         Method::Describe => frame(&describe::describe(app, reader).await?),
-        Method::Chunk | Method::Other => {
+        Method::Chunk | Method::HttpHash | Method::Other => {
             let known = Method::KNOWN.map(Method::name).join(", ");
             return Err(Status::unimplemented(format!(
                 "no such call; {SERVICE_NAME} has {known}"

@@ -5,8 +5,8 @@ use hashlane_proto::v1::*;
 use tonic::Status;
 
 use super::{
-    hash::{hash_one, hash_upload},
-    response::with_digest,
+    hash::{Outcome, hash_one, hash_upload},
+    response::{with_digest, with_receipt},
     status::{algorithm_or, from_engine},
     upload::Upload,
 };
@@ -14,7 +14,7 @@ use crate::{app::App, grpc::Reader};
 
 /// The prehasher that a request of either call asks for.
 macro_rules! prehasher {
-    ($request:expr) => {{
+    ($request:expr, $algorithm:expr) => {{
         let mut options = SignerOptions::default();
         options.context = $request.context.to_vec();
         options.namespace = $request.namespace.clone();
@@ -22,15 +22,15 @@ macro_rules! prehasher {
         options.signing_algorithm = $request.signing_algorithm.clone();
         options.nonce = $request.nonce.to_vec();
         options.request_certificate = $request.request_certificate;
-        let algorithm = algorithm_or(&$request.algorithm, Prehasher::DEFAULT_ALGORITHM)?;
-        Prehasher::new(&$request.scheme, algorithm, options).map_err(from_engine)?
+        Prehasher::new(&$request.scheme, $algorithm, options).map_err(from_engine)?
     }};
 }
 
 pub(super) async fn unary(app: &App, reader: Reader) -> Result<PrehashResponse, Status> {
     let (request, data): (PrehashRequest, _) = reader.only().await?;
-    let prehasher = prehasher!(request);
-    let hashed = hash_one(app, prehasher.algorithm(), &request.backend, data).await?;
+    let algorithm = algorithm_or(&request.algorithm, Prehasher::DEFAULT_ALGORITHM)?;
+    let prehasher = prehasher!(request, algorithm);
+    let hashed = hash_one(app, algorithm, &request.backend, data).await?;
     let prehash = prehasher.encode(&hashed.digest);
     Ok(with_digest!(hashed => PrehashResponse {
         signer_input: prehash.signer_input.into(),
@@ -40,10 +40,18 @@ pub(super) async fn unary(app: &App, reader: Reader) -> Result<PrehashResponse, 
 
 pub(super) async fn stream(app: &App, reader: Reader) -> Result<PrehashStreamResponse, Status> {
     let upload = Upload::<PrehashStreamRequest>::begin(reader).await?;
-    let prehasher = prehasher!(upload.options);
-    let hashed = hash_upload(app, prehasher.algorithm(), upload).await?;
+    let prehasher = prehasher!(upload.options, upload.from.algorithm());
+    let hashed = match hash_upload(app, upload).await? {
+        Outcome::Finished(hashed) => hashed,
+        Outcome::Suspended(checkpoint, receipt) => {
+            return Ok(
+                with_receipt!(receipt => PrehashStreamResponse { checkpoint, ..Default::default() }),
+            );
+        }
+    };
     let prehash = prehasher.encode(&hashed.digest);
     Ok(with_digest!(hashed => PrehashStreamResponse {
+        checkpoint: Default::default(),
         signer_input: prehash.signer_input.into(),
         signer_parameters: prehash.signer_parameters,
     }))

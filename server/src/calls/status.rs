@@ -9,7 +9,7 @@ pub(super) fn from_engine(error: Error) -> Status {
         ErrorKind::Invalid => Code::InvalidArgument,
         ErrorKind::Unsupported => Code::FailedPrecondition,
         ErrorKind::Unavailable => Code::Unavailable,
-        ErrorKind::Overloaded => Code::ResourceExhausted,
+        ErrorKind::Overloaded => return overloaded(error.to_string()),
     };
     Status::new(code, error.to_string())
 }
@@ -20,4 +20,13 @@ pub(super) fn algorithm_or(name: &str, default: Algorithm) -> Result<Algorithm, 
         return Ok(default);
     }
     (name.parse()).map_err(|error| Status::invalid_argument(format!("{error}")))
+}
+
+/// A refusal that may pass, unlike one for a size. gRPC's standard trailer tells clients so.
+pub(crate) fn overloaded(message: String) -> Status {
+    let mut status = Status::resource_exhausted(message);
+    status
+        .metadata_mut()
+        .insert("grpc-retry-pushback-ms", 100.into());
+    status
 }

@@ -1,70 +1,107 @@
-//! The rules that every client stream keeps: options first, `finish` last, nothing after it.
+//! The rules that every client stream keeps: options first, an ending last, nothing after it.
 
 use bytes::Buf;
+use hashlane_engine::Checkpoint;
 use tonic::Status;
 
-use super::upload_request::UploadRequest;
+use super::{
+    status::{algorithm_or, from_engine},
+    upload_request::UploadRequest,
+};
 use crate::grpc::{Reader, Rope};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    Finish,
+    Suspend,
+}
 
 pub(super) struct Upload<R> {
     reader: Reader,
     /// The first request, without its data.
     pub options: R,
+    /// Its checkpoint, or else the start of its algorithm.
+    pub from: Checkpoint,
+    pub ending: Option<Ending>,
     first_data: Option<Rope>,
     size_bytes: u64,
-    finished: bool,
 }
 
 impl<R: UploadRequest> Upload<R> {
     /// Reads the first request.
     pub async fn begin(mut reader: Reader) -> Result<Self, Status> {
         let (options, data): (R, _) = reader.next().await?.ok_or_else(unfinished)?;
+        let from = match options.checkpoint() {
+            [] => Checkpoint::start(algorithm_or(options.algorithm(), R::DEFAULT_ALGORITHM)?),
+            token => Checkpoint::from_bytes(token).map_err(from_engine)?,
+        };
+        let algorithm = algorithm_or(options.algorithm(), from.algorithm())?;
+        from.check_algorithm(algorithm).map_err(from_engine)?;
         Ok(Self {
             reader,
-            finished: options.finish(),
+            ending: ending(&options)?,
+            size_bytes: from.size_bytes(),
             options,
+            from,
             first_data: Some(data),
-            size_bytes: 0,
         })
     }
 
-    /// The next request's data. `None` means that the upload is whole.
+    /// The next request's data. `None` means that the upload ended properly.
+    /// Dropping the future loses nothing.
     pub async fn next(&mut self) -> Result<Option<Rope>, Status> {
         let data = match self.first_data.take() {
             Some(data) => Some(data),
             None => self.read().await?,
         };
         self.size_bytes += data.as_ref().map_or(0, Rope::remaining) as u64;
-        match self.options.expected_size_bytes() {
-            Some(expected)
-                if self.size_bytes > expected || self.finished && self.size_bytes < expected =>
-            {
-                Err(Status::invalid_argument(format!(
-                    "got {} bytes, but expected_size_bytes is {expected}",
-                    self.size_bytes
-                )))
-            }
-            _ => Ok(data),
-        }
+        let is_whole = self.ending == Some(Ending::Finish);
+        check_size(
+            self.size_bytes,
+            self.options.expected_size_bytes(),
+            is_whole,
+        )?;
+        Ok(data)
     }
 
     async fn read(&mut self) -> Result<Option<Rope>, Status> {
-        match self.reader.next::<R>().await? {
-            None if self.finished => Ok(None),
-            None => Err(unfinished()),
-            Some(_) if self.finished => Err(Status::invalid_argument(
-                "a request came after the one with finish",
-            )),
-            Some((request, data)) => {
-                if let Some(option) = request.changed_option(&self.options) {
-                    return Err(Status::invalid_argument(format!(
-                        "{option} changed in mid-stream; set it in the first request only"
-                    )));
-                }
-                self.finished = request.finish();
-                Ok(Some(data))
-            }
+        let Some((request, data)) = self.reader.next::<R>().await? else {
+            return self.ending.map(|_| None).ok_or_else(unfinished);
+        };
+        if self.ending.is_some() {
+            return Err(Status::invalid_argument(
+                "a request came after the one that ended the stream",
+            ));
         }
+        let algorithm = self.from.algorithm();
+        let same_algorithm = algorithm_or(request.algorithm(), algorithm)? == algorithm;
+        let changed = (!same_algorithm).then_some("algorithm");
+        if let Some(option) = changed.or_else(|| request.changed_option(&self.options)) {
+            return Err(Status::invalid_argument(format!(
+                "{option} changed in mid-stream; set it in the first request only"
+            )));
+        }
+        self.ending = ending(&request)?;
+        Ok(Some(data))
+    }
+}
+
+pub(super) fn check_size(size: u64, expected: Option<u64>, is_whole: bool) -> Result<(), Status> {
+    match expected {
+        Some(expected) if size > expected || is_whole && size < expected => {
+            Err(Status::invalid_argument(format!(
+                "got {size} bytes, but expected_size_bytes is {expected}"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn ending(request: &impl UploadRequest) -> Result<Option<Ending>, Status> {
+    match (request.finish(), request.suspend()) {
+        (true, true) => Err(Status::invalid_argument("set finish or suspend, not both")),
+        (true, false) => Ok(Some(Ending::Finish)),
+        (false, suspend) => Ok(suspend.then_some(Ending::Suspend)),
     }
 }
 

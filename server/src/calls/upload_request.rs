@@ -5,20 +5,39 @@ use hashlane_engine::{AUTO, Prehasher};
 use hashlane_proto::v1::*;
 use prost::Message;
 
-use super::status::algorithm_or;
-
 pub(super) trait UploadRequest: Message + Default {
+    /// What an empty `algorithm` means without a checkpoint.
+    const DEFAULT_ALGORITHM: Algorithm;
+
+    fn algorithm(&self) -> &str;
     fn backend(&self) -> &str;
     fn finish(&self) -> bool;
+    fn suspend(&self) -> bool {
+        false
+    }
+    fn checkpoint(&self) -> &[u8] {
+        &[]
+    }
     fn expected_size_bytes(&self) -> Option<u64>;
-    /// The name of an option that is not empty, and means something else than in the first request.
+    /// The name of an option, other than the algorithm, that is not empty and means something else
+    /// than in the first request.
     fn changed_option(&self, first: &Self) -> Option<&'static str>;
 }
 
-/// Takes the default algorithm, the options that are names with their defaults, and the others.
+/// Takes the default algorithm, the options that are names with their defaults, the other options,
+/// and for calls that have checkpoints their two fields.
 macro_rules! upload_request {
-    ($request:ty, $algorithm:expr, [$($name:ident = $default:expr),*], [$($exact:ident),*]) => {
+    (
+        $request:ty, $algorithm:expr, [$($name:ident = $default:expr),*], [$($exact:ident),*]
+        $(, $checkpoint:ident, $suspend:ident)?
+    ) => {
         impl UploadRequest for $request {
+            const DEFAULT_ALGORITHM: Algorithm = $algorithm;
+
+            fn algorithm(&self) -> &str {
+                &self.algorithm
+            }
+
             fn backend(&self) -> &str {
                 &self.backend
             }
@@ -27,15 +46,19 @@ macro_rules! upload_request {
                 self.finish
             }
 
+            $(fn suspend(&self) -> bool {
+                self.$suspend
+            }
+
+            fn checkpoint(&self) -> &[u8] {
+                &self.$checkpoint
+            })?
+
             fn expected_size_bytes(&self) -> Option<u64> {
                 self.expected_size_bytes
             }
 
             fn changed_option(&self, first: &Self) -> Option<&'static str> {
-                let parse = |request: &Self| algorithm_or(&request.algorithm, $algorithm).ok();
-                if is_changed(&self.algorithm, &first.algorithm) && parse(self) != parse(first) {
-                    return Some("algorithm");
-                }
                 $(if is_renamed(&self.$name, &first.$name, $default) {
                     return Some(stringify!($name));
                 })*
@@ -50,9 +73,11 @@ macro_rules! upload_request {
 
 upload_request!(
     HashStreamRequest,
-    Algorithm::default(),
+    Algorithm::SHA512_256,
     [backend = AUTO],
-    [expected_size_bytes]
+    [expected_size_bytes, checkpoint],
+    checkpoint,
+    suspend
 );
 upload_request!(
     PrehashStreamRequest,
@@ -65,15 +90,18 @@ upload_request!(
     ],
     [
         expected_size_bytes,
+        checkpoint,
         context,
         namespace,
         nonce,
         request_certificate
-    ]
+    ],
+    checkpoint,
+    suspend
 );
 upload_request!(
     ChunkRequest,
-    Algorithm::default(),
+    Algorithm::SHA512_256,
     [backend = AUTO, chunker = "fastcdc"],
     [
         expected_size_bytes,

@@ -47,6 +47,14 @@ impl Reader {
         decode::with_items(self.only_encoded().await?, &self.limits)
     }
 
+    /// The next bytes of a plain HTTP body, or `None` at its proper end.
+    pub async fn next_unframed(&mut self) -> Result<Option<Rope>, Status> {
+        Ok(self
+            .fill(1)
+            .await?
+            .then(|| std::mem::take(&mut self.unread)))
+    }
+
     async fn only_encoded(&mut self) -> Result<Rope, Status> {
         match self.next_encoded().await? {
             Some(request) if !self.fill(1).await? => Ok(request),
@@ -90,9 +98,8 @@ impl Reader {
             let idle = self.limits.idle_timeout;
             match tokio::time::timeout(idle, self.body.frame()).await {
                 Ok(Some(Ok(frame))) => self.unread.push(frame.into_data().unwrap_or_default()),
-                Ok(None) if hyper::body::Body::is_end_stream(&self.body) => return Ok(false),
-                // Some versions of hyper report a reset as an end.
-                Ok(None | Some(Err(_))) => return Err(super::client_left()),
+                Ok(None) => return Ok(false),
+                Ok(Some(Err(_))) => return Err(super::client_left()),
                 Err(_) => {
                     return Err(Status::deadline_exceeded(format!(
                         "the client sent nothing for {idle:?}, which is the server's idle_timeout"

@@ -13,7 +13,7 @@ use prometheus_client::{
 use tonic::Code;
 
 use super::add;
-use crate::calls::Method;
+use crate::{calls::Method, grpc::code_name};
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -77,27 +77,5 @@ impl Drop for Record {
 }
 
 fn labels(method: Method, code: Code) -> Labels<2> {
-    const CODE_NAMES: [&str; 17] = [
-        "OK",
-        "CANCELLED",
-        "UNKNOWN",
-        "INVALID_ARGUMENT",
-        "DEADLINE_EXCEEDED",
-        "NOT_FOUND",
-        "ALREADY_EXISTS",
-        "PERMISSION_DENIED",
-        "RESOURCE_EXHAUSTED",
-        "FAILED_PRECONDITION",
-        "ABORTED",
-        "OUT_OF_RANGE",
-        "UNIMPLEMENTED",
-        "INTERNAL",
-        "UNAVAILABLE",
-        "DATA_LOSS",
-        "UNAUTHENTICATED",
-    ];
-    [
-        ("method", method.name()),
-        ("code", CODE_NAMES[code as usize]),
-    ]
+    [("method", method.name()), ("code", code_name(code))]
 }

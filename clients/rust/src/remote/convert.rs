@@ -20,18 +20,7 @@ macro_rules! receipt {
     }};
 }
 
-/// The result in any response that has the fields of `HashResponse`.
-macro_rules! hashed {
-    ($reply:expr) => {{
-        let reply = $reply;
-        Ok(hashlane_engine::Hashed {
-            digest: $crate::remote::convert::digest(&reply.digest)?,
-            receipt: $crate::remote::convert::receipt!(reply),
-        })
-    }};
-}
-
-pub(super) use {hashed, receipt};
+pub(super) use receipt;
 
 pub(super) fn digest(bytes: &[u8]) -> Result<Digest, Error> {
     (Digest::from_bytes(bytes).filter(|digest| !digest.is_empty()))

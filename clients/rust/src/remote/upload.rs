@@ -1,46 +1,142 @@
-//! One message as a `HashStream` call.
-
-use std::mem;
+//! One message as a chain of `HashStream` calls, each from the checkpoint of the one before.
+//! When a call fails, only its own data is sent again.
 
 use bytes::Bytes;
-use hashlane_engine::Hashed;
+use hashlane_engine::{Checkpoint, Hashed, Receipt};
 use hashlane_proto::v1::{HashStreamRequest, HashStreamResponse};
 
-use super::{MESSAGE_BYTES, Remote, call::Call, convert};
+use super::{MESSAGE_BYTES, Remote, call::Call, convert, retry::Retries};
 use crate::{Error, Options};
 
+/// The data of one call, which is kept until the call ends.
+const LEG_BYTES: usize = 8 << 20;
+/// A shorter message counts as this long, so that many of them cannot pin many large buffers.
+const LEAST_MESSAGE_BYTES: usize = MESSAGE_BYTES / 4;
+
 pub(crate) struct RemoteUpload {
-    call: Call<HashStreamRequest, HashStreamResponse>,
-    /// The next request: at first it has the options.
-    request: HashStreamRequest,
+    remote: Remote,
+    options: Options,
+    /// Where this leg starts; empty at the start of the message.
+    checkpoint: Bytes,
+    /// This leg's data, its cost, and how many of its messages `call` has had.
+    messages: Vec<Bytes>,
+    leg_bytes: usize,
+    sent: usize,
+    call: Option<Call<HashStreamRequest, HashStreamResponse>>,
+    retries: Retries,
+    /// Of the legs so far.
+    receipt: Receipt,
+    /// A failed write may have taken only part of its data, so no digest may follow it.
+    failure: Option<Error>,
 }
 
 impl RemoteUpload {
-    pub fn new(remote: Remote, options: Options) -> Self {
-        let mut stub = remote.stub;
+    pub fn new(remote: &Remote, options: &Options, from: Option<&Checkpoint>) -> Self {
         Self {
-            call: Call::start(&remote.runtime, |requests| async move {
-                stub.hash_stream(requests).await
-            }),
-            request: HashStreamRequest {
-                algorithm: options.algorithm.to_string(),
-                backend: options.backend,
-                ..HashStreamRequest::default()
-            },
+            remote: remote.clone(),
+            options: options.clone(),
+            checkpoint: from.map(Checkpoint::to_bytes).unwrap_or_default().into(),
+            messages: Vec::new(),
+            leg_bytes: 0,
+            sent: 0,
+            call: None,
+            retries: remote.retries,
+            receipt: Receipt::default(),
+            failure: None,
         }
     }
 
     pub async fn write(&mut self, mut data: Bytes) -> Result<(), Error> {
         while !data.is_empty() {
-            self.request.data = data.split_to(data.len().min(MESSAGE_BYTES));
-            self.call.send(mem::take(&mut self.request)).await?;
+            if self.leg_bytes >= LEG_BYTES {
+                self.end_leg(false).await?;
+            }
+            let message = data.split_to(data.len().min(MESSAGE_BYTES));
+            self.leg_bytes += message.len().max(LEAST_MESSAGE_BYTES);
+            self.messages.push(message);
+            while let Err(error) = self.catch_up().await {
+                self.recover(error).await?;
+            }
         }
         Ok(())
     }
 
     pub async fn finish(mut self) -> Result<Hashed, Error> {
-        self.request.finish = true;
-        self.call.send(self.request).await?;
-        convert::hashed!(self.call.close().await?)
+        let digest = convert::digest(&self.end_leg(true).await?)?;
+        Ok(Hashed {
+            digest,
+            receipt: self.receipt,
+        })
+    }
+
+    pub async fn suspend(mut self) -> Result<Checkpoint, Error> {
+        self.end_leg(false).await?;
+        Ok(Checkpoint::from_bytes(&self.checkpoint)?)
+    }
+
+    /// Returns the digest, which is empty unless `finish`.
+    async fn end_leg(&mut self, finish: bool) -> Result<Bytes, Error> {
+        let reply = loop {
+            match self.try_to_end(finish).await {
+                Ok(reply) => break reply,
+                Err(error) => self.recover(error).await?,
+            }
+        };
+        let earlier = std::mem::replace(&mut self.receipt, convert::receipt!(reply));
+        self.receipt.include(earlier);
+        self.checkpoint = reply.checkpoint;
+        self.messages.clear();
+        self.leg_bytes = 0;
+        self.retries = self.remote.retries;
+        Ok(reply.digest)
+    }
+
+    async fn try_to_end(&mut self, finish: bool) -> Result<HashStreamResponse, Error> {
+        self.catch_up().await?;
+        let mut call = self.call.take().expect("catching up starts a call");
+        call.send(HashStreamRequest {
+            finish,
+            suspend: !finish,
+            ..Default::default()
+        })
+        .await?;
+        call.close().await
+    }
+
+    /// Starts a call if there is none, and sends what it has not had.
+    async fn catch_up(&mut self) -> Result<(), Error> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let call = match &mut self.call {
+            Some(call) => call,
+            none => {
+                let mut stub = self.remote.stub.clone();
+                let start = |requests| async move { stub.hash_stream(requests).await };
+                let mut call = Call::start(&self.remote.runtime, start);
+                let options = HashStreamRequest {
+                    algorithm: self.options.algorithm.to_string(),
+                    backend: self.options.backend.clone(),
+                    checkpoint: self.checkpoint.clone(),
+                    ..Default::default()
+                };
+                call.send(options).await?;
+                self.sent = 0;
+                none.insert(call)
+            }
+        };
+        while let Some(data) = self.messages.get(self.sent).cloned() {
+            call.send(HashStreamRequest {
+                data,
+                ..Default::default()
+            })
+            .await?;
+            self.sent += 1;
+        }
+        Ok(())
+    }
+
+    async fn recover(&mut self, error: Error) -> Result<(), Error> {
+        self.call = None;
+        self.failure = self.retries.after(error).await.err();
+        self.failure.clone().map_or(Ok(()), Err)
     }
 }

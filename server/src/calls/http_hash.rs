@@ -1,0 +1,79 @@
+//! `POST /v1/hash`: the request's body is the message, and the reply is JSON.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use bytes::Bytes;
+use hashlane_core::{Algorithm, Quoted};
+use hashlane_engine::Hashed;
+use http::{header, request::Parts};
+use serde_json::json;
+use tonic::Status;
+
+use super::{
+    status::{algorithm_or, from_engine},
+    upload::check_size,
+};
+use crate::{app::App, grpc::Reader};
+
+pub(super) async fn hash(app: &App, head: &Parts, mut reader: Reader) -> Result<Bytes, Status> {
+    check_body_is_the_message(head)?;
+    let [algorithm, backend, expected] = parameters(head.uri.query().unwrap_or_default())?;
+    let algorithm = algorithm_or(&algorithm, Algorithm::default())?;
+    let expected = ((!expected.is_empty()).then(|| expected.parse()).transpose())
+        .map_err(|_| Status::invalid_argument("expected_size_bytes is not a number"))?;
+
+    let mut stream = app.engine.open(algorithm, &backend).map_err(from_engine)?;
+    while let Some(data) = reader.next_unframed().await? {
+        stream.write(data).await.map_err(from_engine)?;
+        check_size(stream.size_bytes(), expected, false)?;
+    }
+    check_size(stream.size_bytes(), expected, true)?;
+    let Hashed { digest, receipt } = stream.finish().await.map_err(from_engine)?;
+    let reply = json!({
+        "digest": BASE64_STANDARD.encode(&*digest),
+        "hex": digest.to_string(),
+        "algorithm": receipt.algorithm.to_string(),
+        "backend": receipt.backend,
+        "backends_used": receipt.backends_used,
+        "size_bytes": receipt.size_bytes,
+        "simulated_cycles": receipt.simulated_cycles,
+    });
+    Ok(format!("{reply}\n").into())
+}
+
+/// The digest of a form's envelope, or of compressed bytes, is not the one that its sender expects.
+fn check_body_is_the_message(head: &Parts) -> Result<(), Status> {
+    let text = |name| {
+        head.headers
+            .get(name)
+            .map(|value| value.as_bytes().to_ascii_lowercase())
+    };
+    if text(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with(b"multipart/form-data")) {
+        return Err(Status::invalid_argument(
+            "send the file itself as the body, as curl --data-binary or -T does, not a form",
+        ));
+    }
+    if text(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != b"identity") {
+        return Err(Status::invalid_argument(
+            "send the body without a Content-Encoding",
+        ));
+    }
+    Ok(())
+}
+
+/// A misspelt name is refused, since ignoring it would give another algorithm's digest.
+fn parameters(query: &str) -> Result<[String; 3], Status> {
+    const NAMES: [&str; 3] = ["algorithm", "backend", "expected_size_bytes"];
+    let mut values: [String; 3] = Default::default();
+    for (name, value) in form_urlencoded::parse(query.as_bytes()) {
+        let place = NAMES.iter().position(|known| *known == name);
+        let Some(place) = place.filter(|&place| values[place].is_empty()) else {
+            return Err(Status::invalid_argument(format!(
+                "unknown or repeated parameter {}; choose {}",
+                Quoted(&name),
+                NAMES.join(", ")
+            )));
+        };
+        values[place] = value.into();
+    }
+    Ok(values)
+}

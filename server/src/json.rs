@@ -1,0 +1,44 @@
+//! Replies to plain HTTP requests.
+
+use bytes::Bytes;
+use http::{HeaderValue, Response, StatusCode, header};
+use http_body_util::Full;
+use serde_json::json;
+use tonic::{Code, Status, body::Body};
+
+use crate::grpc::code_name;
+
+pub(crate) fn reply(status: StatusCode, json: Bytes) -> Response<Body> {
+    let mut response = Response::new(Body::new(Full::new(json)));
+    *response.status_mut() = status;
+    let mut set = |name, value| {
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value))
+    };
+    set(header::CONTENT_TYPE, "application/json");
+    set(header::X_CONTENT_TYPE_OPTIONS, "nosniff");
+    match status {
+        StatusCode::UNAUTHORIZED => set(header::WWW_AUTHENTICATE, "Bearer"),
+        StatusCode::METHOD_NOT_ALLOWED => set(header::ALLOW, "POST, PUT"),
+        _ => None,
+    };
+    response
+}
+
+pub(crate) fn refusal(status: &Status) -> Response<Body> {
+    let http = match status.code() {
+        Code::InvalidArgument | Code::FailedPrecondition | Code::Cancelled => {
+            StatusCode::BAD_REQUEST
+        }
+        Code::Unauthenticated => StatusCode::UNAUTHORIZED,
+        Code::NotFound => StatusCode::NOT_FOUND,
+        Code::Unimplemented => StatusCode::METHOD_NOT_ALLOWED,
+        Code::DeadlineExceeded => StatusCode::REQUEST_TIMEOUT,
+        Code::ResourceExhausted => StatusCode::TOO_MANY_REQUESTS,
+        Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        _ => StatusCode::INTERNAL_SERVER_ERROR,
+    };
+    let json = json!({ "code": code_name(status.code()), "message": status.message() });
+    reply(http, format!("{json}\n").into())
+}
