@@ -5,6 +5,7 @@ import pytest
 
 from served import ROOT
 from support.plugins import EXAMPLE, Faulty, compile_plugin
+from support.python_clients import KINDS, connected
 from support.wire import MIB, Server
 
 SIMULATED = ["fpga", "hls"]
@@ -61,3 +62,15 @@ def faulty(faulty_library, tmp_path):
 @pytest.fixture(scope="session")
 def data():
     return random.Random(1).randbytes(5 * MIB)
+
+
+@pytest.fixture(params=KINDS)
+def connect(request):
+    """Opens Python clients. The blocking and the asyncio one pass the same tests."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *a, **k: stack.enter_context(connected(request.param, *a, **k))
+
+
+@pytest.fixture
+def client(connect, server):
+    return connect(server.address)

@@ -1,0 +1,85 @@
+"""What the two clients share: their settings, and every call that reads no source."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from . import messages
+from ._batch import hash_batch
+from ._channel import DEFAULT_ADDRESS, authorization, open_channel
+from ._connection import Call, Connection
+from ._errors import LimitExceeded
+from ._options import HashOptions
+from ._results import Digest
+from ._retry import Deadline
+from ._sources import StrPath
+from ._upload import Upload
+from ._waiting import Waiter
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+
+class BaseClient:
+    _waiter: ClassVar[Waiter]
+
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        token: str | None = None,
+        timeout: float | None = None,
+        retries: int = 8,
+        keepalive: float = 10.0,
+        tls_ca: StrPath | None = None,
+        tls_client_cert: StrPath | None = None,
+        tls_client_key: StrPath | None = None,
+    ) -> None:
+        """Connects on first use, to `HOST:PORT`, `https://HOST:PORT` or `unix:PATH`.
+
+        The address defaults to HASHLANE_SERVER, the token to HASHLANE_TOKEN, and the PEM files to
+        HASHLANE_TLS_CA, HASHLANE_TLS_CLIENT_CERT and HASHLANE_TLS_CLIENT_KEY. `timeout` is the
+        seconds for each call, with its retries. `retries` counts attempts without progress. A
+        server is pinged after `keepalive` silent seconds, and has as long again to answer.
+        """
+        self.address = address or os.environ.get("HASHLANE_SERVER") or DEFAULT_ADDRESS
+        self._timeout = timeout
+        metadata = authorization(token)
+        channel = open_channel(self.address, keepalive, tls_ca, tls_client_cert, tls_client_key)
+        self._connection = Connection(self.address, channel, metadata, retries, self._waiter)
+        self._limits: messages.Limits | None = None
+        self._samples: dict[tuple[str, str], Digest] = {}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.address!r})"
+
+    def _deadline(self, timeout: float | None) -> Deadline:
+        return Deadline(self._timeout if timeout is None else timeout)
+
+    async def _describe(self, deadline: Deadline) -> messages.DescribeResponse:
+        reply = await Call(self._connection, "Describe", b"", deadline).reply(deadline)
+        return messages.DescribeResponse.FromString(reply)
+
+    async def _hash_batch(
+        self, items: Iterable[Buffer], options: HashOptions, deadline: Deadline
+    ) -> list[bytes]:
+        limits = self._limits = self._limits or (await self._describe(deadline)).limits
+        try:
+            return await hash_batch(self._connection, items, options, limits, deadline)
+        except LimitExceeded:
+            self._limits = None  # The server may have been replaced by one with lower limits.
+            raise
+
+    async def _begin(
+        self, algorithm: str, backend: str, checkpoint: bytes | None
+    ) -> tuple[Upload, Digest]:
+        """A hash object's upload, and a sample digest. Only the server knows every name."""
+        options = {"algorithm": algorithm, "backend": backend}
+        upload = Upload(self._connection, "Hash", options, checkpoint)
+        if checkpoint:
+            return upload, await upload.digest(self._deadline(None))
+        if (algorithm, backend) not in self._samples:
+            self._samples[algorithm, backend] = await upload.digest(self._deadline(None))
+        return upload, self._samples[algorithm, backend]

@@ -1,0 +1,63 @@
+"""Splits any number of items into batches within a server's limits."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from . import messages
+from ._connection import Call, Connection
+from ._frames import data_field
+from ._options import HashOptions
+from ._retry import Deadline
+from ._sources import view
+from ._upload import Upload
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+
+async def hash_batch(
+    connection: Connection,
+    items: Iterable[Buffer],
+    options: HashOptions,
+    limits: messages.Limits,
+    deadline: Deadline,
+) -> list[bytes]:
+    head = messages.HashBatchRequest(**options).SerializeToString()
+    max_items, max_bytes = limits.max_batch_items, limits.max_message_bytes
+    digests: list[bytes] = []
+    in_flight: deque[Call] = deque()
+    fields: list[bytes] = []
+    size = 0
+
+    async def send(leave_in_flight: int) -> None:
+        nonlocal size
+        if fields:
+            in_flight.append(Call(connection, "HashBatch", b"".join((head, *fields)), deadline))
+            fields.clear()
+            size = 0
+        while len(in_flight) > leave_in_flight:
+            reply = await in_flight.popleft().reply(deadline)
+            digests.extend(messages.HashBatchResponse.FromString(reply).digests)
+
+    try:
+        for item in items:
+            # Released at once, so that the iterator may resize a buffer that it reuses.
+            with view(item) as data:
+                if len(data) > max_bytes:
+                    await send(leave_in_flight=0)
+                    with Upload(connection, "Hash", options) as upload:
+                        await upload.update(data, deadline)
+                        digests.append((await upload.digest(deadline)).digest)
+                    continue
+                if len(fields) == max_items or size + len(data) > max_bytes:
+                    await send(leave_in_flight=1)
+                fields.append(data_field(data))
+                size += len(data)
+        await send(leave_in_flight=0)
+    finally:
+        for call in in_flight:
+            call.cancel()
+    return digests

@@ -1,0 +1,74 @@
+"""From an address and the caller's settings to a gRPC channel."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+import grpc
+
+from ._sources import StrPath
+
+DEFAULT_ADDRESS = "127.0.0.1:50051"
+_TCP = re.compile(r"(?:(https?)://)?((?:[\w.-]+|\[[\w:.%]+\]):\d+)/?")
+
+
+def open_channel(
+    address: str, keepalive: float, ca: StrPath | None, cert: StrPath | None, key: StrPath | None
+) -> grpc.Channel:
+    options = _options(keepalive)
+    if address.startswith("unix:") and address != "unix:":
+        target = f"unix://{quote(os.fsencode(os.path.abspath(address.removeprefix('unix:'))))}"
+        # grpcio would send the path as the authority, which HTTP/2 servers may refuse.
+        options.append(("grpc.default_authority", "localhost"))
+    elif found := _TCP.fullmatch(address):
+        target = f"dns:///{found[2]}"
+        if found[1] == "https":
+            return grpc.secure_channel(target, _credentials(ca, cert, key), options)
+    else:
+        raise ValueError(f"bad address {address!r}; use HOST:PORT, https://HOST:PORT or unix:PATH")
+    if ca or cert or key:
+        raise ValueError(f"{address} would not use TLS; write it as https://HOST:PORT")
+    return grpc.insecure_channel(target, options)
+
+
+def authorization(token: str | None) -> tuple[tuple[str, str], ...]:
+    token = (os.environ.get("HASHLANE_TOKEN", "") if token is None else token).strip()
+    if not (token.isascii() and token.isprintable()):
+        raise ValueError("the token must be one line of ASCII")
+    return (("authorization", f"Bearer {token}"),) if token else ()
+
+
+def _credentials(
+    ca: StrPath | None, cert: StrPath | None, key: StrPath | None
+) -> grpc.ChannelCredentials:
+    def read(path: StrPath | None, variable: str) -> bytes | None:
+        path = path or os.environ.get(variable)
+        return Path(path).read_bytes() if path else None
+
+    chain, secret = read(cert, "HASHLANE_TLS_CLIENT_CERT"), read(key, "HASHLANE_TLS_CLIENT_KEY")
+    if bool(chain) != bool(secret):
+        raise ValueError("give both tls_client_cert and tls_client_key, or neither")
+    return grpc.ssl_channel_credentials(read(ca, "HASHLANE_TLS_CA"), secret, chain)
+
+
+def _options(keepalive: float) -> list[tuple[str, int | str]]:
+    if keepalive <= 0:
+        raise ValueError("keepalive must be above 0 seconds")
+    milliseconds = int(keepalive * 1000)
+    return [
+        ("grpc.keepalive_time_ms", milliseconds),
+        ("grpc.keepalive_timeout_ms", milliseconds),
+        ("grpc.http2.ping_timeout_ms", milliseconds),
+        ("grpc.http2.max_pings_without_data", 0),
+        # Despite its name, this is how long an attempt to connect may take.
+        ("grpc.min_reconnect_backoff_ms", milliseconds),
+        # Calls fail at once between attempts to connect, so long pauses would use up the retries.
+        ("grpc.initial_reconnect_backoff_ms", 100),
+        ("grpc.max_reconnect_backoff_ms", 1000),
+        ("grpc.use_local_subchannel_pool", 1),
+        ("grpc.enable_retries", 0),
+        ("grpc.enable_http_proxy", 0),
+        # A server may allow batches whose digests pass the usual 4 MiB.
+        ("grpc.max_receive_message_length", -1),
+    ]

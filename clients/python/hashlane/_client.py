@@ -1,0 +1,153 @@
+"""The blocking client."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, Unpack
+
+from . import messages
+from ._base import BaseClient
+from ._chunks import Chunks
+from ._files import CONCURRENCY, P, started
+from ._hasher import Hasher
+from ._options import ChunkOptions, HashOptions, PrehashOptions
+from ._results import Digest, Prehash
+from ._retry import Deadline
+from ._sources import Source, StrPath, pieces
+from ._upload import Upload
+from ._waiting import Blocking, complete
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+
+class Client(BaseClient):
+    """A connection to a hashlane server. Threads may share it.
+
+    A source is a bytes-like object, a `Path`, a binary file or an iterable of bytes-like objects.
+    If reading it fails, the call raises that error.
+    """
+
+    _waiter = Blocking()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Disconnects, and cancels any calls."""
+        self._connection.channel.close()
+
+    def new(
+        self,
+        algorithm: str = "",
+        data: Buffer = b"",
+        *,
+        backend: str = "",
+        checkpoint: bytes | None = None,
+    ) -> Hasher:
+        """A hash object like `hashlib.new`'s, for SHA-512/256 or the checkpoint's algorithm."""
+        hasher = Hasher(*complete(self._begin(algorithm, backend, checkpoint)), self._timeout)
+        hasher.update(data)
+        return hasher
+
+    def hash(
+        self,
+        source: Source,
+        *,
+        checkpoint: bytes | None = None,
+        timeout: float | None = None,
+        **options: Unpack[HashOptions],
+    ) -> Digest:
+        """Hashes a source of any length, as a whole message or as the rest after a checkpoint."""
+        deadline = self._deadline(timeout)
+        with Upload(self._connection, "Hash", options, checkpoint) as upload:
+            _feed(upload, source, deadline)
+            return complete(upload.digest(deadline))
+
+    def hash_file(
+        self, path: StrPath, *, timeout: float | None = None, **options: Unpack[HashOptions]
+    ) -> Digest:
+        return self.hash(Path(path), timeout=timeout, **options)
+
+    def hash_files(
+        self,
+        paths: Iterable[P],
+        *,
+        concurrency: int = CONCURRENCY,
+        on_error: Callable[[P, OSError], object] | None = None,
+        timeout: float | None = None,
+        **options: Unpack[HashOptions],
+    ) -> Generator[tuple[P, Digest], None, None]:
+        """Hashes files side by side, and yields each path with its digest, in order.
+
+        An unreadable file raises, or goes to `on_error` while the rest go on. The timeout is for
+        each file.
+        """
+        stop = threading.Event()
+
+        def read(path: P) -> Iterator[memoryview]:
+            for piece in pieces(Path(path)):
+                if stop.is_set():
+                    raise CancelledError
+                yield piece
+
+        def work(path: P) -> Digest:
+            return self.hash(read(path), timeout=timeout, **options)
+
+        pool = ThreadPoolExecutor(max(concurrency, 1))
+        try:
+            with started(paths, lambda path: pool.submit(work, path), concurrency) as jobs:
+                for path, job in jobs:
+                    if on_error and isinstance(error := job.exception(), OSError):
+                        on_error(path, error)
+                    else:
+                        yield path, job.result()
+        finally:
+            stop.set()
+            pool.shutdown(wait=False)
+
+    def hash_batch(
+        self,
+        items: Iterable[Buffer],
+        *,
+        timeout: float | None = None,
+        **options: Unpack[HashOptions],
+    ) -> list[bytes]:
+        """Each item's digest, in order. There may be any number of items, of any size."""
+        return complete(self._hash_batch(items, options, self._deadline(timeout)))
+
+    def prehash(
+        self,
+        source: Source,
+        scheme: str,
+        *,
+        checkpoint: bytes | None = None,
+        timeout: float | None = None,
+        **options: Unpack[PrehashOptions],
+    ) -> Prehash:
+        """The bytes that a signer must sign for the source. The default algorithm is SHA-512."""
+        deadline, fields = self._deadline(timeout), {"scheme": scheme, **options}
+        with Upload(self._connection, "Prehash", fields, checkpoint) as upload:
+            _feed(upload, source, deadline)
+            return complete(upload.prehash(deadline))
+
+    def chunks(
+        self, source: Source, *, timeout: float | None = None, **options: Unpack[ChunkOptions]
+    ) -> Chunks:
+        """Cuts the source into chunks, and hashes each. Another thread reads the source."""
+        return Chunks(self._connection, pieces(source), options, self._deadline(timeout))
+
+    def describe(self, *, timeout: float | None = None) -> messages.DescribeResponse:
+        """The server's backends, limits, schemes and version."""
+        return complete(self._describe(self._deadline(timeout)))
+
+
+def _feed(upload: Upload, source: Source, deadline: Deadline) -> None:
+    for piece in pieces(source):
+        complete(upload.update(piece, deadline))

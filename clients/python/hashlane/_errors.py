@@ -1,0 +1,68 @@
+"""The exceptions, and the one place where status codes become them."""
+
+import grpc
+
+
+class Error(Exception):
+    """A call failed. The message has the server's reason, and what to do about it."""
+
+    code: grpc.StatusCode = grpc.StatusCode.UNKNOWN
+
+
+class InvalidArgument(Error, ValueError):
+    """An unknown name, a bad option, or a checkpoint that is damaged or for another algorithm."""
+
+    code = grpc.StatusCode.INVALID_ARGUMENT
+
+
+class Unsupported(Error):
+    """The backend is not built, or lacks the algorithm."""
+
+    code = grpc.StatusCode.FAILED_PRECONDITION
+
+
+class LimitExceeded(Error):
+    """The server is overloaded, or a request is over one of its limits."""
+
+    code = grpc.StatusCode.RESOURCE_EXHAUSTED
+
+
+class Unavailable(Error):
+    """The server or the named backend stayed out of reach."""
+
+    code = grpc.StatusCode.UNAVAILABLE
+
+
+class DeadlineExceeded(Error):
+    """The caller's timeout passed, or the server's idle timeout."""
+
+    code = grpc.StatusCode.DEADLINE_EXCEEDED
+
+
+class Unauthenticated(Error):
+    """The server wants a token, or another one."""
+
+    code = grpc.StatusCode.UNAUTHENTICATED
+
+
+# The other kinds need no advice: the server's message names the valid choices.
+_ADVICE: dict[type[Error], str] = {
+    InvalidArgument: "",
+    Unsupported: "",
+    LimitExceeded: "Make fewer calls at once, or raise the limit; describe() lists the limits.",
+    Unavailable: (
+        "Check that `hashlane serve` runs at {address}, that its backend is up, and that the "
+        "address starts with https:// only if the server uses TLS."
+    ),
+    DeadlineExceeded: "Raise timeout=, or the server's --idle-timeout if that is what passed.",
+    Unauthenticated: "Pass token= or set HASHLANE_TOKEN, to a line of the server's token file.",
+}
+
+
+def from_status(code: grpc.StatusCode, details: str, address: str) -> Error:
+    for kind, advice in _ADVICE.items():
+        if kind.code == code:
+            return kind(f"{details}. {advice.format(address=address)}" if advice else details)
+    error = Error(f"{address} ended the call with {code.name}: {details}")
+    error.code = code
+    return error

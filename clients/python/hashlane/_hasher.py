@@ -1,0 +1,93 @@
+"""Hash objects like hashlib's."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from ._results import Digest
+from ._retry import Deadline
+from ._sources import view
+from ._upload import Upload
+from ._waiting import complete
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+
+class _BaseHasher:
+    def __init__(self, upload: Upload, sample: Digest, timeout: float | None) -> None:
+        self._upload, self._sample, self._timeout = upload, sample, timeout
+        self.name = sample.algorithm
+        self.digest_size = len(sample.digest)
+        self.block_size = 64 if self.name in ("sha224", "sha256") else 128
+
+    def __repr__(self) -> str:
+        return f"<{self.name} hashlane.{type(self).__name__}>"
+
+    def __copy__(self) -> Self:
+        raise TypeError("use the hash object's own copy()")
+
+    async def _update(self, data: Buffer) -> None:
+        with view(data) as whole:
+            await self._upload.update(whole, Deadline(self._timeout))
+
+    async def _result(self) -> Digest:
+        return await self._upload.digest(Deadline(self._timeout))
+
+    async def _suspend(self) -> bytes:
+        return await self._upload.suspend(Deadline(self._timeout))
+
+    async def _copy(self) -> Self:
+        upload = await self._upload.copy(Deadline(self._timeout))
+        return type(self)(upload, self._sample, self._timeout)
+
+
+class Hasher(_BaseHasher):
+    """From `Client.new`. It needs no closing, and is for one thread at a time."""
+
+    def update(self, data: Buffer, /) -> None:
+        """Adds to the message. The buffer is free for reuse once this returns."""
+        complete(self._update(data))
+
+    def digest(self) -> bytes:
+        """The digest of the data so far. More may follow."""
+        return self.result().digest
+
+    def hexdigest(self) -> str:
+        return self.result().hex
+
+    def result(self) -> Digest:
+        """The digest, with the message's size and the backends that worked on it."""
+        return complete(self._result())
+
+    def suspend(self) -> bytes:
+        """A checkpoint that any server can continue from. More data may follow here too.
+
+        It holds the hash state and up to a block of the data, so guard it like the data.
+        """
+        return complete(self._suspend())
+
+    def copy(self) -> Self:
+        return complete(self._copy())
+
+
+class AsyncHasher(_BaseHasher):
+    """From `AsyncClient.new`: a `Hasher` whose methods are awaited, one at a time."""
+
+    async def update(self, data: Buffer, /) -> None:
+        await self._update(data)
+
+    async def digest(self) -> bytes:
+        return (await self._result()).digest
+
+    async def hexdigest(self) -> str:
+        return (await self._result()).hex
+
+    async def result(self) -> Digest:
+        return await self._result()
+
+    async def suspend(self) -> bytes:
+        return await self._suspend()
+
+    async def copy(self) -> Self:
+        return await self._copy()

@@ -1,0 +1,90 @@
+"""Turns bytes, paths, files and iterators into pieces of data."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import os
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Generator, Iterable
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+from ._frames import FRAME_BYTES
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+# Each read of a file from asyncio costs a hand-over to a thread.
+_THREAD_READ_BYTES = 4 * FRAME_BYTES
+
+
+class Reader(Protocol):
+    def read(self, size: int, /) -> bytes | None: ...
+
+
+class AsyncReader(Protocol):
+    def read(self, size: int, /) -> Awaitable[bytes]: ...
+
+
+StrPath: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = "Buffer | os.PathLike[str] | Reader | Iterable[Buffer]"
+AsyncSource: TypeAlias = "Source | AsyncReader | AsyncIterable[Buffer]"
+
+
+def view(data: Buffer | None) -> memoryview:
+    if isinstance(data, str):
+        raise TypeError("text must be encoded first, and a file opened in binary mode")
+    if data is None:
+        raise TypeError("got None in place of bytes; a file must be in blocking mode")
+    whole = memoryview(data)
+    return whole.cast("B") if whole.c_contiguous and whole.nbytes else memoryview(whole.tobytes())
+
+
+def pieces(source: Any, read_bytes: int = FRAME_BYTES) -> Generator[memoryview, None, None]:
+    if isinstance(source, str):
+        raise TypeError("a str is ambiguous: pass text.encode() for text, or Path(name) for a file")
+    if isinstance(source, os.PathLike):
+        with open(source, "rb", buffering=0) as file:
+            yield from pieces(file, read_bytes)
+    elif _is_buffer(source):
+        yield view(source)
+    elif hasattr(source, "read"):
+        while piece := view(source.read(read_bytes)):
+            yield piece
+    else:
+        for item in source:
+            # Released before the next, so that the iterator may resize a buffer that it reuses.
+            with view(item) as piece:
+                yield piece
+
+
+async def async_pieces(source: Any) -> AsyncGenerator[memoryview, None]:
+    if _has_async_read(source):
+        while data := view(await source.read(FRAME_BYTES)):
+            yield data
+    elif isinstance(source, AsyncIterable):
+        async for item in source:
+            with view(item) as data:
+                yield data
+    elif isinstance(source, os.PathLike) or (hasattr(source, "read") and not _is_buffer(source)):
+        reads = pieces(source, _THREAD_READ_BYTES)
+        while piece := await asyncio.to_thread(next, reads, None):
+            yield piece
+    else:
+        for piece in pieces(source):
+            yield piece
+
+
+def is_async(source: object) -> bool:
+    return _has_async_read(source) or isinstance(source, AsyncIterable)
+
+
+def _has_async_read(source: object) -> bool:
+    return inspect.iscoroutinefunction(getattr(source, "read", None))
+
+
+def _is_buffer(source: Any) -> bool:
+    try:
+        memoryview(source).release()
+    except TypeError:
+        return False
+    return True

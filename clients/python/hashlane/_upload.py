@@ -1,0 +1,132 @@
+"""One message on its way to a server, in segments that each end with a checkpoint.
+
+A segment is sent only when it is whole, while the next one fills. So a slow writer holds no stream
+open, any segment can be sent again, and a copy of the message needs nothing from the server.
+"""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Self
+
+from . import messages
+from ._connection import Call, Connection
+from ._errors import InvalidArgument
+from ._frames import FRAME_BYTES, Framer, data_field
+from ._results import Digest, Prehash
+from ._retry import Deadline
+
+SEGMENT_BYTES = 8 << 20
+# Prehash's stream messages have all the fields of the other three calls', under the same numbers.
+_Request = messages.PrehashStreamRequest
+_Reply = messages.PrehashStreamResponse
+FINISH = _Request(finish=True).SerializeToString()
+_SUSPEND = _Request(suspend=True).SerializeToString()
+
+
+class Upload:
+    def __init__(
+        self,
+        connection: Connection,
+        method: str,
+        options: Mapping[str, Any],
+        checkpoint: bytes | None = None,
+    ) -> None:
+        """`method` is Hash or Prehash."""
+        # On the wire it would mean a new message, and the digest would be of the rest alone.
+        if checkpoint is not None and not checkpoint:
+            raise InvalidArgument("the checkpoint is empty; pass None to start a new message")
+        self._connection = connection
+        self._method = method
+        self._options = _Request(**options).SerializeToString()
+        self._checkpoint = bytes(checkpoint or b"")
+        self._backends: tuple[str, ...] = ()
+        self._cycles = 0
+        self._in_flight: Call | None = None
+        self._frames: list[bytes] = []
+        self._framer = Framer()
+        self._is_updating = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._in_flight:
+            self._in_flight.cancel()
+
+    async def update(self, data: memoryview, deadline: Deadline) -> None:
+        self._check_whole()
+        self._is_updating = True
+        deadline.remaining()  # A slow source may go on for long without filling a segment.
+        for frame in self._framer.frames(data):
+            self._frames.append(frame)
+            if len(self._frames) * FRAME_BYTES >= SEGMENT_BYTES:
+                await self._settle(deadline)
+                self._in_flight, self._frames = self._send(_SUSPEND, deadline), []
+        self._is_updating = False
+
+    async def digest(self, deadline: Deadline) -> Digest:
+        """The digest so far. The message can go on."""
+        return Digest(**self._fields(await self._end(FINISH, deadline)))
+
+    async def prehash(self, deadline: Deadline) -> Prehash:
+        reply = await self._end(FINISH, deadline)
+        return Prehash(
+            **self._fields(reply),
+            signer_input=reply.signer_input,
+            signer_parameters=dict(reply.signer_parameters),
+        )
+
+    async def suspend(self, deadline: Deadline) -> bytes:
+        return (await self._end(_SUSPEND, deadline)).checkpoint
+
+    async def copy(self, deadline: Deadline) -> Self:
+        self._check_whole()
+        await self._settle(deadline)
+        twin = copy.copy(self)
+        twin._frames, twin._framer = list(self._frames), copy.deepcopy(self._framer)
+        return twin
+
+    def _check_whole(self) -> None:
+        if self._is_updating:
+            raise RuntimeError(
+                "an update failed or is still running, so part of the data is missing; "
+                "start again, or from a checkpoint"
+            )
+
+    async def _end(self, last: bytes, deadline: Deadline) -> _Reply:
+        self._check_whole()
+        await self._settle(deadline)
+        return _Reply.FromString(await self._send(last, deadline).reply(deadline))
+
+    def _send(self, last: bytes, deadline: Deadline) -> Call:
+        # Encoded messages merge when they are joined.
+        rest = data_field(self._framer.rest)
+        if last == FINISH and not self._checkpoint and not self._frames:
+            return Call(self._connection, self._method, self._options + rest, deadline)
+        first = self._options + _Request(checkpoint=self._checkpoint).SerializeToString()
+        requests = [first, *self._frames, rest + last]
+        return Call(self._connection, f"{self._method}Stream", requests, deadline)
+
+    async def _settle(self, deadline: Deadline) -> None:
+        """Waits for the segment in flight, and drops its data for its checkpoint."""
+        if call := self._in_flight:
+            reply = _Reply.FromString(await call.reply(deadline))
+            # Another task may have waited for the same segment.
+            if call is self._in_flight:
+                self._backends, self._cycles = self._totals(reply)
+                self._checkpoint, self._in_flight = reply.checkpoint, None
+
+    def _totals(self, reply: _Reply) -> tuple[tuple[str, ...], int]:
+        backends = dict.fromkeys((*self._backends, *reply.backends_used))
+        return tuple(backends), self._cycles + reply.simulated_cycles
+
+    def _fields(self, reply: _Reply) -> dict[str, Any]:
+        backends, cycles = self._totals(reply)
+        return {
+            "digest": reply.digest,
+            "algorithm": reply.algorithm,
+            "backend": reply.backend,
+            "backends_used": backends,
+            "size_bytes": reply.size_bytes,
+            "simulated_cycles": cycles,
+        }

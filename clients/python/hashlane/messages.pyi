@@ -1,0 +1,361 @@
+"""The messages of proto/hashlane/v1/hash_service.proto, written by `make python-messages`."""
+
+from collections.abc import Mapping, Sequence
+
+from google.protobuf.message import Message
+
+class HashRequest(Message):
+    algorithm: str
+    backend: str
+    data: bytes
+    def __init__(
+        self,
+        *,
+        algorithm: str = ...,
+        backend: str = ...,
+        data: bytes = ...,
+    ) -> None: ...
+
+class HashResponse(Message):
+    digest: bytes
+    hex: str
+    algorithm: str
+    backend: str
+    backends_used: Sequence[str]
+    size_bytes: int
+    simulated_cycles: int
+    def __init__(
+        self,
+        *,
+        digest: bytes = ...,
+        hex: str = ...,
+        algorithm: str = ...,
+        backend: str = ...,
+        backends_used: Sequence[str] = ...,
+        size_bytes: int = ...,
+        simulated_cycles: int = ...,
+    ) -> None: ...
+
+class HashStreamRequest(Message):
+    algorithm: str
+    backend: str
+    data: bytes
+    finish: bool
+    expected_size_bytes: int
+    checkpoint: bytes
+    suspend: bool
+    def __init__(
+        self,
+        *,
+        algorithm: str = ...,
+        backend: str = ...,
+        data: bytes = ...,
+        finish: bool = ...,
+        expected_size_bytes: int = ...,
+        checkpoint: bytes = ...,
+        suspend: bool = ...,
+    ) -> None: ...
+
+class HashStreamResponse(Message):
+    digest: bytes
+    hex: str
+    algorithm: str
+    backend: str
+    backends_used: Sequence[str]
+    size_bytes: int
+    simulated_cycles: int
+    checkpoint: bytes
+    def __init__(
+        self,
+        *,
+        digest: bytes = ...,
+        hex: str = ...,
+        algorithm: str = ...,
+        backend: str = ...,
+        backends_used: Sequence[str] = ...,
+        size_bytes: int = ...,
+        simulated_cycles: int = ...,
+        checkpoint: bytes = ...,
+    ) -> None: ...
+
+class HashBatchRequest(Message):
+    algorithm: str
+    backend: str
+    items: Sequence[bytes]
+    def __init__(
+        self,
+        *,
+        algorithm: str = ...,
+        backend: str = ...,
+        items: Sequence[bytes] = ...,
+    ) -> None: ...
+
+class HashBatchResponse(Message):
+    digests: Sequence[bytes]
+    algorithm: str
+    backend: str
+    backends_used: Sequence[str]
+    size_bytes: int
+    simulated_cycles: int
+    def __init__(
+        self,
+        *,
+        digests: Sequence[bytes] = ...,
+        algorithm: str = ...,
+        backend: str = ...,
+        backends_used: Sequence[str] = ...,
+        size_bytes: int = ...,
+        simulated_cycles: int = ...,
+    ) -> None: ...
+
+class PrehashRequest(Message):
+    algorithm: str
+    backend: str
+    data: bytes
+    scheme: str
+    context: bytes
+    namespace: str
+    curve: str
+    signing_algorithm: str
+    nonce: bytes
+    request_certificate: bool
+    def __init__(
+        self,
+        *,
+        algorithm: str = ...,
+        backend: str = ...,
+        data: bytes = ...,
+        scheme: str = ...,
+        context: bytes = ...,
+        namespace: str = ...,
+        curve: str = ...,
+        signing_algorithm: str = ...,
+        nonce: bytes = ...,
+        request_certificate: bool = ...,
+    ) -> None: ...
+
+class PrehashResponse(Message):
+    digest: bytes
+    hex: str
+    algorithm: str
+    backend: str
+    backends_used: Sequence[str]
+    size_bytes: int
+    simulated_cycles: int
+    signer_input: bytes
+    signer_parameters: Mapping[str, str]
+    def __init__(
+        self,
+        *,
+        digest: bytes = ...,
+        hex: str = ...,
+        algorithm: str = ...,
+        backend: str = ...,
+        backends_used: Sequence[str] = ...,
+        size_bytes: int = ...,
+        simulated_cycles: int = ...,
+        signer_input: bytes = ...,
+        signer_parameters: Mapping[str, str] = ...,
+    ) -> None: ...
+
+class PrehashStreamRequest(Message):
+    algorithm: str
+    backend: str
+    data: bytes
+    finish: bool
+    expected_size_bytes: int
+    checkpoint: bytes
+    suspend: bool
+    scheme: str
+    context: bytes
+    namespace: str
+    curve: str
+    signing_algorithm: str
+    nonce: bytes
+    request_certificate: bool
+    def __init__(
+        self,
+        *,
+        algorithm: str = ...,
+        backend: str = ...,
+        data: bytes = ...,
+        finish: bool = ...,
+        expected_size_bytes: int = ...,
+        checkpoint: bytes = ...,
+        suspend: bool = ...,
+        scheme: str = ...,
+        context: bytes = ...,
+        namespace: str = ...,
+        curve: str = ...,
+        signing_algorithm: str = ...,
+        nonce: bytes = ...,
+        request_certificate: bool = ...,
+    ) -> None: ...
+
+class PrehashStreamResponse(Message):
+    digest: bytes
+    hex: str
+    algorithm: str
+    backend: str
+    backends_used: Sequence[str]
+    size_bytes: int
+    simulated_cycles: int
+    checkpoint: bytes
+    signer_input: bytes
+    signer_parameters: Mapping[str, str]
+    def __init__(
+        self,
+        *,
+        digest: bytes = ...,
+        hex: str = ...,
+        algorithm: str = ...,
+        backend: str = ...,
+        backends_used: Sequence[str] = ...,
+        size_bytes: int = ...,
+        simulated_cycles: int = ...,
+        checkpoint: bytes = ...,
+        signer_input: bytes = ...,
+        signer_parameters: Mapping[str, str] = ...,
+    ) -> None: ...
+
+class ChunkRequest(Message):
+    algorithm: str
+    backend: str
+    data: bytes
+    finish: bool
+    expected_size_bytes: int
+    chunker: str
+    min_bytes: int
+    average_bytes: int
+    max_bytes: int
+    whole_digest: bool
+    def __init__(
+        self,
+        *,
+        algorithm: str = ...,
+        backend: str = ...,
+        data: bytes = ...,
+        finish: bool = ...,
+        expected_size_bytes: int = ...,
+        chunker: str = ...,
+        min_bytes: int = ...,
+        average_bytes: int = ...,
+        max_bytes: int = ...,
+        whole_digest: bool = ...,
+    ) -> None: ...
+
+class ChunkResponse(Message):
+    chunks: Sequence[ChunkInfo]
+    summary: ChunkSummary
+    def __init__(
+        self,
+        *,
+        chunks: Sequence[ChunkInfo] = ...,
+        summary: ChunkSummary = ...,
+    ) -> None: ...
+
+class ChunkInfo(Message):
+    offset: int
+    size_bytes: int
+    digest: bytes
+    def __init__(
+        self,
+        *,
+        offset: int = ...,
+        size_bytes: int = ...,
+        digest: bytes = ...,
+    ) -> None: ...
+
+class ChunkSummary(Message):
+    digest: bytes
+    hex: str
+    algorithm: str
+    backend: str
+    backends_used: Sequence[str]
+    size_bytes: int
+    simulated_cycles: int
+    chunk_count: int
+    def __init__(
+        self,
+        *,
+        digest: bytes = ...,
+        hex: str = ...,
+        algorithm: str = ...,
+        backend: str = ...,
+        backends_used: Sequence[str] = ...,
+        size_bytes: int = ...,
+        simulated_cycles: int = ...,
+        chunk_count: int = ...,
+    ) -> None: ...
+
+class DescribeRequest(Message): ...
+
+class DescribeResponse(Message):
+    backends: Sequence[Backend]
+    limits: Limits
+    version: str
+    route: Sequence[str]
+    schemes: Sequence[Scheme]
+    def __init__(
+        self,
+        *,
+        backends: Sequence[Backend] = ...,
+        limits: Limits = ...,
+        version: str = ...,
+        route: Sequence[str] = ...,
+        schemes: Sequence[Scheme] = ...,
+    ) -> None: ...
+
+class Scheme(Message):
+    name: str
+    algorithms: Sequence[str]
+    options: Sequence[str]
+    def __init__(
+        self,
+        *,
+        name: str = ...,
+        algorithms: Sequence[str] = ...,
+        options: Sequence[str] = ...,
+    ) -> None: ...
+
+class Backend(Message):
+    name: str
+    available: bool
+    simulated: bool
+    lanes: int
+    kernel: str
+    algorithms: Sequence[str]
+    unavailable_reason: str
+    workers: int
+    projected_bytes_per_second: float
+    def __init__(
+        self,
+        *,
+        name: str = ...,
+        available: bool = ...,
+        simulated: bool = ...,
+        lanes: int = ...,
+        kernel: str = ...,
+        algorithms: Sequence[str] = ...,
+        unavailable_reason: str = ...,
+        workers: int = ...,
+        projected_bytes_per_second: float = ...,
+    ) -> None: ...
+
+class Limits(Message):
+    max_message_bytes: int
+    max_batch_items: int
+    max_streams: int
+    max_connections: int
+    idle_timeout_seconds: float
+    max_backlog_bytes: int
+    def __init__(
+        self,
+        *,
+        max_message_bytes: int = ...,
+        max_batch_items: int = ...,
+        max_streams: int = ...,
+        max_connections: int = ...,
+        idle_timeout_seconds: float = ...,
+        max_backlog_bytes: int = ...,
+    ) -> None: ...

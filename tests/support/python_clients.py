@@ -1,0 +1,89 @@
+"""Lets one test body drive both Python clients, and a scripted server for them to call."""
+
+import asyncio
+import contextlib
+import inspect
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+
+import hashlane
+from support.wire import SERVICE, digest, pb
+
+KINDS = ["blocking", "asyncio"]
+
+
+class Awaited:
+    """An asyncio object, behind the interface of its blocking twin."""
+
+    def __init__(self, inner, loop):
+        self._inner, self._loop = inner, loop
+
+    def __getattr__(self, name):
+        value = getattr(self._inner, "aclose" if name == "close" and self._is_iterator() else name)
+        if not callable(value):
+            return value
+        return lambda *arguments, **options: self._run(value, *arguments, **options)
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        if (item := self._run(anext, self._inner, None)) is None:
+            raise StopIteration
+        return item
+
+    def _is_iterator(self):
+        return isinstance(self._inner, AsyncIterator)
+
+    def _run(self, function, *arguments, **options):
+        async def call():
+            result = function(*arguments, **options)
+            return await result if inspect.isawaitable(result) else result
+
+        result = self._loop.run_until_complete(call())
+        is_async = isinstance(result, hashlane.AsyncHasher | AsyncIterator)
+        return Awaited(result, self._loop) if is_async else result
+
+
+@contextlib.contextmanager
+def connected(kind, *address, **settings):
+    if kind == "blocking":
+        with hashlane.Client(*address, **settings) as client:
+            yield client
+    else:
+        with asyncio.Runner() as runner:
+            client = Awaited(hashlane.AsyncClient(*address, **settings), runner.get_loop())
+            with contextlib.closing(client):
+                yield client
+
+
+class Scripted:
+    """Answers Hash, after failing with each of `failures`: a code, a message and any trailers."""
+
+    def __init__(self, *failures, listen="127.0.0.1:0", credentials=None):
+        self.failures, self.calls = list(failures), []
+        handler = grpc.unary_unary_rpc_method_handler(self._hash, pb.HashRequest.FromString)
+        service = grpc.method_handlers_generic_handler(SERVICE.full_name, {"Hash": handler})
+        self._server = grpc.server(ThreadPoolExecutor(2), [service])
+        if credentials:
+            port = self._server.add_secure_port(listen, credentials)
+        else:
+            port = self._server.add_insecure_port(listen)
+        self.address = listen if listen.startswith("unix:") else f"127.0.0.1:{port}"
+
+    def __enter__(self):
+        self._server.start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.stop(0).wait()
+
+    def _hash(self, request, context):
+        self.calls.append(dict(context.invocation_metadata()))
+        if self.failures:
+            code, details, *trailers = self.failures.pop(0)
+            context.set_trailing_metadata(trailers)
+            context.abort(code, details)
+        return pb.HashResponse(digest=digest(request.data)).SerializeToString()
