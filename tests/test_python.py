@@ -20,7 +20,7 @@ def test_a_digest_comes_with_its_facts(client, algorithm):
     assert result.hex == result.digest.hex()
 
 
-@pytest.mark.parametrize("size", [0, 127, 256 * KIB, 256 * KIB + 1, 8 * MIB, 16 * MIB + 5])
+@pytest.mark.parametrize("size", [0, 127, 256 * KIB, MIB + 1, 8 * MIB, 16 * MIB + 5])
 def test_sizes_around_a_request_and_a_segment(client, data, size):
     message = (data * 4)[:size]
     result = client.hash(message)
@@ -106,6 +106,14 @@ def test_batches_are_split_to_the_limits(connect, start_server, data):
         digest(item, "sha384") for item in items
     ]
     assert client.hash_batch([]) == []
+
+
+def test_a_server_that_takes_only_small_requests(connect, start_server, data):
+    server = start_server("--max-message-bytes", "256KiB")
+    client = connect(server.address, retries=0)
+    for message in (data * 4, data[: 256 * KIB], data[: 256 * KIB + 1]):
+        assert client.hash(message).digest == digest(message)
+    assert sum(chunk.size_bytes for chunk in client.chunks(data)) == len(data)
 
 
 def test_chunks_are_those_of_a_stock_client(client, stub, data):

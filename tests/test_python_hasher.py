@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import hashlane
-from hashlane import _frames, _upload
+from hashlane import _upload
 from support.cavp import FIPS
 from support.wire import MIB, digest
 
@@ -46,8 +46,8 @@ STEPS = st.one_of(st.integers(0, 1500), st.sampled_from(["digest", "copy", "resu
 @given(algorithm=st.sampled_from(FIPS), steps=st.lists(STEPS, max_size=12))
 def test_any_use_matches_hashlib(client, data, monkeypatch, algorithm, steps):
     # Small, and no multiple of a block, so that short messages cross every boundary.
-    monkeypatch.setattr(_frames, "FRAME_BYTES", 200)
-    monkeypatch.setattr(_upload, "SEGMENT_BYTES", 3 * _upload.FRAME_BYTES)
+    monkeypatch.setattr(_upload, "FRAME_BYTES", 200)
+    monkeypatch.setattr(_upload, "SEGMENT_BYTES", 600)
     hasher, size, left_behind = client.new(algorithm), 0, []
     for step in steps:
         if step == "digest":

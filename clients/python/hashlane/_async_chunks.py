@@ -7,7 +7,7 @@ from typing import Self
 
 from ._chunks import BaseChunks
 from ._connection import Connection
-from ._frames import FRAME_BYTES
+from ._frames import SAFE_FRAME_BYTES
 from ._options import ChunkOptions
 from ._results import Chunk
 from ._retry import Deadline
@@ -18,7 +18,7 @@ class _Bridge:
     """Lets grpcio's sending thread read a source that lives on the event loop."""
 
     def __init__(self, source: AsyncSource) -> None:
-        self._pieces = async_pieces(source)
+        self._pieces = async_pieces(source, SAFE_FRAME_BYTES)
         self._loop = asyncio.get_running_loop()
         self._reading: Future[bytearray] | None = None
 
@@ -37,7 +37,7 @@ class _Bridge:
         data = bytearray()
         async for piece in self._pieces:
             data += piece
-            if len(data) >= FRAME_BYTES:
+            if len(data) >= SAFE_FRAME_BYTES:
                 break
         return data
 
@@ -51,7 +51,8 @@ class AsyncChunks(BaseChunks):
         self._bridge = _Bridge(source) if is_async(source) else None
         # Not the loop's pool: waiting calls could fill it, and starve a source that needs it.
         self._reader = ThreadPoolExecutor(1)
-        super().__init__(connection, self._bridge or pieces(source), options, deadline)
+        reads = self._bridge or pieces(source, SAFE_FRAME_BYTES)
+        super().__init__(connection, reads, options, deadline)
 
     def __aiter__(self) -> Self:
         return self

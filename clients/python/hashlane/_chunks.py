@@ -9,7 +9,7 @@ import grpc
 
 from . import messages
 from ._connection import Connection
-from ._frames import Framer, data_field
+from ._frames import SAFE_FRAME_BYTES, Framer, data_field
 from ._options import ChunkOptions
 from ._results import Chunk, ChunkSummary
 from ._retry import Deadline
@@ -88,7 +88,7 @@ def _requests(
 ) -> Generator[bytes, None, None]:
     """grpcio runs this on a thread of its own, and would swallow the source's error."""
     yield first
-    framer = Framer()
+    framer = Framer(SAFE_FRAME_BYTES)
     try:
         for piece in pieces:
             yield from framer.frames(piece)

@@ -12,6 +12,7 @@ from . import messages
 from ._base import BaseClient
 from ._chunks import Chunks
 from ._files import CONCURRENCY, P, started
+from ._frames import SAFE_FRAME_BYTES
 from ._hasher import Hasher
 from ._options import ChunkOptions, HashOptions, PrehashOptions
 from ._results import Digest, Prehash
@@ -141,7 +142,8 @@ class Client(BaseClient):
         self, source: Source, *, timeout: float | None = None, **options: Unpack[ChunkOptions]
     ) -> Chunks:
         """Cuts the source into chunks, and hashes each. Another thread reads the source."""
-        return Chunks(self._connection, pieces(source), options, self._deadline(timeout))
+        reads = pieces(source, SAFE_FRAME_BYTES)
+        return Chunks(self._connection, reads, options, self._deadline(timeout))
 
     def describe(self, *, timeout: float | None = None) -> messages.DescribeResponse:
         """The server's backends, limits, schemes and version."""

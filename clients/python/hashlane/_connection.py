@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import grpc
 
 from ._errors import DeadlineExceeded, Error, from_status
+from ._frames import safe_frames
 from ._retry import Deadline, pause_after
 from ._waiting import Waiter
 
@@ -27,6 +28,8 @@ class Connection:
     metadata: tuple[tuple[str, str], ...]
     retries: int
     waiter: Waiter
+    # Learnt from a refusal, because a server may be replaced by one with a lower limit.
+    needs_safe_frames: bool = False
 
     def start(
         self, method: str, request: bytes | list[bytes], deadline: Deadline
@@ -37,7 +40,8 @@ class Connection:
             unary: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.unary_unary(path)
             return unary.future(request, timeout, self.metadata)
         stream: grpc.StreamUnaryMultiCallable[bytes, bytes] = self.channel.stream_unary(path)
-        return stream.future(iter(request), timeout, self.metadata)
+        requests = safe_frames(request) if self.needs_safe_frames else iter(request)
+        return stream.future(requests, timeout, self.metadata)
 
     def start_two_way(
         self, method: str, requests: Iterator[bytes], deadline: Deadline
@@ -58,6 +62,7 @@ class Call:
     ) -> None:
         self._connection = connection
         self._what = method, request
+        self._may_shrink = isinstance(request, list) and not connection.needs_safe_frames
         self._attempt: _CallFuture[bytes] | None = connection.start(method, request, deadline)
 
     async def reply(self, deadline: Deadline) -> bytes:
@@ -72,6 +77,10 @@ class Call:
             finally:
                 self.cancel()
             left, pause = deadline.remaining(), pause_after(attempt, failures)
+            too_large = pause is None and attempt.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+            if too_large and self._may_shrink:
+                connection.needs_safe_frames, self._may_shrink = True, False
+                continue
             if pause is None or failures >= connection.retries:
                 raise connection.error(attempt)
             if left is not None and left <= pause:

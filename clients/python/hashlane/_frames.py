@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 
+from . import messages
+
 # Every server takes this much in one request.
-FRAME_BYTES = 256 << 10
+SAFE_FRAME_BYTES = 256 << 10
+# grpcio spends two thread switches and more on each request, so this takes a third less CPU.
+FRAME_BYTES = 1 << 20
 _DATA_KEY = 3 << 3 | 2
 
 
@@ -21,14 +25,26 @@ def data_field(data: bytearray | memoryview) -> bytes:
     return b"".join((head, data))
 
 
+def safe_frames(requests: list[bytes]) -> Iterator[bytes]:
+    """The same stream, for a server that refuses large requests."""
+    for request in requests:
+        if len(request) <= SAFE_FRAME_BYTES or request[0] != _DATA_KEY:
+            yield request
+            continue
+        data = memoryview(messages.HashStreamRequest.FromString(request).data)
+        for start in range(0, len(data), SAFE_FRAME_BYTES):
+            yield data_field(data[start : start + SAFE_FRAME_BYTES])
+
+
 class Framer:
-    def __init__(self) -> None:
+    def __init__(self, frame_bytes: int) -> None:
+        self._frame_bytes = frame_bytes
         self.rest = bytearray()
 
     def frames(self, data: memoryview) -> Iterator[bytes]:
         """The frames that this data fills. `rest` is empty at each, and takes what is left."""
         start = 0
-        while (end := start + FRAME_BYTES - len(self.rest)) <= len(data):
+        while (end := start + self._frame_bytes - len(self.rest)) <= len(data):
             if self.rest:
                 self.rest += data[start:end]
                 frame, self.rest = data_field(self.rest), bytearray()

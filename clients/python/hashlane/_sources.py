@@ -13,9 +13,6 @@ from ._frames import FRAME_BYTES
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-# Each read of a file from asyncio costs a hand-over to a thread.
-_THREAD_READ_BYTES = 4 * FRAME_BYTES
-
 
 class Reader(Protocol):
     def read(self, size: int, /) -> bytes | None: ...
@@ -57,16 +54,18 @@ def pieces(source: Any, read_bytes: int = FRAME_BYTES) -> Generator[memoryview, 
                 yield piece
 
 
-async def async_pieces(source: Any) -> AsyncGenerator[memoryview, None]:
+async def async_pieces(
+    source: Any, read_bytes: int = FRAME_BYTES
+) -> AsyncGenerator[memoryview, None]:
     if _has_async_read(source):
-        while data := view(await source.read(FRAME_BYTES)):
+        while data := view(await source.read(read_bytes)):
             yield data
     elif isinstance(source, AsyncIterable):
         async for item in source:
             with view(item) as data:
                 yield data
     elif isinstance(source, os.PathLike) or (hasattr(source, "read") and not _is_buffer(source)):
-        reads = pieces(source, _THREAD_READ_BYTES)
+        reads = pieces(source, read_bytes)
         while piece := await asyncio.to_thread(next, reads, None):
             yield piece
     else:

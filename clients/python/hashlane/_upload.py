@@ -11,7 +11,7 @@ from typing import Any, Self
 from . import messages
 from ._connection import Call, Connection
 from ._errors import InvalidArgument
-from ._frames import FRAME_BYTES, Framer, data_field
+from ._frames import FRAME_BYTES, SAFE_FRAME_BYTES, Framer, data_field
 from ._results import Digest, Prehash
 from ._retry import Deadline
 
@@ -43,7 +43,7 @@ class Upload:
         self._cycles = 0
         self._in_flight: Call | None = None
         self._frames: list[bytes] = []
-        self._framer = Framer()
+        self._framer = Framer(FRAME_BYTES)
         self._is_updating = False
 
     def __enter__(self) -> Self:
@@ -99,12 +99,13 @@ class Upload:
         return _Reply.FromString(await self._send(last, deadline).reply(deadline))
 
     def _send(self, last: bytes, deadline: Deadline) -> Call:
-        # Encoded messages merge when they are joined.
         rest = data_field(self._framer.rest)
-        if last == FINISH and not self._checkpoint and not self._frames:
+        is_small = not self._frames and len(rest) <= SAFE_FRAME_BYTES
+        # Encoded messages merge when they are joined.
+        if is_small and last == FINISH and not self._checkpoint:
             return Call(self._connection, self._method, self._options + rest, deadline)
         first = self._options + _Request(checkpoint=self._checkpoint).SerializeToString()
-        requests = [first, *self._frames, rest + last]
+        requests = [first, *self._frames, rest, last]
         return Call(self._connection, f"{self._method}Stream", requests, deadline)
 
     async def _settle(self, deadline: Deadline) -> None:

@@ -349,6 +349,8 @@ class Limits(Message):
     max_connections: int
     idle_timeout_seconds: float
     max_backlog_bytes: int
+    max_buffered_bytes: int
+    first_message_timeout_seconds: float
     def __init__(
         self,
         *,
@@ -358,4 +360,6 @@ class Limits(Message):
         max_connections: int = ...,
         idle_timeout_seconds: float = ...,
         max_backlog_bytes: int = ...,
+        max_buffered_bytes: int = ...,
+        first_message_timeout_seconds: float = ...,
     ) -> None: ...
