@@ -1,0 +1,76 @@
+//! Sends data to the `Chunk` call, and pairs each chunk that comes back with its bytes.
+
+use std::{collections::VecDeque, io};
+
+use bytes::Bytes;
+use hashlane_client::{Chunk, Chunker};
+
+use crate::{ChunkId, Entry, Error, Hasher, Naming};
+
+/// A slow pipe's pieces are short, and each may pin a large buffer while it is held.
+const COPY_BELOW_BYTES: usize = 32 * 1024;
+
+/// `read` gives an empty piece at the end. `each` gets the bytes in the parts that they came in,
+/// since most chunks are known already and need not be copied together.
+pub fn cut(
+    hasher: &Hasher,
+    naming: Naming,
+    chunker: Chunker,
+    mut read: impl FnMut() -> io::Result<Bytes>,
+    mut each: impl FnMut(Entry, Vec<Bytes>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let [.., max_bytes] = chunker.sizes();
+    let mut held = Held::default();
+    let mut deliver = |held: &mut Held, chunks: Vec<Chunk>| {
+        chunks.iter().try_for_each(|chunk| {
+            if chunk.offset != held.offset || !(1..=max_bytes as u64).contains(&chunk.size_bytes) {
+                return Err(Error::Reply("a chunk of the wrong place or size"));
+            }
+            let (id, size_bytes) = (
+                ChunkId::from_digest(&chunk.digest)?,
+                chunk.size_bytes as usize,
+            );
+            each(Entry { id, size_bytes }, held.take(size_bytes)?)
+        })
+    };
+    hasher.runtime.block_on(async {
+        let mut upload = (hasher.client).chunks(&hasher.options(naming), chunker, false)?;
+        loop {
+            let piece = match read().map_err(Error::Input)? {
+                piece if piece.is_empty() => break,
+                piece if piece.len() < COPY_BELOW_BYTES => Bytes::copy_from_slice(&piece),
+                piece => piece,
+            };
+            held.pieces.push_back(piece.clone());
+            deliver(&mut held, upload.write(piece).await?)?;
+        }
+        deliver(&mut held, upload.finish().await?.0)
+    })?;
+    if !held.pieces.is_empty() {
+        return Err(Error::Reply("too few chunks"));
+    }
+    Ok(())
+}
+
+/// The bytes that were sent, and whose chunks have not come back.
+#[derive(Default)]
+struct Held {
+    pieces: VecDeque<Bytes>,
+    offset: u64,
+}
+
+impl Held {
+    fn take(&mut self, mut wanted: usize) -> Result<Vec<Bytes>, Error> {
+        self.offset += wanted as u64;
+        let mut parts = Vec::new();
+        while wanted > 0 {
+            let mut piece = (self.pieces.pop_front()).ok_or(Error::Reply("too many chunks"))?;
+            if piece.len() > wanted {
+                self.pieces.push_front(piece.split_off(wanted));
+            }
+            wanted -= piece.len();
+            parts.push(piece);
+        }
+        Ok(parts)
+    }
+}

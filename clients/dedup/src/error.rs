@@ -1,0 +1,78 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use crate::ChunkId;
+
+/// Why an operation stopped.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The data to be cut could not be read.
+    #[error("could not read the input: {0}")]
+    Input(io::Error),
+    /// The restored data could not be written.
+    #[error("could not write the output: {0}")]
+    Output(io::Error),
+    /// A file or folder failed.
+    #[error("{path}: {cause}", path = .0.display(), cause = .1)]
+    File(PathBuf, io::Error),
+    /// The index's name is taken by something else.
+    #[error("{} exists, and is not the index of this input", .0.display())]
+    IndexExists(PathBuf),
+    /// A chunk that the index needs is of no use.
+    #[error("chunk {id}, at byte {offset}, is {flaw}")]
+    Chunk {
+        /// Its name.
+        id: ChunkId,
+        /// Where it belongs in the file.
+        offset: u64,
+        /// What is wrong with it.
+        flaw: Flaw,
+    },
+    /// The bucket's address or credentials are unusable.
+    #[error("{0}")]
+    Settings(String),
+    /// A request to the bucket failed, after retries.
+    #[error("{0}")]
+    Bucket(String),
+    /// The server or the engine failed.
+    #[error(transparent)]
+    Hash(#[from] hashlane_client::Error),
+    /// The server's reply contradicts what was sent.
+    #[error("the server replied with {0}")]
+    Reply(&'static str),
+}
+
+impl Error {
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        |error| Self::File(path.to_owned(), error)
+    }
+}
+
+/// What is wrong with one chunk. The others may be sound.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Flaw {
+    /// The store does not have it.
+    #[error("missing")]
+    Missing,
+    /// It cannot be read or decompressed.
+    #[error("damaged: {0}")]
+    Unreadable(String),
+    /// It is longer than the index says.
+    #[error("damaged, or the index is: it inflates past its stated size of {0} bytes")]
+    TooLong(usize),
+    /// It is shorter than the index says.
+    #[error("damaged, or the index is: it holds {found} bytes, not the stated {stated}")]
+    TooShort {
+        /// The bytes that it holds.
+        found: usize,
+        /// The bytes that the index gives it.
+        stated: usize,
+    },
+    /// Its digest is not its name.
+    #[error("damaged: its contents have another digest")]
+    WrongDigest,
+}

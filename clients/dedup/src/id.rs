@@ -1,0 +1,60 @@
+//! A chunk's name is its digest.
+
+use std::fmt;
+
+use hashlane_client::{Algorithm, Digest};
+
+use crate::Error;
+
+/// The digest of a chunk's uncompressed bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ChunkId(pub [u8; 32]);
+
+impl ChunkId {
+    pub(crate) fn from_digest(digest: &Digest) -> Result<Self, Error> {
+        let bytes = (**digest).try_into();
+        Ok(Self(bytes.map_err(|_| {
+            Error::Reply("a digest of the wrong length")
+        })?))
+    }
+
+    /// Where the chunk lies, below the root of a store.
+    pub fn relative_path(&self) -> String {
+        let hex = self.to_string();
+        format!("{}/{hex}.cacnk", &hex[..4])
+    }
+}
+
+impl fmt::Display for ChunkId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+/// The two digests that an index can name its chunks by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Naming {
+    /// SHA-512/256.
+    #[default]
+    Sha512_256,
+    /// SHA-256.
+    Sha256,
+}
+
+impl Naming {
+    pub(crate) const ALL: [Self; 2] = [Self::Sha512_256, Self::Sha256];
+
+    /// `None` if the format has no flag for this algorithm.
+    pub fn by(algorithm: Algorithm) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|naming| naming.algorithm() == algorithm)
+    }
+
+    pub(crate) fn algorithm(self) -> Algorithm {
+        match self {
+            Self::Sha512_256 => Algorithm::SHA512_256,
+            Self::Sha256 => Algorithm::SHA256,
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The threads that see to it that a store has each chunk.
+
+use std::{
+    sync::{Arc, mpsc},
+    thread::{Scope, ScopedJoinHandle},
+};
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+
+use crate::{Entry, Error, Flaw, Store, compression::Codec, store::threads_for};
+
+/// Enough that the reader and a keeper seldom wait for each other.
+const QUEUE_BYTES: usize = 4 << 20;
+const QUEUE_CHUNKS: usize = 64;
+
+/// What [`add`](crate::add) did.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Added {
+    /// The size of the input.
+    pub size_bytes: u64,
+    /// The chunks in the index.
+    pub chunks: u64,
+    /// The chunks that were written.
+    pub new_chunks: u64,
+    /// Their size before compression.
+    pub new_bytes: u64,
+    /// Their size after it.
+    pub stored_bytes: u64,
+    /// Those of them that replaced a damaged one.
+    pub repaired_chunks: u64,
+}
+
+impl Added {
+    /// The bytes that the store had, or that came earlier in the input.
+    pub fn reused_bytes(&self) -> u64 {
+        self.size_bytes - self.new_bytes
+    }
+}
+
+pub struct Keepers<'scope> {
+    queue: mpsc::SyncSender<(Entry, Vec<Bytes>)>,
+    threads: Vec<ScopedJoinHandle<'scope, ()>>,
+    outcome: Arc<Mutex<Outcome>>,
+}
+
+#[derive(Default)]
+struct Outcome {
+    added: Added,
+    failure: Option<Error>,
+    stopped: bool,
+}
+
+impl<'scope> Keepers<'scope> {
+    pub fn start(
+        scope: &'scope Scope<'scope, '_>,
+        store: &'scope dyn Store,
+        max_chunk_bytes: usize,
+        repair: bool,
+    ) -> Self {
+        let (queue, jobs) = mpsc::sync_channel((QUEUE_BYTES / max_chunk_bytes).min(QUEUE_CHUNKS));
+        let jobs = Arc::new(Mutex::new(jobs));
+        let outcome = Arc::<Mutex<Outcome>>::default();
+        let spawn = |_| {
+            let (jobs, outcome) = (jobs.clone(), outcome.clone());
+            scope.spawn(move || {
+                let mut keeper = Keeper {
+                    store,
+                    repair,
+                    outcome: &outcome,
+                    codec: Codec::default(),
+                };
+                let next = || jobs.lock().recv().ok();
+                while let Some((entry, parts)) = next()
+                    && !outcome.lock().stopped
+                {
+                    if let Err(error) = keeper.keep(entry, parts) {
+                        let mut outcome = outcome.lock();
+                        outcome.failure.get_or_insert(error);
+                        outcome.stopped = true;
+                    }
+                }
+            })
+        };
+        let threads = (0..threads_for(store, max_chunk_bytes))
+            .map(spawn)
+            .collect();
+        Self {
+            queue,
+            threads,
+            outcome,
+        }
+    }
+
+    /// Waits while the queue is full. An error may be that of an earlier chunk.
+    pub fn keep(&mut self, entry: Entry, parts: Vec<Bytes>) -> Result<(), Error> {
+        let is_queued = self.queue.send((entry, parts)).is_ok();
+        let failure = self.outcome.lock().failure.take();
+        assert!(is_queued || failure.is_some(), "the keepers panicked");
+        failure.map_or(Ok(()), Err)
+    }
+
+    pub fn finish(self) -> Result<Added, Error> {
+        drop(self.queue);
+        for thread in self.threads {
+            thread.join().expect("a keeper panicked");
+        }
+        let mut outcome = self.outcome.lock();
+        outcome.failure.take().map_or(Ok(outcome.added), Err)
+    }
+}
+
+struct Keeper<'a> {
+    store: &'a dyn Store,
+    repair: bool,
+    outcome: &'a Mutex<Outcome>,
+    codec: Codec,
+}
+
+impl Keeper<'_> {
+    fn keep(&mut self, entry: Entry, parts: Vec<Bytes>) -> Result<(), Error> {
+        let is_damaged = match self.inspect(&entry, &parts)? {
+            Ok(()) => return Ok(()),
+            Err(flaw) => flaw != Flaw::Missing,
+        };
+        let frame = match &parts[..] {
+            [whole] => self.codec.compress(whole),
+            _ => self.codec.compress(&parts.concat()),
+        };
+        let stored_bytes = frame.len() as u64;
+        self.store.put(&entry.id, frame, is_damaged)?;
+        let added = &mut self.outcome.lock().added;
+        added.new_chunks += 1;
+        added.new_bytes += entry.size_bytes as u64;
+        added.stored_bytes += stored_bytes;
+        added.repaired_chunks += u64::from(is_damaged);
+        Ok(())
+    }
+
+    fn inspect(&mut self, entry: &Entry, parts: &[Bytes]) -> Result<Result<(), Flaw>, Error> {
+        let found = self.store.has(entry)?;
+        if !self.repair || found.is_err() {
+            return Ok(found);
+        }
+        // The source is at hand, so nothing needs to be hashed.
+        Ok(self.store.get(entry)?.and_then(|frame| {
+            let data = self.codec.decompress(&frame, entry.size_bytes)?;
+            let rest =
+                (parts.iter()).try_fold(&data[..], |rest, part| rest.strip_prefix(&part[..]));
+            rest.map(drop).ok_or(Flaw::WrongDigest)
+        }))
+    }
+}
