@@ -1,0 +1,133 @@
+//! `hashlane dedup add`.
+
+use std::{
+    fs::{self, File},
+    io::{self, Seek, SeekFrom, Write},
+    os::unix::fs::FileTypeExt,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Result, bail};
+use hashlane_client::Algorithm;
+use hashlane_dedup::{AddOptions, Added, Error, Naming, add};
+use serde_json::json;
+
+use super::{
+    amount, count, explain,
+    flags::{ChunkerArgs, HasherArgs, StoreArgs},
+    is_standard_stream, refuse_to_overwrite,
+};
+use crate::{
+    input::Input,
+    output::{self, Usage, about_file},
+    progress,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A file or a block device; - is standard input
+    file: PathBuf,
+
+    #[command(flatten)]
+    store: StoreArgs,
+
+    /// The index to write; casync wants its name to end in .caibx
+    #[arg(long)]
+    index: PathBuf,
+
+    /// Replace the index, if there is a different one of that name
+    #[arg(long)]
+    force: bool,
+
+    /// Compare the store's chunks with the file, and rewrite those that differ
+    #[arg(long)]
+    repair: bool,
+
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// The digest that names the chunks: sha512/256 or sha256
+    #[arg(short, long, default_value = "sha512/256")]
+    algorithm: Algorithm,
+
+    #[command(flatten)]
+    chunker: ChunkerArgs,
+
+    #[command(flatten)]
+    hasher: HasherArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let Some(naming) = Naming::by(args.algorithm) else {
+        bail!(Usage(
+            "an index names chunks by sha512/256 or sha256".into()
+        ));
+    };
+    if is_standard_stream(&args.index) {
+        bail!(Usage("--index needs the name of a file".into()));
+    }
+    refuse_to_overwrite(&args.file, &args.index)?;
+    let options = AddOptions {
+        chunker: args.chunker.chunker()?,
+        naming,
+        force: args.force,
+        repair: args.repair,
+    };
+    let (runtime, hasher) = args.hasher.start()?;
+    let store = args.store.open(&runtime)?;
+    let mut input = Input::open(&args.file).map_err(|error| about_file(&args.file, &error))?;
+
+    let bar = progress::bytes("adding", size_of(&args.file));
+    let read = move || input.read().inspect(|piece| bar.inc(piece.len() as u64));
+    let added = add(&hasher, &*store, &args.index, options, read).map_err(|error| match error {
+        Error::Input(cause) => about_file(&args.file, &cause),
+        _ => explain(error),
+    })?;
+    report(&added, args.json)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn size_of(path: &Path) -> Option<u64> {
+    let found = fs::metadata(path).ok()?;
+    if found.file_type().is_block_device() {
+        return File::open(path).ok()?.seek(SeekFrom::End(0)).ok();
+    }
+    found.is_file().then_some(found.len())
+}
+
+fn report(added: &Added, as_json: bool) -> io::Result<()> {
+    let reused_chunks = added.chunks - added.new_chunks;
+    if as_json {
+        let report = json!({
+            "size_bytes": added.size_bytes,
+            "chunks": added.chunks,
+            "new_bytes": added.new_bytes,
+            "new_chunks": added.new_chunks,
+            "reused_bytes": added.reused_bytes(),
+            "reused_chunks": reused_chunks,
+            "stored_bytes": added.stored_bytes,
+            "repaired_chunks": added.repaired_chunks,
+        });
+        return writeln!(io::stdout(), "{report:#}");
+    }
+    let row = |name: &str, bytes, note| vec![name.into(), amount(bytes), note];
+    let mut rows = vec![
+        row("read", added.size_bytes, count(added.chunks, "chunk")),
+        row(
+            "reused",
+            added.reused_bytes(),
+            count(reused_chunks, "chunk"),
+        ),
+        row("new", added.new_bytes, count(added.new_chunks, "chunk")),
+        row("stored", added.stored_bytes, "compressed".into()),
+    ];
+    if added.repaired_chunks > 0 {
+        rows.push(vec![
+            "repaired".into(),
+            count(added.repaired_chunks, "chunk"),
+        ]);
+    }
+    output::table(&rows)
+}

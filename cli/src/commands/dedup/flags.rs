@@ -1,0 +1,93 @@
+//! The flags that the subcommands share.
+
+use std::{os::unix::ffi::OsStrExt, path::PathBuf};
+
+use anyhow::Result;
+use clap::builder::FalseyValueParser;
+use hashlane_client::Chunker;
+use hashlane_dedup::{Bucket, Credentials, Folder, Hasher, Store};
+use tokio::runtime::Runtime;
+
+use super::explain;
+use crate::{
+    setup::{ClientArgs, Session},
+    units,
+};
+
+#[derive(clap::Args)]
+pub struct StoreArgs {
+    /// A folder, or s3://BUCKET/PREFIX with the usual AWS_* variables
+    #[arg(long)]
+    store: PathBuf,
+
+    /// Without AWS keys, ask this machine's metadata service for credentials
+    #[arg(long, env = "HASHLANE_INSTANCE_CREDENTIALS", value_parser = FalseyValueParser::new())]
+    instance_credentials: bool,
+}
+
+impl StoreArgs {
+    pub fn open(&self, runtime: &Runtime) -> Result<Box<dyn Store>> {
+        // An unknown scheme is refused as a bucket, rather than made into a folder named "gs:".
+        let is_address = (self.store.as_os_str().as_bytes().windows(3)).any(|part| part == b"://");
+        if !is_address {
+            return Ok(Box::new(Folder::new(&self.store)));
+        }
+        let credentials = if self.instance_credentials {
+            Credentials::Instance
+        } else {
+            Credentials::Keys
+        };
+        let bucket = Bucket::new(
+            &self.store.to_string_lossy(),
+            credentials,
+            runtime.handle().clone(),
+        );
+        Ok(Box::new(bucket.map_err(explain)?))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ChunkerArgs {
+    /// fastcdc cuts by content, and fixed at equal distances
+    #[arg(long, default_value = "fastcdc")]
+    chunker: String,
+
+    /// The smallest chunk, but for the last [default: a quarter of the average]
+    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    min_bytes: Option<usize>,
+
+    /// The average chunk, or for fixed the size [default: 64KiB]
+    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    average_bytes: Option<usize>,
+
+    /// The largest chunk [default: four times the average]
+    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    max_bytes: Option<usize>,
+}
+
+impl ChunkerArgs {
+    pub fn chunker(&self) -> Result<Chunker, hashlane_client::Error> {
+        let [min, average, max] =
+            [self.min_bytes, self.average_bytes, self.max_bytes].map(Option::unwrap_or_default);
+        Ok(Chunker::new(&self.chunker, min, average, max)?)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct HasherArgs {
+    /// auto, or a name from `hashlane backends`
+    #[arg(long, default_value = "auto")]
+    backend: String,
+
+    #[command(flatten)]
+    client: ClientArgs,
+}
+
+impl HasherArgs {
+    /// The hasher works only while the runtime lives.
+    pub fn start(&self) -> Result<(Runtime, Hasher)> {
+        let Session { client, runtime } = self.client.start()?;
+        let hasher = Hasher::new(client, runtime.handle().clone(), &self.backend);
+        Ok((runtime, hasher))
+    }
+}

@@ -1,0 +1,129 @@
+//! `hashlane dedup scan`.
+
+use std::{
+    io::{self, Write},
+    mem,
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use hashlane_dedup::{Error, Identical, Scan, files_under};
+use serde_json::json;
+
+use super::{
+    amount, count, explain,
+    flags::{ChunkerArgs, HasherArgs},
+    is_standard_stream,
+};
+use crate::{input::Input, ordered, output, progress};
+
+/// Small files have too few chunks to fill the lanes alone. Large ones hold a few MiB each.
+const READERS: usize = 16;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files and folders; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Report as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    chunker: ChunkerArgs,
+
+    #[command(flatten)]
+    hasher: HasherArgs,
+}
+
+pub fn run(mut args: Args) -> Result<ExitCode> {
+    let chunker = args.chunker.chunker()?;
+    let (_runtime, hasher) = args.hasher.start()?;
+    // Two readers of standard input would each get a part.
+    let mut has_stdin = false;
+    (args.paths).retain(|path| !is_standard_stream(path) || !mem::replace(&mut has_stdin, true));
+
+    let bar = progress::bytes("scanning", None);
+    let advance = bar.downgrade();
+    let files = ordered::map(files_under(args.paths), READERS, move |path| {
+        let path = path?;
+        let chunks = Input::open(&path)
+            .map_err(Error::Input)
+            .and_then(|mut input| {
+                Scan::chunks_of(&hasher, chunker, || {
+                    let piece = input.read()?;
+                    advance.upgrade().inspect(|bar| bar.inc(piece.len() as u64));
+                    Ok(piece)
+                })
+            });
+        match chunks {
+            Err(Error::Input(cause)) => Err(Error::File(path, cause)),
+            chunks => Ok((path, chunks?)),
+        }
+    });
+    let (mut scan, mut all_read) = (Scan::default(), true);
+    for file in files {
+        match file {
+            Ok((path, chunks)) => scan.include(path, chunks),
+            Err(error @ Error::File(..)) => {
+                bar.suspend(|| output::remark(explain(error)));
+                all_read = false;
+            }
+            Err(error) => return Err(explain(error)),
+        }
+    }
+    drop(bar);
+    let print = if args.json { print_json } else { print_table };
+    print(&scan, &scan.identical())?;
+    Ok(output::exit_code(all_read))
+}
+
+fn print_json(scan: &Scan, identical: &[Identical]) -> io::Result<()> {
+    let groups = identical.iter().map(|group| {
+        let paths = group.paths.iter().map(|path| path.to_string_lossy());
+        json!({"size_bytes": group.size_bytes, "paths": paths.collect::<Vec<_>>()})
+    });
+    let report = json!({
+        "files": scan.files,
+        "size_bytes": scan.size_bytes,
+        "chunks": scan.chunks,
+        "unique_bytes": scan.unique_bytes,
+        "unique_chunks": scan.unique_chunks(),
+        "saved_bytes": scan.saved_bytes(),
+        "saved_by_identical_files_bytes": identical.iter().map(Identical::saved_bytes).sum::<u64>(),
+        "identical_files": groups.collect::<Vec<_>>(),
+    });
+    writeln!(io::stdout(), "{report:#}")
+}
+
+fn print_table(scan: &Scan, identical: &[Identical]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    for group in identical {
+        let (files, size) = (group.paths.len(), amount(group.size_bytes));
+        writeln!(stdout, "{files} identical files of {size}")?;
+        for path in group.paths {
+            writeln!(stdout, "  {}", path.display())?;
+        }
+        writeln!(stdout)?;
+    }
+    let row = |name: &str, bytes, note| vec![name.into(), amount(bytes), note];
+    let saving = |name, bytes: u64| {
+        let percent = 100.0 * bytes as f64 / scan.size_bytes.max(1) as f64;
+        row(name, bytes, format!("{percent:.1}%"))
+    };
+    output::table(&[
+        row("read", scan.size_bytes, count(scan.files, "file")),
+        row(
+            "unique",
+            scan.unique_bytes,
+            count(scan.unique_chunks() as u64, "chunk"),
+        ),
+        saving(
+            "saved by identical files",
+            identical.iter().map(Identical::saved_bytes).sum(),
+        ),
+        saving("saved by chunks", scan.saved_bytes()),
+    ])
+}

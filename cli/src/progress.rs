@@ -1,0 +1,26 @@
+//! Progress on standard error. It shows only on a terminal.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+const WITH_TOTAL: &str =
+    "{prefix} {wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left";
+const OPEN_ENDED: &str = "{prefix} {spinner} {bytes}, {bytes_per_sec}";
+
+/// A bar that counts bytes, and clears itself when the last clone is dropped.
+pub fn bytes(activity: &'static str, total: Option<u64>) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total), WITH_TOTAL),
+        None => (ProgressBar::no_length(), OPEN_ENDED),
+    };
+    let bar = bar
+        .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+        .with_prefix(activity)
+        .with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        // The rate must fall while the input stalls.
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}

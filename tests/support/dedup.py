@@ -1,0 +1,83 @@
+"""`hashlane dedup` on one store, and casync's formats in plain Python."""
+
+import json
+import struct
+import subprocess
+from itertools import accumulate, pairwise
+
+from served import ENVIRONMENT, HASHLANE
+from support.tools import hashlane
+from support.wire import digest
+
+
+def index_bytes(chunks, sizes=(1, 65536, 262144)):
+    """The index of these pairs of a size and a digest."""
+    head = struct.pack("<6Q", 48, 0x96824D9C7B129FF9, 0xB << 60, *sizes)
+    head += struct.pack("<2Q", 2**64 - 1, 0xE75B9E112F17417D)
+    ends = accumulate(size for size, _ in chunks)
+    table = b"".join(struct.pack("<Q", e) + id_ for e, (_, id_) in zip(ends, chunks, strict=True))
+    return head + table + struct.pack("<5Q", 0, 0, 48, 56 + len(table), 0x4B4F050E5549ECD1)
+
+
+def entries(index):
+    rows = [(0, b""), *struct.iter_unpack("<Q32s", index.read_bytes()[64:-40])]
+    return [(end - start, id_) for (start, _), (end, id_) in pairwise(rows)]
+
+
+def overwrite(path, data):
+    """Chunk files are read-only."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    path.write_bytes(data)
+
+
+class Dedup:
+    def __init__(self, folder, store=None, env=None):
+        self.folder = folder
+        self.store = store or folder / "store"
+        self.env = env or {}
+
+    def index(self, name="a"):
+        return self.folder / f"{name}.caibx"
+
+    def chunk(self, id_):
+        return self.store / id_.hex()[:4] / f"{id_.hex()}.cacnk"
+
+    def chunk_files(self):
+        return sorted(self.store.glob("*/*.cacnk"))
+
+    def run(self, *arguments, **options):
+        return hashlane("dedup", *arguments, "--store", self.store, env=self.env, **options)
+
+    def add(self, data, name="a", *flags):
+        done = self.run("add", "-", "--index", self.index(name), "--json", *flags, input=data)
+        return json.loads(done.stdout)
+
+    def start_add(self, name, *flags):
+        """An `add` that the test feeds."""
+        command = [HASHLANE, "dedup", "add", "-", "--store", self.store, *flags]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command += ["--index", self.index(name)]
+        return subprocess.Popen(command, env=ENVIRONMENT | self.env, **pipes)
+
+    def restore(self, name="a", *flags):
+        out = self.folder / "restored"
+        self.run("restore", self.index(name), out, *flags)
+        data = out.read_bytes()
+        out.unlink()
+        return data
+
+    def refusal(self, name="a"):
+        """The message of a restore that must fail, and leave nothing."""
+        before = set(self.folder.iterdir())
+        done = self.run("restore", self.index(name), self.folder / "out", code=1, timeout=60)
+        assert set(self.folder.iterdir()) == before
+        return done.stderr.decode()
+
+    def verify(self, *names, code=0):
+        return self.run("verify", *map(self.index, names), code=code).stdout.decode()
+
+    def plant(self, data, frame):
+        """Index `a` is of the one chunk `data`, and the store holds `frame` for it."""
+        self.index().write_bytes(index_bytes([(len(data), digest(data))]))
+        overwrite(self.chunk(digest(data)), frame)
