@@ -15,6 +15,8 @@ HASHLANE = BUILD / "hashlane"
 # The caller's own settings must not reach the processes under test.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if "HASHLANE_" not in name}
 START_SECONDS = 60
+# In either format of the log.
+LISTENING = re.compile(r'listening\W+address[=":]+([^"\s]+)(?:\W+metrics[=":]+([^"\s]+))?.*\n')
 
 
 class Served:
@@ -27,7 +29,7 @@ class Served:
             env=ENVIRONMENT | ports | (env or {}),
         )
         deadline = time.monotonic() + START_SECONDS
-        while not (found := re.search(r"listening address=(\S+)(?: metrics=(\S+))?\n", self.log())):
+        while not (found := LISTENING.search(self.log())):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 log = self.log()
                 self.stop()

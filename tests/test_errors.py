@@ -109,7 +109,10 @@ def test_too_many_streams(start_server):
 def test_too_many_connections(start_server):
     server = start_server("--max-connections", 1)
     server.stub.hash()
-    with open_channel(server.address) as second, pytest.raises(grpc.RpcError):
+    with (
+        open_channel(server.address) as second,
+        refused(Code.RESOURCE_EXHAUSTED, "max_connections"),
+    ):
         Stub(second).hash()
     assert server.stub.hash().digest == digest(b"")
 

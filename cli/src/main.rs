@@ -4,12 +4,13 @@ mod commands;
 mod input;
 mod ordered;
 mod output;
+mod progress;
 mod setup;
 mod units;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -22,14 +23,21 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Run the server
     Serve(commands::serve::Args),
-    /// Print the digests of files
+    /// Print or check the digests of files, as sha512sum and shasum do
     Sum(commands::sum::Args),
     /// Print the bytes that a signer must sign for a file
     Prehash(commands::prehash::Args),
+    /// Store and restore files as deduplicated chunks
+    #[command(subcommand)]
+    Dedup(commands::dedup::Command),
     /// List the backends, and say why any is unavailable
     Backends(commands::backends::Args),
+    /// Ask a server on this machine whether it is serving
+    Health(commands::health::Args),
     /// Run the conformance suite on the backends
     Selftest(commands::selftest::Args),
+    /// Print a shell's completion script
+    Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -37,8 +45,11 @@ fn main() -> ExitCode {
         Command::Serve(args) => commands::serve::run(args),
         Command::Sum(args) => commands::sum::run(args),
         Command::Prehash(args) => commands::prehash::run(args),
+        Command::Dedup(command) => commands::dedup::run(command),
         Command::Backends(args) => commands::backends::run(args),
+        Command::Health(args) => commands::health::run(args),
         Command::Selftest(args) => commands::selftest::run(args),
+        Command::Completions(args) => commands::completions::run(args, Command::command()),
     };
     outcome.unwrap_or_else(|error| output::report_failure(&error))
 }

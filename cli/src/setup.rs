@@ -1,6 +1,14 @@
 //! From flags to backends, an engine or a client.
 
-use std::{ffi::OsString, num::NonZeroUsize, path::Path, sync::Arc, time::Duration};
+use std::{
+    env,
+    ffi::OsString,
+    fs,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::FalseyValueParser;
@@ -12,7 +20,7 @@ use hashlane_plugin::PluginBackend;
 use tokio::runtime::Runtime;
 
 use crate::{
-    output::{Usage, remark},
+    output::{Usage, about_file, remark},
     units,
 };
 
@@ -119,13 +127,36 @@ impl EngineArgs {
 
 #[derive(clap::Args)]
 pub struct ClientArgs {
-    /// Use the server at HOST:PORT, instead of hashing in this process
+    /// Use the server at HOST:PORT, https://HOST:PORT or unix:PATH, with the token in HASHLANE_TOKEN,
+    /// instead of hashing in this process
     #[arg(long, env = "HASHLANE_SERVER", value_name = "ADDR")]
     server: Option<String>,
 
     /// How often to try again, without progress, when the server is lost or busy
     #[arg(long, env = "HASHLANE_RETRIES", value_name = "N", default_value_t = Connection::default().retries)]
     retries: u32,
+
+    /// Use TLS, and trust these PEM authorities instead of the system's
+    #[arg(long, env = "HASHLANE_TLS_CA", value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+
+    /// Use TLS, and show this PEM certificate
+    #[arg(
+        long,
+        env = "HASHLANE_TLS_CLIENT_CERT",
+        value_name = "FILE",
+        requires = "tls_client_key"
+    )]
+    tls_client_cert: Option<PathBuf>,
+
+    /// The client certificate's PEM key
+    #[arg(
+        long,
+        env = "HASHLANE_TLS_CLIENT_KEY",
+        value_name = "FILE",
+        requires = "tls_client_cert"
+    )]
+    tls_client_key: Option<PathBuf>,
 
     #[command(flatten)]
     engine: EngineArgs,
@@ -138,16 +169,29 @@ pub struct Session {
 }
 
 impl ClientArgs {
-    fn connection(&self) -> Connection {
+    fn connection(&self) -> Result<Connection> {
+        let read = |path: &Option<PathBuf>| {
+            let read = |path| fs::read(path).map_err(|error| about_file(path, &error));
+            path.as_deref().map(read).transpose()
+        };
         let mut connection = Connection::default();
         connection.retries = self.retries;
-        connection
+        // There is no flag for it, since other users can read a command line.
+        connection.token = env::var("HASHLANE_TOKEN")
+            .ok()
+            .filter(|token| !token.is_empty());
+        connection.ca = read(&self.tls_ca)?;
+        connection.certificate_and_key =
+            read(&self.tls_client_cert)?.zip(read(&self.tls_client_key)?);
+        Ok(connection)
     }
 
     pub fn start(&self) -> Result<Session> {
         let runtime = Runtime::new()?;
         let client = match self.server.as_deref().filter(|address| !address.is_empty()) {
-            Some(address) => runtime.block_on(Client::connect_with(address, &self.connection()))?,
+            Some(address) => {
+                runtime.block_on(Client::connect_with(address, &self.connection()?))?
+            }
             None => {
                 let mut config = self.engine.config()?;
                 config.observer = Arc::new(|name, cause| match cause {

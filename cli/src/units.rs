@@ -1,6 +1,9 @@
-//! Sizes and durations as people write them.
+//! Sizes, durations and addresses as people write them.
 
-use std::time::Duration;
+use std::{
+    net::{SocketAddr, ToSocketAddrs},
+    time::Duration,
+};
 
 /// Such as `64`, `60KiB` or `10MB`. `K`, `M` and `G` alone are powers of 1024.
 pub fn size(text: &str) -> Result<usize, String> {
@@ -32,6 +35,12 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     let time = || Duration::try_from_secs_f64(count.parse::<f64>().ok()? * unit?).ok();
     (time().filter(|time| !time.is_zero() && time.as_secs() < u32::MAX.into()))
         .ok_or_else(|| "expected a time above zero, such as 500ms, 30s or 5m".into())
+}
+
+/// Of a name's addresses, an IPv4 one is preferred.
+pub fn socket_address(text: &str) -> Result<SocketAddr, String> {
+    let found = (text.to_socket_addrs()).map_err(|error| format!("{error}; expected HOST:PORT"))?;
+    (found.min_by_key(SocketAddr::is_ipv6)).ok_or_else(|| "the host has no address".into())
 }
 
 fn split(text: &str) -> (&str, &str) {

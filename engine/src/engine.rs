@@ -93,6 +93,15 @@ impl Engine {
         .collect()
     }
 
+    /// The data that waits for all backends.
+    pub fn backlog_bytes(&self) -> usize {
+        self.router
+            .schedulers
+            .iter()
+            .map(|scheduler| scheduler.backlog_bytes())
+            .sum()
+    }
+
     /// A backend with this much work waiting takes no new requests.
     pub fn max_backlog_bytes(&self) -> usize {
         self.router.max_backlog_bytes

@@ -1,32 +1,57 @@
 use std::sync::Arc;
 
 use hashlane_engine::Engine;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tonic::Status;
 
-use crate::{Limits, calls::overloaded, metrics::Metrics};
+use crate::{Limits, access::Access, budget::Budget, calls::overloaded, metrics::Metrics};
+
+/// A server's life only moves forward through these.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Stage {
+    Serving,
+    /// New calls are refused, and open ones go on.
+    Draining,
+    /// Connections are told to go.
+    Closing,
+}
 
 /// What every request shares.
 pub(crate) struct App {
     pub engine: Engine,
     pub limits: Limits,
     pub metrics: Arc<Metrics>,
+    pub access: Arc<Access>,
+    pub budget: Arc<Budget>,
+    pub stage: watch::Sender<Stage>,
     streams: Arc<Semaphore>,
+    connections: Arc<Semaphore>,
 }
 
 impl App {
-    pub fn new(engine: Engine, limits: Limits, metrics: Arc<Metrics>) -> Self {
+    pub fn new(engine: Engine, limits: Limits, metrics: Arc<Metrics>, access: Access) -> Self {
         Self {
+            budget: Budget::new(limits.max_buffered_bytes, engine.clone()),
             engine,
             limits,
             metrics,
+            access: Arc::new(access),
+            stage: watch::Sender::new(Stage::Serving),
             streams: Arc::new(Semaphore::new(limits.max_streams as usize)),
+            connections: Arc::new(Semaphore::new(limits.max_connections as usize)),
         }
     }
 
-    /// Takes a place among the open hashing calls, or refuses at once.
+    /// Takes a place among the open calls, or refuses at once.
     pub fn admit(&self) -> Result<OwnedSemaphorePermit, Status> {
-        self.streams.clone().try_acquire_owned().map_err(|_| {
+        let place = self.streams.clone().try_acquire_owned();
+        // Checked second, so that a drain which sees no open call has missed none.
+        if self.is_stopping() {
+            return Err(Status::unavailable(
+                "the server is draining; retry on another",
+            ));
+        }
+        place.map_err(|_| {
             overloaded(format!(
                 "the server has {} calls open, which is its max_streams; retry later",
                 self.limits.max_streams
@@ -34,7 +59,38 @@ impl App {
         })
     }
 
+    pub fn admit_connection(&self) -> Option<OwnedSemaphorePermit> {
+        self.connections.clone().try_acquire_owned().ok()
+    }
+
     pub fn open_streams(&self) -> usize {
         self.limits.max_streams as usize - self.streams.available_permits()
+    }
+
+    pub fn open_connections(&self) -> usize {
+        self.limits.max_connections as usize - self.connections.available_permits()
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        *self.stage.borrow() != Stage::Serving
+    }
+
+    pub async fn closing(&self) {
+        let _ = (self
+            .stage
+            .subscribe()
+            .wait_for(|&stage| stage == Stage::Closing))
+        .await;
+    }
+
+    /// Whether an `auto` call would find a backend.
+    pub fn is_healthy(&self) -> bool {
+        let route = self.engine.route();
+        let mut routed = self
+            .engine
+            .backends()
+            .into_iter()
+            .filter(|backend| route.contains(&backend.name));
+        !self.is_stopping() && routed.any(|backend| backend.unavailable_reason.is_none())
     }
 }

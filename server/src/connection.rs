@@ -1,6 +1,6 @@
-//! One client connection, and the HTTP/2 settings that decide its speed.
+//! One client connection: its handshake, the HTTP/2 settings that decide its speed, and its end.
 
-use std::convert::Infallible;
+use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
 use hyper::service::service_fn;
@@ -8,20 +8,67 @@ use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
     server::conn::auto::Builder,
 };
-use tokio::net::TcpStream;
+use tokio::time::timeout;
 
-use crate::{Limits, router::Router};
+use crate::{Limits, app::App, listener::Socket, peer::Peer, router::Router};
 
-/// A frame arrives in one buffer and is hashed there, so large frames mean few system calls.
-const FRAME_BYTES: u32 = 1 << 20;
-const STREAM_WINDOW_BYTES: u32 = 1 << 20;
+/// A frame arrives in one buffer and is hashed there. This holds a 256 KiB message whole, and is
+/// small enough for every connection to keep such a buffer.
+const FRAME_BYTES: u32 = 272 * 1024;
+/// What a client may send ahead of each call.
+pub(crate) const STREAM_WINDOW_BYTES: u32 = 2 * FRAME_BYTES;
 /// Far above the stream window, so that streams which wait for a slow backend never hold up the
 /// other calls on their connection. h2 also sizes its allowance for tiny frames by it.
 const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
+/// How long a connection that has been told to go may stay without a call.
+const PARTING_TIME: Duration = Duration::from_millis(500);
 
-pub(crate) async fn serve(socket: TcpStream, router: Router, limits: Limits) {
-    let _ = socket.set_nodelay(true);
+pub(crate) async fn serve(socket: Socket, app: Arc<App>, router: Router) {
+    let (limits, place) = (app.limits, app.admit_connection());
+    let handshake = timeout(limits.first_message_timeout, handshake(socket, &app));
+    let Ok(Some((socket, has_certificate))) = handshake.await else {
+        return;
+    };
+    let peer = Arc::new(Peer::new(has_certificate, place.is_none()));
+    let service = service_fn(|request| {
+        (router.clone().route(peer.clone(), request)).map(Ok::<_, Infallible>)
+    });
+    let builder = builder(&limits);
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));
+
+    let life = async {
+        tokio::select! {
+            _ = connection.as_mut() => return,
+            () = peer.goes_quiet(limits.first_message_timeout, limits.idle_timeout) => {}
+            () = tokio::time::sleep(PARTING_TIME), if peer.is_excess => {}
+            () = app.closing() => {}
+        }
+        // A call that is already on its way is still served.
+        connection.as_mut().graceful_shutdown();
+        tokio::select! {
+            _ = connection => {}
+            () = peer.goes_quiet(PARTING_TIME, PARTING_TIME) => {}
+        }
+    };
+    tokio::select! {
+        () = life => {}
+        () = peer.stops_reading(limits.idle_timeout) => {}
+    }
+}
+
+/// Also says whether the client showed a valid certificate.
+async fn handshake(socket: Socket, app: &App) -> Option<(Socket, bool)> {
+    let Some(acceptor) = app.access.acceptor() else {
+        return Some((socket, false));
+    };
+    let secured = acceptor.accept(socket).await.ok()?;
+    let has_certificate = secured.get_ref().1.peer_certificates().is_some();
+    Some((Box::new(secured), has_certificate))
+}
+
+fn builder(limits: &Limits) -> Builder<TokioExecutor> {
     let mut builder = Builder::new(TokioExecutor::new());
+    builder.http1().max_buf_size(FRAME_BYTES as usize);
     builder
         .http2()
         .timer(TokioTimer::new())
@@ -29,15 +76,12 @@ pub(crate) async fn serve(socket: TcpStream, router: Router, limits: Limits) {
         .max_frame_size(FRAME_BYTES)
         .initial_stream_window_size(STREAM_WINDOW_BYTES)
         .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
+        .keep_alive_interval(limits.idle_timeout.max(Duration::from_secs(10)))
         // Above the server's limit, so that a client gets a refusal instead of queueing silently.
         .max_concurrent_streams(limits.max_streams.saturating_add(64))
         // A client may cancel all its calls at once.
-        .max_pending_accept_reset_streams(limits.max_streams as usize);
-    let service = service_fn(|request| router.clone().route(request).map(Ok::<_, Infallible>));
-    if let Err(error) = builder
-        .serve_connection(TokioIo::new(socket), service)
-        .await
-    {
-        tracing::debug!(%error, "a connection ended badly");
-    }
+        .max_pending_accept_reset_streams(limits.max_streams as usize)
+        // Data in flight for a refused call counts as the client's error, and would end its others.
+        .max_local_error_reset_streams(None);
+    builder
 }

@@ -1,14 +1,29 @@
-//! Keeps gRPC's health service in step with the engine.
+//! Keeps gRPC's health service in step with the server, and answers `/healthz`.
 
 use std::{collections::HashMap, sync::Arc};
 
 use hashlane_core::Fault;
-use hashlane_engine::{Engine, Observer};
+use hashlane_engine::Observer;
 use hashlane_proto::SERVICE_NAME;
+use http::{Response, StatusCode};
 use tokio::sync::Notify;
 use tonic_health::{ServingStatus, server::HealthReporter};
 
+use crate::app::App;
+
+pub(crate) const PATH: &str = "/healthz";
 const BACKEND_PREFIX: &str = "hashlane.backend.";
+
+pub(crate) fn reply(app: &App) -> Response<String> {
+    let (status, text) = if app.is_healthy() {
+        (StatusCode::OK, "serving\n")
+    } else {
+        (StatusCode::SERVICE_UNAVAILABLE, "not serving\n")
+    };
+    let mut response = Response::new(text.into());
+    *response.status_mut() = status;
+    response
+}
 
 #[derive(Default)]
 pub(crate) struct Health {
@@ -32,23 +47,26 @@ impl Health {
     }
 
     /// Publishes each change, for ever.
-    pub async fn follow(&mut self, engine: &Engine) {
+    pub async fn follow(&mut self, app: &App) {
+        let mut stage = app.stage.subscribe();
         loop {
-            self.changed.notified().await;
-            self.publish(engine).await;
+            self.publish(app).await;
+            tokio::select! {
+                () = self.changed.notified() => {}
+                _ = stage.changed() => {}
+            }
         }
     }
 
-    pub async fn publish(&mut self, engine: &Engine) {
-        let (route, mut route_is_up) = (engine.route(), false);
-        for backend in engine.backends() {
-            let is_up = backend.unavailable_reason.is_none();
-            route_is_up |= is_up && route.contains(&backend.name);
-            let service = format!("{BACKEND_PREFIX}{}", backend.name);
-            self.set(&service, is_up).await;
+    pub async fn publish(&mut self, app: &App) {
+        for backend in app.engine.backends() {
+            let is_up = backend.unavailable_reason.is_none() && !app.is_stopping();
+            self.set(&format!("{BACKEND_PREFIX}{}", backend.name), is_up)
+                .await;
         }
-        self.set("", route_is_up).await;
-        self.set(SERVICE_NAME, route_is_up).await;
+        for service in ["", SERVICE_NAME] {
+            self.set(service, app.is_healthy()).await;
+        }
     }
 
     async fn set(&mut self, service: &str, is_up: bool) {

@@ -11,6 +11,10 @@ pub struct Limits {
     pub max_streams: u32,
     /// The connections open at once.
     pub max_connections: u32,
+    /// The memory of the whole server.
+    pub max_buffered_bytes: usize,
+    /// How long a new connection may take to make a call, and a new call to send anything.
+    pub first_message_timeout: Duration,
     /// How long a call may wait for its client's next bytes.
     pub idle_timeout: Duration,
 }
@@ -20,7 +24,15 @@ const OPTIONS_BYTES: usize = 16 * 1024;
 /// A field's key and length, at most.
 const FIELD_HEADER_BYTES: usize = 6;
 
+/// The memory that a batch's item costs beyond its data: its handle, job, digest and reply.
+pub(crate) const ITEM_BYTES: usize = 512;
+
 impl Limits {
+    /// The smallest `max_buffered_bytes` under which the largest request can be served.
+    pub fn least_buffered_bytes(&self) -> usize {
+        2 * (3 * self.max_message_bytes + ITEM_BYTES * self.max_batch_items as usize)
+    }
+
     /// The longest encoded request that could be within the limits.
     pub(crate) fn max_encoded_bytes(&self) -> usize {
         self.max_message_bytes + OPTIONS_BYTES + FIELD_HEADER_BYTES * self.max_batch_items as usize

@@ -2,117 +2,135 @@
 
 use std::sync::Arc;
 
-use hashlane_proto::DESCRIPTORS;
 use http::{HeaderMap, Request, Response, StatusCode};
+use http_body_util::BodyExt;
 use hyper::body::Incoming;
-use tonic::{Status, body::Body};
-use tonic_health::{
-    pb::health_server::HealthServer,
-    server::{HealthReporter, HealthService},
-};
-use tower_service::Service;
+use tonic::{Code, Status, body::Body};
+use tonic_health::server::HealthReporter;
 
 use crate::{
     app::App,
-    calls::{self, Method},
+    calls::{self, Method, overloaded},
     grpc::{self, Reader},
-    json,
-    metrics::Record,
+    health, json,
+    peer::Peer,
+    standard::{self, Standard},
 };
-
-type Standard = dyn Fn(Request<Incoming>) -> BoxedReply + Send + Sync;
-type BoxedReply = futures_util::future::BoxFuture<'static, Response<Body>>;
 
 #[derive(Clone)]
 pub(crate) struct Router(Arc<Routes>);
 
 struct Routes {
     app: Arc<App>,
-    /// gRPC's own services, by the start of their paths.
-    standard: [(&'static str, Box<Standard>); 3],
+    standard: [Standard; 3],
 }
 
 impl Router {
     pub fn new(app: Arc<App>, health: HealthReporter) -> Self {
-        let health = HealthServer::new(HealthService::from_health_reporter(health));
-        let reflection = || {
-            tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(DESCRIPTORS)
-                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-        };
-        let valid = "the descriptors were compiled with the server";
-        let standard = [
-            ("/grpc.health.v1.", boxed(health)),
-            (
-                "/grpc.reflection.v1.",
-                boxed(reflection().build_v1().expect(valid)),
-            ),
-            (
-                "/grpc.reflection.v1alpha.",
-                boxed(reflection().build_v1alpha().expect(valid)),
-            ),
-        ];
+        let standard = standard::services(health);
         Self(Arc::new(Routes { app, standard }))
     }
 
-    pub async fn route(self, request: Request<Incoming>) -> Response<Body> {
+    pub async fn route(self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
         let path = request.uri().path();
-        match (self.0.standard.iter()).find(|(start, _)| path.starts_with(start)) {
-            Some((_, service)) => service(request).await,
-            None => self.call(Method::from_path(path), request).await,
+        if path == health::PATH {
+            drop(peer.begin_call());
+            return health::reply(&self.0.app).map(Body::new);
+        }
+        match (self.0.standard.iter()).find(|service| path.starts_with(service.path_prefix)) {
+            // Boxed, so that its size is not paid for by every open stream.
+            Some(service) => Box::pin(self.call_standard(service, &peer, request))
+                .await
+                .unwrap_or_else(Status::into_http),
+            None => self.call(Method::from_path(path), peer, request).await,
         }
     }
 
-    async fn call(&self, method: Method, request: Request<Incoming>) -> Response<Body> {
-        let app = self.0.app.clone();
-        let record = app.metrics.begin(method);
+    async fn call(
+        &self,
+        method: Method,
+        peer: Arc<Peer>,
+        request: Request<Incoming>,
+    ) -> Response<Body> {
+        let app = &self.0.app;
         let (head, body) = request.into_parts();
-        let reader = Reader::new(body, app.limits);
+        let reader = Reader::new(body, app.limits, app.budget.charge());
         if method == Method::HttpHash || !grpc::is_call(&head.headers) {
-            let call = calls::run_http(method, &app, &head, reader);
-            return match supervise(record, &head.headers, call).await {
+            let call = || calls::run_http(method, app, &head, reader);
+            return match supervise(app, &peer, method, &head.headers, call).await {
                 Ok(reply) => json::reply(StatusCode::OK, reply),
                 Err(status) => json::refusal(&status),
             };
         }
         if method == Method::Chunk {
-            return grpc::streaming_reply(app.limits.idle_timeout, |replies| async move {
-                supervise(
-                    record,
-                    &head.headers,
-                    calls::run_chunk(&app, reader, replies),
-                )
-                .await
+            let app = app.clone();
+            return grpc::streaming_reply(app.clone(), peer.clone(), |replies| async move {
+                let call = || calls::run_chunk(&app, reader, &replies);
+                supervise(&app, &peer, method, &head.headers, call).await
             });
         }
-        let reply = supervise(record, &head.headers, calls::run(method, &app, reader)).await;
-        reply.map_or_else(Status::into_http, grpc::single_reply)
+        match supervise(app, &peer, method, &head.headers, || {
+            calls::run(method, app, reader)
+        })
+        .await
+        {
+            Ok(reply) => grpc::single_reply(peer.track(reply, app.budget.charge())),
+            Err(status) => status.into_http(),
+        }
+    }
+
+    async fn call_standard(
+        &self,
+        service: &Standard,
+        peer: &Peer,
+        request: Request<Incoming>,
+    ) -> Result<Response<Body>, Status> {
+        let (app, open) = (&self.0.app, peer.begin_call());
+        if service.needs_credentials {
+            app.access.check(request.headers(), peer.has_certificate)?;
+        }
+        let place = (peer.standard_calls.clone().try_acquire_owned()).map_err(|_| {
+            overloaded("this connection has too many health or reflection calls open".into())
+        })?;
+        let patience = app.limits.first_message_timeout;
+        let reply = tokio::time::timeout(patience, (service.call)(request)).await;
+        let reply = reply.map_err(|_| grpc::silence(patience, "first_message_timeout"))?;
+        Ok(reply.map(|body| {
+            Body::new(body.map_frame(move |frame| {
+                let _held_by_the_body = (&open, &place);
+                frame
+            }))
+        }))
     }
 }
 
-/// The record is outermost, so that it sees every ending, even a dropped future. The deadline
-/// encloses the handler, so that passing it drops the handler and with it the work.
-async fn supervise<T>(
-    record: Record,
+/// The order matters. The record is outermost, so that it sees every ending, even a dropped future.
+/// Credentials come before admission, so that strangers take no place. The deadline encloses the
+/// handler, so that passing it drops the handler and with it the work.
+async fn supervise<T, F>(
+    app: &App,
+    peer: &Peer,
+    method: Method,
     headers: &HeaderMap,
-    call: impl Future<Output = Result<T, Status>>,
-) -> Result<T, Status> {
-    let ended = grpc::within_deadline(headers, call).await;
-    record.end(ended.as_ref().err().map_or(tonic::Code::Ok, Status::code));
-    ended
-}
-
-fn boxed<S>(service: S) -> Box<Standard>
+    call: impl FnOnce() -> F,
+) -> Result<T, Status>
 where
-    S: Service<Request<Incoming>, Response = Response<Body>, Error = std::convert::Infallible>,
-    S: Clone + Send + Sync + 'static,
-    S::Future: Send,
+    F: Future<Output = Result<T, Status>>,
 {
-    Box::new(move |request| {
-        let reply = service.clone().call(request);
-        Box::pin(async {
-            let Ok(reply) = reply.await;
-            reply
-        })
-    })
+    let (record, _open) = (app.metrics.begin(method), peer.begin_call());
+    let admitted = async {
+        app.access.check(headers, peer.has_certificate)?;
+        if peer.is_excess {
+            return Err(overloaded(format!(
+                "the server has {} connections, which is its max_connections; retry later",
+                app.limits.max_connections
+            )));
+        }
+        let needs_place = !matches!(method, Method::Describe | Method::Other);
+        let _place = needs_place.then(|| app.admit()).transpose()?;
+        grpc::within_deadline(headers, Box::pin(call())).await
+    };
+    let ended = admitted.await;
+    record.end(ended.as_ref().err().map_or(Code::Ok, Status::code));
+    ended
 }

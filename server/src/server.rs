@@ -1,27 +1,37 @@
-//! Starts the engine and the listeners, and accepts connections until told to stop.
+//! A server's life: it starts the engine and the listeners, serves, and drains.
 
-use std::{io, net::SocketAddr, sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
 use hashlane_engine::Engine;
-use tokio::{
-    net::{TcpListener, TcpSocket, TcpStream},
-    sync::Semaphore,
-};
+use tokio::time::{sleep, timeout};
 use tracing::field::display;
 
 use crate::{
-    Limits, app::App, connection, health::Health, metrics, metrics::Metrics, router::Router,
+    AccessFiles, Address, Limits,
+    access::Access,
+    app::{App, Stage},
+    connection,
+    health::Health,
+    listener::Listener,
+    metrics::{self, Metrics},
+    router::Router,
 };
 
 /// How a server is set up.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// Where it takes calls. Port 0 picks a free one.
-    pub listen: SocketAddr,
+    /// Where it takes calls.
+    pub listen: Address,
     /// Where it serves `/metrics`, if anywhere.
     pub metrics_listen: Option<SocketAddr>,
     /// What it allows.
     pub limits: Limits,
+    /// Who may call.
+    pub access: AccessFiles,
+    /// Whether it may take calls from other machines without authenticating them.
+    pub allow_unauthenticated: bool,
+    /// How long open calls may go on once it has been told to stop.
+    pub grace_period: Duration,
 }
 
 /// Why a server did not start.
@@ -29,7 +39,15 @@ pub struct Settings {
 pub enum StartError {
     /// The address is in use, or is not this machine's.
     #[error("cannot listen on {0}: {1}")]
-    Listen(SocketAddr, io::Error),
+    Listen(Address, io::Error),
+    /// Anyone on the network could call.
+    #[error(
+        "{0} is open to other machines; add --token-file or --tls-client-ca, or else --allow-unauthenticated"
+    )]
+    Unauthenticated(Address),
+    /// A file of tokens, certificates or a key is of no use.
+    #[error("{0}")]
+    Access(String),
     /// The system gave no threads.
     #[error("cannot start the workers: {0}")]
     Workers(io::Error),
@@ -39,14 +57,17 @@ pub enum StartError {
 pub struct Server {
     app: Arc<App>,
     health: Health,
-    calls: TcpListener,
-    scrapes: Option<TcpListener>,
+    calls: Listener,
+    scrapes: Option<Listener>,
+    grace_period: Duration,
 }
 
-/// The kernel lowers it to its own limit.
-const LISTEN_BACKLOG: u32 = 4096;
+/// Connections past the limit that are kept for long enough to be told of it.
+const MAX_EXCESS_CONNECTIONS: usize = 128;
 /// Scrapers are few, and must not be able to use up the descriptors.
-const MAX_SCRAPERS: u32 = 64;
+const MAX_SCRAPERS: usize = 64;
+/// For the last replies to reach their clients.
+const CLOSING_TIME: Duration = Duration::from_secs(1);
 
 impl Server {
     /// Starts the engine and binds the ports. It needs a Tokio runtime.
@@ -54,93 +75,80 @@ impl Server {
         settings: Settings,
         mut engine: hashlane_engine::Config,
     ) -> Result<Self, StartError> {
-        let calls = listen(settings.listen)?;
-        let scrapes = settings.metrics_listen.map(listen).transpose()?;
+        let access = Access::load(settings.access)?;
+        if !(settings.listen.is_local() || access.authenticates() || settings.allow_unauthenticated)
+        {
+            return Err(StartError::Unauthenticated(settings.listen));
+        }
+        let calls = Listener::bind(settings.listen)?;
+        let scrapes = (settings
+            .metrics_listen
+            .map(Address::Tcp)
+            .map(Listener::bind))
+        .transpose()?;
         let metrics = Arc::new(Metrics::new());
         let for_meters = metrics.clone();
         engine.meters = Box::new(move |backend| for_meters.meter(backend));
         let health = Health::default();
         engine.observer = health.observer();
         let engine = Engine::start(engine).map_err(StartError::Workers)?;
-        let app = Arc::new(App::new(engine, settings.limits, metrics));
         Ok(Self {
-            app,
+            app: Arc::new(App::new(engine, settings.limits, metrics, access)),
             health,
             calls,
             scrapes,
+            grace_period: settings.grace_period,
         })
     }
 
-    /// Answers requests until `stop` completes.
-    pub async fn run(mut self, stop: impl Future<Output = ()>) {
+    /// Answers requests until `stop` completes, and then drains. A second `stop` cuts that short.
+    pub async fn run(mut self, mut stop: impl AsyncFnMut()) {
         let app = &self.app;
-        self.health.publish(&app.engine).await;
-        tracing::info!(route = %app.engine.route().join(","), "auto follows this route");
+        self.health.publish(app).await;
         let router = Router::new(app.clone(), self.health.reporter.clone());
-        let calls = accept(&self.calls, app.limits.max_connections, |socket| {
-            connection::serve(socket, router.clone(), app.limits)
+        let max_connections = app.limits.max_connections as usize + MAX_EXCESS_CONNECTIONS;
+        let calls = (self.calls).serve(max_connections, |socket| {
+            connection::serve(socket, app.clone(), router.clone())
         });
         let scrapes = async {
-            match &self.scrapes {
-                Some(listener) => {
-                    accept(listener, MAX_SCRAPERS, |socket| {
-                        metrics::serve(socket, app.clone())
-                    })
+            if let Some(listener) = &self.scrapes {
+                listener
+                    .serve(MAX_SCRAPERS, |socket| metrics::serve(socket, app.clone()))
                     .await;
-                }
-                None => std::future::pending().await,
             }
         };
-        let address = |listener: &TcpListener| listener.local_addr().ok().map(display);
-        tracing::info!(
-            address = address(&self.calls),
-            metrics = self.scrapes.as_ref().and_then(address),
-            "listening"
-        );
+        tracing::info!(route = %app.engine.route().join(","), "auto follows this route");
+        let metrics = self
+            .scrapes
+            .as_ref()
+            .map(|listener| display(&listener.address));
+        tracing::info!(address = %self.calls.address, metrics, "listening");
+
+        let (health, access) = (self.health.follow(app), app.access.clone().follow());
+        let mut serving = pin!(async { tokio::join!(calls, scrapes, health, access) });
         tokio::select! {
-            () = calls => {}
-            () = scrapes => {}
-            () = self.health.follow(&app.engine) => {}
-            () = stop => {}
+            _ = &mut serving => {}
+            () = stop() => {}
         }
+        tokio::select! {
+            _ = serving => {}
+            () = stop() => {}
+            () = drain(app, self.grace_period) => {}
+        }
+        tracing::info!(unfinished_calls = app.open_streams(), "stopped");
     }
 }
 
-fn listen(address: SocketAddr) -> Result<TcpListener, StartError> {
-    let bind = || {
-        let socket = match address {
-            SocketAddr::V4(_) => TcpSocket::new_v4(),
-            SocketAddr::V6(_) => TcpSocket::new_v6(),
-        }?;
-        socket.set_reuseaddr(true)?;
-        socket.bind(address)?;
-        socket.listen(LISTEN_BACKLOG)
-    };
-    bind().map_err(|error| StartError::Listen(address, error))
+async fn drain(app: &App, grace_period: Duration) {
+    app.stage.send_replace(Stage::Draining);
+    tracing::info!(open_calls = app.open_streams(), "draining");
+    let _ = timeout(grace_period, until_zero(|| app.open_streams())).await;
+    app.stage.send_replace(Stage::Closing);
+    let _ = timeout(CLOSING_TIME, until_zero(|| app.open_connections())).await;
 }
 
-async fn accept<F>(listener: &TcpListener, limit: u32, serve: impl Fn(TcpStream) -> F)
-where
-    F: Future<Output = ()> + Send + 'static,
-{
-    let places = Arc::new(Semaphore::new(limit as usize));
-    loop {
-        match listener.accept().await {
-            Ok((socket, _)) => {
-                let Ok(place) = places.clone().try_acquire_owned() else {
-                    continue;
-                };
-                let connection = serve(socket);
-                tokio::spawn(async move {
-                    connection.await;
-                    drop(place);
-                });
-            }
-            Err(error) => {
-                // Usually the descriptors have run out, and an immediate retry would only spin.
-                tracing::warn!(%error, "cannot accept a connection");
-                tokio::time::sleep(Duration::from_millis(100)).await;
-            }
-        }
+async fn until_zero(count: impl Fn() -> usize) {
+    while count() > 0 {
+        sleep(Duration::from_millis(5)).await;
     }
 }

@@ -37,6 +37,8 @@ pb = SimpleNamespace(
 def open_channel(address, credentials=None):
     """A channel with a connection of its own."""
     options = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
+    if address.startswith("unix:"):
+        options.append(("grpc.default_authority", "localhost"))
     if credentials:
         return grpc.secure_channel(address, credentials, options)
     return grpc.insecure_channel(address, options)

@@ -1,6 +1,9 @@
 //! One module for each subcommand.
 
 pub mod backends;
+pub mod completions;
+pub mod dedup;
+pub mod health;
 pub mod prehash;
 pub mod selftest;
 pub mod serve;

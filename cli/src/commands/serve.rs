@@ -1,35 +1,92 @@
 //! `hashlane serve`.
 
-use std::{
-    io,
-    net::{SocketAddr, ToSocketAddrs},
-    process::ExitCode,
-    time::Duration,
-};
+use std::{io, net::SocketAddr, path::PathBuf, process::ExitCode, time::Duration};
 
-use anyhow::Result;
-use clap::value_parser;
-use hashlane_server::{Limits, Server, Settings};
+use anyhow::{Result, ensure};
+use clap::{builder::BoolishValueParser, value_parser};
+use hashlane_server::{AccessFiles, Address, Limits, Server, Settings, TlsFiles};
 use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{setup::EngineArgs, units};
+use crate::{output::Usage, setup::EngineArgs, units};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to take calls; port 0 picks a free one
+    /// Where to take calls: HOST:PORT or unix:PATH; port 0 picks a free one
     #[arg(long, env = "HASHLANE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051", value_parser = address)]
-    listen: SocketAddr,
+    listen: Address,
 
     /// Where to serve /metrics, or "off"
     #[arg(long, env = "HASHLANE_METRICS_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9464", value_parser = address_or_off)]
     metrics_listen: MetricsAddress,
+
+    /// How long open calls may go on after SIGTERM
+    #[arg(long, env = "HASHLANE_GRACE_PERIOD", value_name = "TIME", default_value = "30s", value_parser = units::duration)]
+    grace_period: Duration,
+
+    /// How to write the log, which goes to standard error
+    #[arg(
+        long,
+        env = "HASHLANE_LOG_FORMAT",
+        value_name = "FORMAT",
+        value_enum,
+        default_value = "text"
+    )]
+    log_format: LogFormat,
+
+    #[command(flatten)]
+    access: AccessArgs,
 
     #[command(flatten)]
     engine: EngineArgs,
 
     #[command(flatten)]
     limits: LimitArgs,
+}
+
+#[derive(Clone, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Access")]
+struct AccessArgs {
+    /// Bearer tokens, one a line, of which each call needs one
+    #[arg(long, env = "HASHLANE_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+
+    /// Speak TLS, with this PEM certificate and chain
+    #[arg(
+        long,
+        env = "HASHLANE_TLS_CERT",
+        value_name = "FILE",
+        requires = "tls_key"
+    )]
+    tls_cert: Option<PathBuf>,
+
+    /// The certificate's PEM key
+    #[arg(
+        long,
+        env = "HASHLANE_TLS_KEY",
+        value_name = "FILE",
+        requires = "tls_cert"
+    )]
+    tls_key: Option<PathBuf>,
+
+    /// Each call needs a client certificate from one of these PEM authorities
+    #[arg(
+        long,
+        env = "HASHLANE_TLS_CLIENT_CA",
+        value_name = "FILE",
+        requires = "tls_cert"
+    )]
+    tls_client_ca: Option<PathBuf>,
+
+    /// Take calls from other machines without a token or a certificate
+    #[arg(long, env = "HASHLANE_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
+    allow_unauthenticated: bool,
 }
 
 /// An alias, so that clap does not take it for an optional flag.
@@ -58,18 +115,40 @@ struct LimitArgs {
     #[arg(long, env = "HASHLANE_MAX_CONNECTIONS", value_name = "N", default_value_t = 1024, value_parser = value_parser!(u32).range(1..))]
     max_connections: u32,
 
+    /// The server's memory; calls are refused before they take more
+    #[arg(long, env = "HASHLANE_MAX_BUFFERED_BYTES", value_name = "SIZE", default_value = "1GiB", value_parser = units::size)]
+    max_buffered_bytes: usize,
+
+    /// How long a new connection may take to make a call, and a new call to send anything
+    #[arg(long, env = "HASHLANE_FIRST_MESSAGE_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = units::duration)]
+    first_message_timeout: Duration,
+
     /// How long a call may wait for its client's next bytes
     #[arg(long, env = "HASHLANE_IDLE_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = units::duration)]
     idle_timeout: Duration,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    (tracing_subscriber::fmt()
+    let log = tracing_subscriber::fmt()
         .with_writer(io::stderr)
-        .with_target(false))
-    .init();
+        .with_target(false);
+    match args.log_format {
+        LogFormat::Text => log.init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
     raise_file_limit();
+    let tls = args.access.tls_cert.zip(args.access.tls_key);
     let settings = Settings {
+        access: AccessFiles {
+            tokens: args.access.token_file,
+            tls: tls.map(|(certificate, key)| TlsFiles {
+                certificate,
+                key,
+                client_ca: args.access.tls_client_ca,
+            }),
+        },
+        allow_unauthenticated: args.access.allow_unauthenticated,
+        grace_period: args.grace_period,
         listen: args.listen,
         metrics_listen: args.metrics_listen,
         limits: Limits {
@@ -77,9 +156,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
             max_batch_items: args.limits.max_batch_items,
             max_streams: args.limits.max_streams,
             max_connections: args.limits.max_connections,
+            max_buffered_bytes: args.limits.max_buffered_bytes,
+            first_message_timeout: args.limits.first_message_timeout,
             idle_timeout: args.limits.idle_timeout,
         },
     };
+    let least = settings.limits.least_buffered_bytes();
+    ensure!(
+        settings.limits.max_buffered_bytes >= least,
+        Usage(format!(
+            "--max-buffered-bytes must be at least {least}, to hold the largest request"
+        ))
+    );
     let mut engine = args.engine.config()?;
     engine.max_backlog_bytes = args.limits.max_backlog;
     for info in engine.backends.iter().map(|backend| backend.info()) {
@@ -89,7 +177,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     tokio::runtime::Runtime::new()?.block_on(async {
         let mut terminate = signal(SignalKind::terminate())?;
         let mut interrupt = signal(SignalKind::interrupt())?;
-        let stop = async {
+        let stop = async || {
             tokio::select! {
                 _ = terminate.recv() => {}
                 _ = interrupt.recv() => {}
@@ -107,15 +195,19 @@ fn raise_file_limit() {
     let _ = setrlimit(Resource::Nofile, limit);
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let found = text
-        .to_socket_addrs()
-        .map_err(|error| format!("{error}; expected HOST:PORT"));
-    (found?.min_by_key(SocketAddr::is_ipv6)).ok_or_else(|| "the host has no address".into())
+fn address(text: &str) -> Result<Address, String> {
+    match text.strip_prefix("unix:") {
+        Some(path) => Ok(Address::Unix(
+            path.strip_prefix("//").unwrap_or(path).into(),
+        )),
+        None => units::socket_address(text).map(Address::Tcp),
+    }
 }
 
 fn address_or_off(text: &str) -> Result<MetricsAddress, String> {
-    (text != "off").then(|| address(text)).transpose()
+    (text != "off")
+        .then(|| units::socket_address(text))
+        .transpose()
 }
 
 /// hashlane's clients send 256 KiB at a time, and protobuf ends at 2 GiB.

@@ -17,7 +17,7 @@ enum Target {
 }
 
 impl Client {
-    /// Connects to the server at `HOST:PORT`.
+    /// Connects to the server at `HOST:PORT`, `https://HOST:PORT` or `unix:PATH`.
     pub async fn connect(address: &str) -> Result<Self, Error> {
         Self::connect_with(address, &Connection::default()).await
     }

@@ -5,10 +5,21 @@ pub struct Connection {
     /// How often a call is tried again without making progress. The pauses start at 0.1 s and
     /// double up to 4 s, so the default of 8 rides out about 14 s.
     pub retries: u32,
+    /// The bearer token for each call.
+    pub token: Option<String>,
+    /// The PEM authorities to trust instead of the system's. It implies TLS.
+    pub ca: Option<Vec<u8>>,
+    /// The PEM certificate to show, and its key. It implies TLS.
+    pub certificate_and_key: Option<(Vec<u8>, Vec<u8>)>,
 }
 
 impl Default for Connection {
     fn default() -> Self {
-        Self { retries: 8 }
+        Self {
+            retries: 8,
+            token: None,
+            ca: None,
+            certificate_and_key: None,
+        }
     }
 }

@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Exhausted,
     /// The server or the backend is down: retry.
     Unavailable,
+    /// The server wants a token or a certificate, or another one.
+    Unauthenticated,
     /// The call took too long.
     TimedOut,
     /// Anything else.
@@ -70,8 +72,16 @@ impl From<hashlane_engine::Error> for Error {
 pub(crate) fn from_status(status: Status) -> Error {
     // Only a status made on this side, from a transport error, has a source.
     if let Some(source) = status.source() {
-        let message = format!("lost the server: {}", root_cause(source));
-        return Error::new(ErrorKind::Unavailable, message);
+        let cause = root_cause(source).to_string();
+        // In TLS 1.3 a client learns only on its first call that its certificate was refused.
+        return if cause.contains("fatal alert") {
+            Error::new(
+                ErrorKind::Unauthenticated,
+                format!("the server refused the certificate: {cause}"),
+            )
+        } else {
+            Error::new(ErrorKind::Unavailable, format!("lost the server: {cause}"))
+        };
     }
     let kind = match status.code() {
         Code::InvalidArgument => ErrorKind::Invalid,
@@ -81,6 +91,7 @@ pub(crate) fn from_status(status: Status) -> Error {
         Code::Unavailable | Code::Cancelled | Code::Internal | Code::Unknown => {
             ErrorKind::Unavailable
         }
+        Code::Unauthenticated => ErrorKind::Unauthenticated,
         Code::DeadlineExceeded => ErrorKind::TimedOut,
         _ => ErrorKind::Other,
     };

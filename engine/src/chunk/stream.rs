@@ -19,6 +19,8 @@ pub struct ChunkStream {
     whole: Option<Stream>,
     chunker: Chunker,
     uncut: BytesMut,
+    /// The size of the buffer that `uncut` lies in.
+    buffer_bytes: usize,
     ended: bool,
     /// The sizes of the chunks that are being hashed.
     hashing: VecDeque<usize>,
@@ -33,6 +35,7 @@ impl ChunkStream {
             whole,
             chunker,
             uncut: BytesMut::new(),
+            buffer_bytes: 0,
             ended: false,
             hashing: VecDeque::new(),
             collected_bytes: 0,
@@ -44,7 +47,12 @@ impl ChunkStream {
     pub async fn write(&mut self, segment: Bytes) -> Result<(), Error> {
         if self.uncut.capacity() - self.uncut.len() < segment.len() {
             let spare = self.request.size_bytes.min(BUFFER_BYTES) as usize;
-            self.uncut.reserve(segment.len() + spare);
+            // Doubling keeps the copying linear when one chunk is far larger than a buffer.
+            let room = (segment.len() + spare).max(self.uncut.len());
+            let mut buffer = BytesMut::with_capacity(self.uncut.len() + room);
+            buffer.extend_from_slice(&self.uncut);
+            self.buffer_bytes = buffer.capacity();
+            self.uncut = buffer;
         }
         self.uncut.extend_from_slice(&segment);
         self.cut();
@@ -64,6 +72,12 @@ impl ChunkStream {
     pub fn is_full(&self) -> bool {
         self.hashing.len() >= WINDOW_CHUNKS
             || self.request.size_bytes - self.collected_bytes >= WINDOW_BYTES
+    }
+
+    /// The memory that it holds, at most.
+    pub fn held_bytes(&self) -> usize {
+        let uncollected = (self.request.size_bytes - self.collected_bytes) as usize;
+        self.buffer_bytes + uncollected + self.hashing.len() * size_of::<Chunk>()
     }
 
     /// Whether no page can come without more data.

@@ -11,7 +11,7 @@ use crate::{
     grpc::{Reader, Replies},
 };
 
-pub(super) async fn chunk(app: &App, reader: Reader, replies: &Replies) -> Result<(), Status> {
+pub(crate) async fn chunk(app: &App, reader: Reader, replies: &Replies) -> Result<(), Status> {
     let mut upload = Upload::<ChunkRequest>::begin(reader).await?;
     let options = &upload.options;
     let algorithm = upload.from.algorithm();
@@ -24,6 +24,9 @@ pub(super) async fn chunk(app: &App, reader: Reader, replies: &Replies) -> Resul
 
     let mut ended = false;
     while !(ended && stream.is_idle()) {
+        upload
+            .reader
+            .retain(stream.held_bytes(), !stream.is_idle())?;
         tokio::select! {
             // Reading first makes for full lanes and long pages.
             biased;

@@ -14,6 +14,8 @@ pub(super) async fn describe(app: &App, reader: Reader) -> Result<DescribeRespon
             max_streams: app.limits.max_streams,
             max_connections: app.limits.max_connections,
             idle_timeout_seconds: app.limits.idle_timeout.as_secs_f64(),
+            max_buffered_bytes: app.limits.max_buffered_bytes as u64,
+            first_message_timeout_seconds: app.limits.first_message_timeout.as_secs_f64(),
             max_backlog_bytes: app.engine.max_backlog_bytes() as u64,
         }),
         route: app.engine.route(),

@@ -71,7 +71,7 @@ pub(super) async fn hash_upload(
 }
 
 pub(super) async fn batch(app: &App, reader: Reader) -> Result<HashBatchResponse, Status> {
-    let (request, items): (HashBatchRequest, _) = reader.only_batch().await?;
+    let (request, items, _charge): (HashBatchRequest, _, _) = reader.only_batch().await?;
     let algorithm = algorithm_or(&request.algorithm, Algorithm::default())?;
     let batch = app.engine.hash_batch(algorithm, &request.backend, items);
     let batch = batch.await.map_err(from_engine)?;

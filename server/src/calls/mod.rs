@@ -15,10 +15,10 @@ use hashlane_proto::SERVICE_NAME;
 use http::request::Parts;
 use tonic::Status;
 
-pub(crate) use self::status::overloaded;
+pub(crate) use self::{chunk::chunk as run_chunk, status::overloaded};
 use crate::{
     app::App,
-    grpc::{Reader, Replies, frame},
+    grpc::{Reader, frame},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,12 +71,6 @@ impl Method {
     }
 }
 
-/// Runs `Chunk`, the one call with a stream of replies.
-pub(crate) async fn run_chunk(app: &App, reader: Reader, replies: Replies) -> Result<(), Status> {
-    let _place = app.admit()?;
-    chunk::chunk(app, reader, &replies).await
-}
-
 /// Runs a request that is not gRPC to its JSON reply.
 pub(crate) async fn run_http(
     method: Method,
@@ -91,16 +85,11 @@ pub(crate) async fn run_http(
     if !matches!(head.method, http::Method::POST | http::Method::PUT) {
         return Err(Status::unimplemented(usage));
     }
-    let _place = app.admit()?;
     http_hash::hash(app, head, reader).await
 }
 
-/// Runs any other call to its framed reply.
+/// Runs any call but `Chunk` to its framed reply.
 pub(crate) async fn run(method: Method, app: &App, reader: Reader) -> Result<Bytes, Status> {
-    let _place = match method {
-        Method::Describe | Method::Other => None,
-        _ => Some(app.admit()?),
-    };
     Ok(match method {
         Method::Hash => frame(&hash::unary(app, reader).await?),
         Method::HashStream => frame(&hash::stream(app, reader).await?),

@@ -17,7 +17,7 @@ pub(super) enum Ending {
 }
 
 pub(super) struct Upload<R> {
-    reader: Reader,
+    pub reader: Reader,
     /// The first request, without its data.
     pub options: R,
     /// Its checkpoint, or else the start of its algorithm.

@@ -98,6 +98,8 @@ mod tests {
         max_batch_items: 100,
         max_streams: 1,
         max_connections: 1,
+        max_buffered_bytes: 0,
+        first_message_timeout: Duration::ZERO,
         idle_timeout: Duration::ZERO,
     };
 

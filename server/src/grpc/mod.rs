@@ -45,3 +45,9 @@ pub(crate) fn is_call(headers: &http::HeaderMap) -> bool {
     let kind = headers.get(http::header::CONTENT_TYPE);
     kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }
+
+pub(crate) fn silence(time: std::time::Duration, limit: &str) -> tonic::Status {
+    tonic::Status::deadline_exceeded(format!(
+        "the client sent nothing for {time:?}, which is the server's {limit}"
+    ))
+}

@@ -1,16 +1,23 @@
 //! Reads a call's requests from its HTTP/2 stream.
 
+use std::time::Duration;
+
 use bytes::{Buf, Bytes};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use prost::Message;
+use tokio::time::timeout;
 use tonic::Status;
 
 use super::{Rope, decode};
-use crate::Limits;
+use crate::{Limits, budget::Charge, connection::STREAM_WINDOW_BYTES, limits::ITEM_BYTES};
 
 /// A flag for compression, and a 32-bit length.
 const PREFIX_BYTES: usize = 5;
+/// A stream that has sent less than this cannot be made to wait, so nothing piles up behind it.
+const NEVER_WAITS_BYTES: usize = 128 * 1024;
+/// After this long without data, a stream gives back what it does not need.
+const STALL: Duration = Duration::from_millis(100);
 
 pub(crate) struct Reader {
     body: Incoming,
@@ -18,15 +25,22 @@ pub(crate) struct Reader {
     /// The length of the request whose prefix has been read.
     announced: Option<usize>,
     limits: Limits,
+    received_bytes: usize,
+    /// What the call holds outside this reader and the engine's queues.
+    retained_bytes: usize,
+    charge: Charge,
 }
 
 impl Reader {
-    pub fn new(body: Incoming, limits: Limits) -> Self {
+    pub fn new(body: Incoming, limits: Limits, charge: Charge) -> Self {
         Self {
             body,
             unread: Rope::default(),
             announced: None,
             limits,
+            received_bytes: 0,
+            retained_bytes: 0,
+            charge,
         }
     }
 
@@ -42,9 +56,22 @@ impl Reader {
         decode::with_data(self.only_encoded().await?, &self.limits)
     }
 
-    /// The one request of a batch call, and its `items`.
-    pub async fn only_batch<M: Message + Default>(mut self) -> Result<(M, Vec<Bytes>), Status> {
-        decode::with_items(self.only_encoded().await?, &self.limits)
+    /// The one request of a batch call, its `items`, and the charge for working on them.
+    pub async fn only_batch<M: Message + Default>(
+        mut self,
+    ) -> Result<(M, Vec<Bytes>, Charge), Status> {
+        let encoded = self.only_encoded().await?;
+        let encoded_bytes = encoded.remaining();
+        let (request, items) = decode::with_items(encoded, &self.limits)?;
+        self.charge
+            .try_set(encoded_bytes + items.len() * ITEM_BYTES)?;
+        Ok((request, items, self.charge))
+    }
+
+    /// Charges for what the call holds, and for the client's window if the call may stop reading.
+    pub fn retain(&mut self, bytes: usize, may_wait: bool) -> Result<(), Status> {
+        self.retained_bytes = bytes;
+        self.charge.try_set(self.held_bytes(may_wait))
     }
 
     /// The next bytes of a plain HTTP body, or `None` at its proper end.
@@ -95,18 +122,36 @@ impl Reader {
     /// Reads until `len` bytes are at hand. `false` means that the client closed its side first.
     async fn fill(&mut self, len: usize) -> Result<bool, Status> {
         while self.unread.remaining() < len {
-            let idle = self.limits.idle_timeout;
-            match tokio::time::timeout(idle, self.body.frame()).await {
-                Ok(Some(Ok(frame))) => self.unread.push(frame.into_data().unwrap_or_default()),
-                Ok(None) => return Ok(false),
-                Ok(Some(Err(_))) => return Err(super::client_left()),
+            let frame = match timeout(STALL, self.body.frame()).await {
+                Ok(frame) => frame,
                 Err(_) => {
-                    return Err(Status::deadline_exceeded(format!(
-                        "the client sent nothing for {idle:?}, which is the server's idle_timeout"
-                    )));
+                    self.unread.compact();
+                    self.charge.set(self.held_bytes(false));
+                    let (patience, name) = match self.received_bytes {
+                        0 => (self.limits.first_message_timeout, "first_message_timeout"),
+                        _ => (self.limits.idle_timeout, "idle_timeout"),
+                    };
+                    let waited = timeout(patience.saturating_sub(STALL), self.body.frame()).await;
+                    waited.map_err(|_| super::silence(patience, name))?
                 }
-            }
+            };
+            let Some(frame) = frame.transpose().map_err(|_| super::client_left())? else {
+                return Ok(false);
+            };
+            let data = frame.into_data().unwrap_or_default();
+            self.received_bytes = self.received_bytes.saturating_add(data.len());
+            self.unread.push(data);
+            (self.charge).try_set(self.held_bytes(self.received_bytes > NEVER_WAITS_BYTES))?;
         }
         Ok(true)
+    }
+
+    fn held_bytes(&self, may_wait: bool) -> usize {
+        let window = if may_wait {
+            STREAM_WINDOW_BYTES as usize
+        } else {
+            0
+        };
+        self.unread.remaining() + self.retained_bytes + window
     }
 }

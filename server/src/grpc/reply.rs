@@ -1,6 +1,6 @@
 //! A call's replies, and the status that follows them.
 
-use std::{convert::Infallible, future::ready, time::Duration};
+use std::{convert::Infallible, future::ready, sync::Arc};
 
 use bytes::{BufMut, Bytes};
 use futures_util::{StreamExt, stream};
@@ -10,6 +10,8 @@ use http_body_util::{BodyExt, Full, StreamBody};
 use prost::Message;
 use tokio::sync::mpsc;
 use tonic::{Status, body::Body};
+
+use crate::{app::App, peer::Peer};
 
 /// A message behind its five-byte prefix.
 pub(crate) fn frame(message: &impl Message) -> Bytes {
@@ -31,23 +33,23 @@ pub(crate) fn single_reply(framed: Bytes) -> Response<Body> {
 /// The sending end of a stream of replies.
 pub(crate) struct Replies {
     sender: mpsc::Sender<Bytes>,
-    idle_timeout: Duration,
+    app: Arc<App>,
+    peer: Arc<Peer>,
 }
 
 impl Replies {
     /// Waits while the client is behind.
     pub async fn send(&self, message: &impl Message) -> Result<(), Status> {
-        match self
-            .sender
-            .send_timeout(frame(message), self.idle_timeout)
-            .await
-        {
+        let (reply, patience) = (
+            self.peer.track(frame(message), self.app.budget.charge()),
+            self.app.limits.idle_timeout,
+        );
+        match self.sender.send_timeout(reply, patience).await {
             Ok(()) => Ok(()),
             Err(mpsc::error::SendTimeoutError::Closed(_)) => Err(super::client_left()),
             Err(mpsc::error::SendTimeoutError::Timeout(_)) => {
                 Err(Status::deadline_exceeded(format!(
-                    "the client read nothing for {:?}, which is the server's idle_timeout",
-                    self.idle_timeout
+                    "the client read nothing for {patience:?}, which is the server's idle_timeout"
                 )))
             }
         }
@@ -57,7 +59,8 @@ impl Replies {
 /// Runs a call as a task of its own, since a body is not polled while its client does not read,
 /// and timeouts must still end the call. The task is dropped when the client goes.
 pub(crate) fn streaming_reply<F>(
-    idle_timeout: Duration,
+    app: Arc<App>,
+    peer: Arc<Peer>,
     call: impl FnOnce(Replies) -> F,
 ) -> Response<Body>
 where
@@ -65,10 +68,7 @@ where
 {
     let (sender, mut receiver) = mpsc::channel(1);
     let watcher = sender.clone();
-    let call = call(Replies {
-        sender,
-        idle_timeout,
-    });
+    let call = call(Replies { sender, app, peer });
     let task = tokio::spawn(async move {
         tokio::select! {
             ended = call => ended,

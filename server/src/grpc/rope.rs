@@ -7,6 +7,8 @@ use bytes::{Buf, BufMut, Bytes, BytesMut};
 pub(crate) struct Rope {
     segments: VecDeque<Bytes>,
     len: usize,
+    /// How many of the last segments may still lie in the transport's buffers.
+    borrowed: usize,
 }
 
 /// Neighbours that are together smaller than this are joined. Otherwise a message sent a byte at
@@ -21,7 +23,18 @@ impl Rope {
             Some(back) if back.len() + segment.len() < JOIN_BYTES => {
                 *back = [&back[..], &segment[..]].concat().into();
             }
-            _ => self.segments.push_back(segment),
+            _ => {
+                self.segments.push_back(segment);
+                self.borrowed += 1;
+            }
+        }
+    }
+
+    /// Copies what has come since the last time, so that a few bytes do not keep a large buffer.
+    pub fn compact(&mut self) {
+        let count = std::mem::take(&mut self.borrowed);
+        for segment in self.segments.iter_mut().rev().take(count) {
+            *segment = Bytes::copy_from_slice(segment);
         }
     }
 

@@ -1,17 +1,17 @@
-//! `GET /metrics`.
+//! `GET /metrics`, and `GET /healthz` for probes that have no credentials.
 
 use std::{future::ready, sync::Arc};
 
 use http::{Request, Response, StatusCode, header::CONTENT_TYPE};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::net::TcpStream;
 
-use crate::app::App;
+use crate::{app::App, health, listener::Socket};
 
-pub(crate) async fn serve(socket: TcpStream, app: Arc<App>) {
+pub(crate) async fn serve(socket: Socket, app: Arc<App>) {
     let service = service_fn(|request: Request<_>| {
         let (status, text) = match request.uri().path() {
+            health::PATH => return ready(Ok(health::reply(&app))),
             "/metrics" => (StatusCode::OK, app.metrics.render(&app)),
             _ => (
                 StatusCode::NOT_FOUND,

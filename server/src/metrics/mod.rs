@@ -17,11 +17,31 @@ use crate::{app::App, calls::Method};
 
 type BackendLabel = [(&'static str, String); 1];
 
+type Level = fn(&App) -> usize;
+
+const LEVELS: [(&str, &str, Level); 4] = [
+    (
+        "active_streams",
+        "Hashing calls now open",
+        App::open_streams,
+    ),
+    ("connections", "Connections now open", App::open_connections),
+    ("buffered_bytes", "Memory that calls now hold", |app| {
+        app.budget.used()
+    }),
+    (
+        "buffered_limit_bytes",
+        "The level at which large calls are refused",
+        |app| app.budget.refusal_bytes(),
+    ),
+];
+
 pub(crate) struct Metrics {
     registry: Registry,
     requests: RequestMetrics,
     backends: BackendMetrics,
-    active_streams: Gauge,
+    /// Each with the way to read it.
+    levels: [(Gauge, Level); 4],
     backend_up: Family<BackendLabel, Gauge>,
 }
 
@@ -36,12 +56,8 @@ impl Metrics {
         Self {
             requests: RequestMetrics::new(own),
             backends: BackendMetrics::new(own),
-            active_streams: add(
-                own,
-                "active_streams",
-                "Hashing calls now open",
-                Gauge::default(),
-            ),
+            levels: LEVELS
+                .map(|(name, help, level)| (add(own, name, help, Gauge::default()), level)),
             backend_up: add(
                 own,
                 "backend_up",
@@ -61,7 +77,9 @@ impl Metrics {
     }
 
     fn render(&self, app: &App) -> String {
-        self.active_streams.set(app.open_streams() as i64);
+        for (gauge, level) in &self.levels {
+            gauge.set(level(app) as i64);
+        }
         for backend in app.engine.backends() {
             let up = backend.unavailable_reason.is_none();
             (self.backend_up.get_or_create(&[("backend", backend.name)])).set(up.into());

@@ -1,31 +1,26 @@
 //! The calls, over gRPC.
 
 mod call;
+mod channel;
 mod chunks;
 mod convert;
 mod retry;
 mod upload;
 
-use std::time::Duration;
-
 use bytes::Bytes;
-use hashlane_core::Quoted;
 use hashlane_engine::{BackendStatus, Hashed, HashedBatch};
-use hashlane_proto::v1::{hash_service_client::HashServiceClient, *};
-use tonic::transport::{Channel, Endpoint};
+use hashlane_proto::v1::*;
 
 use self::retry::Retries;
 pub(crate) use self::{chunks::RemoteChunks, upload::RemoteUpload};
-use crate::{Connection, Error, ErrorKind, Options, error::root_cause};
+use crate::{Connection, Error, Options};
 
 /// Large enough that framing costs nothing, small enough to stay in the server's cache.
 const MESSAGE_BYTES: usize = 256 * 1024;
-/// For a connection, and for the answer to a ping, without which the server counts as lost.
-const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub(crate) struct Remote {
-    stub: HashServiceClient<Channel>,
+    stub: channel::Stub,
     retries: Retries,
     /// The one that drives the connection.
     runtime: tokio::runtime::Handle,
@@ -33,26 +28,8 @@ pub(crate) struct Remote {
 
 impl Remote {
     pub async fn connect(address: &str, connection: &Connection) -> Result<Self, Error> {
-        let authority = address.strip_prefix("http://").unwrap_or(address);
-        let endpoint = (Endpoint::from_shared(format!("http://{authority}")).ok())
-            .filter(|endpoint| endpoint.uri().port().is_some())
-            .ok_or_else(|| {
-                let message = format!("the server address {} is not HOST:PORT", Quoted(address));
-                Error::new(ErrorKind::Invalid, message)
-            })?;
-        let channel = endpoint
-            .connect_timeout(PATIENCE)
-            .http2_keep_alive_interval(PATIENCE)
-            .keep_alive_timeout(PATIENCE)
-            .connect()
-            .await;
-        let channel = channel.map_err(|error| {
-            let message = format!("cannot reach a server at {address}: {}", root_cause(&error));
-            Error::new(ErrorKind::Unavailable, message)
-        })?;
-        let stub = HashServiceClient::new(channel).max_decoding_message_size(usize::MAX);
         Ok(Self {
-            stub,
+            stub: channel::connect(address, connection).await?,
             retries: Retries::new(connection.retries),
             runtime: tokio::runtime::Handle::current(),
         })

@@ -1,0 +1,96 @@
+//! From an address and its settings to a connected stub.
+
+use std::time::Duration;
+
+use hashlane_core::Quoted;
+use hashlane_proto::v1::hash_service_client::HashServiceClient;
+use tonic::{
+    Request, Status,
+    metadata::AsciiMetadataValue,
+    service::{Interceptor, interceptor::InterceptedService},
+    transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity},
+};
+
+use crate::{Connection, Error, ErrorKind, error::root_cause};
+
+/// For a connection, and for the answer to a ping, without which the server counts as lost.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub(super) type Stub = HashServiceClient<InterceptedService<Channel, Bearer>>;
+
+#[derive(Clone)]
+pub(super) struct Bearer(Option<AsciiMetadataValue>);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(value) = &self.0 {
+            request
+                .metadata_mut()
+                .insert("authorization", value.clone());
+        }
+        Ok(request)
+    }
+}
+
+pub(super) async fn connect(address: &str, connection: &Connection) -> Result<Stub, Error> {
+    let bearer = connection.token.as_deref().map(bearer).transpose()?;
+    let endpoint = (endpoint(address, connection)?.connect_timeout(PATIENCE))
+        .http2_keep_alive_interval(PATIENCE)
+        .keep_alive_timeout(PATIENCE);
+    let unreachable = |cause: &dyn std::fmt::Display| {
+        Error::new(
+            ErrorKind::Unavailable,
+            format!("cannot reach a server at {address}: {cause}"),
+        )
+    };
+    let connected = tokio::time::timeout(2 * PATIENCE, endpoint.connect()).await;
+    let channel = (connected.map_err(|late| unreachable(&late))?)
+        .map_err(|error| unreachable(&root_cause(&error)))?;
+    Ok(HashServiceClient::with_interceptor(channel, Bearer(bearer))
+        .max_decoding_message_size(usize::MAX))
+}
+
+fn bearer(token: &str) -> Result<AsciiMetadataValue, Error> {
+    let mut value: AsciiMetadataValue = (format!("Bearer {}", token.trim()).parse())
+        .map_err(|_| invalid("the token has a character that a header cannot hold".into()))?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+fn endpoint(address: &str, connection: &Connection) -> Result<Endpoint, Error> {
+    let has_tls_files = connection.ca.is_some() || connection.certificate_and_key.is_some();
+    let malformed = || {
+        let address = Quoted(address);
+        invalid(format!(
+            "the server address {address} is not HOST:PORT, https://HOST:PORT or unix:PATH"
+        ))
+    };
+    if address.starts_with("unix:") {
+        return Endpoint::from_shared(address.to_string()).map_err(|_| malformed());
+    }
+    let (scheme, authority) = (address.split_once("://"))
+        .unwrap_or((if has_tls_files { "https" } else { "http" }, address));
+    let endpoint =
+        Endpoint::from_shared(format!("{scheme}://{authority}")).map_err(|_| malformed())?;
+    match scheme {
+        "http" if endpoint.uri().port().is_some() => Ok(endpoint),
+        "https" => (endpoint.tls_config(tls(connection)))
+            .map_err(|error| invalid(format!("cannot set up TLS: {}", root_cause(&error)))),
+        _ => Err(malformed()),
+    }
+}
+
+fn tls(connection: &Connection) -> ClientTlsConfig {
+    let tls = match &connection.ca {
+        Some(pem) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)),
+        None => ClientTlsConfig::new().with_native_roots(),
+    };
+    match &connection.certificate_and_key {
+        Some((certificate, key)) => tls.identity(Identity::from_pem(certificate, key)),
+        None => tls,
+    }
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}

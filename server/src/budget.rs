@@ -1,0 +1,89 @@
+//! Bounds the memory that calls hold, in all.
+//!
+//! Calls may hold a little over half of `max_buffered_bytes`. The rest is for what cannot be
+//! counted call by call: connections' buffers, the calls' own state, and the allocator's slack.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use hashlane_engine::Engine;
+use tonic::Status;
+
+use crate::calls::overloaded;
+
+/// A call that holds no more than this is small.
+const SMALL_BYTES: usize = 64 * 1024;
+
+pub(crate) struct Budget {
+    limit: usize,
+    charged: AtomicUsize,
+    engine: Engine,
+}
+
+impl Budget {
+    pub fn new(limit: usize, engine: Engine) -> Arc<Self> {
+        Arc::new(Self {
+            limit,
+            charged: AtomicUsize::new(0),
+            engine,
+        })
+    }
+
+    pub fn used(&self) -> usize {
+        self.charged.load(Relaxed) + self.engine.backlog_bytes()
+    }
+
+    /// Past this, no call may become a large one.
+    pub fn refusal_bytes(&self) -> usize {
+        self.limit / 2
+    }
+
+    pub fn charge(self: &Arc<Self>) -> Charge {
+        Charge {
+            budget: self.clone(),
+            bytes: 0,
+        }
+    }
+}
+
+/// What one call or reply holds. Dropping it gives that back.
+pub(crate) struct Charge {
+    budget: Arc<Budget>,
+    bytes: usize,
+}
+
+impl Charge {
+    /// New large calls are refused first, then those under way, and small ones last.
+    pub fn try_set(&mut self, bytes: usize) -> Result<(), Status> {
+        let budget = &*self.budget;
+        let sixteenths = match (self.bytes > SMALL_BYTES, bytes > SMALL_BYTES) {
+            (false, true) => 0,
+            (true, _) => 1,
+            (false, false) => 2,
+        };
+        let ceiling = budget.refusal_bytes() + budget.limit / 16 * sixteenths;
+        if bytes > self.bytes && budget.used() + (bytes - self.bytes) > ceiling {
+            return Err(overloaded(format!(
+                "the server's memory is at its max_buffered_bytes of {}; retry later",
+                budget.limit
+            )));
+        }
+        self.set(bytes);
+        Ok(())
+    }
+
+    /// For memory that a refusal would not free.
+    pub fn set(&mut self, bytes: usize) {
+        // Atomic additions wrap, so this also subtracts.
+        (self.budget.charged).fetch_add(bytes.wrapping_sub(self.bytes), Relaxed);
+        self.bytes = bytes;
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.set(0);
+    }
+}

@@ -1,0 +1,145 @@
+//! TCP and Unix sockets, behind one interface.
+
+use std::{
+    fmt, fs, io,
+    net::SocketAddr,
+    os::unix::{fs::FileTypeExt, net::UnixStream},
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::{TcpListener, TcpSocket, UnixListener},
+    sync::Semaphore,
+};
+
+use crate::StartError;
+
+/// The kernel lowers it to its own limit.
+const BACKLOG: u32 = 4096;
+
+/// Where a server listens.
+#[derive(Clone, Debug)]
+pub enum Address {
+    /// Port 0 picks a free one.
+    Tcp(SocketAddr),
+    /// The file's permissions follow the umask.
+    Unix(PathBuf),
+}
+
+impl Address {
+    pub(crate) fn is_local(&self) -> bool {
+        match self {
+            Self::Tcp(address) => address.ip().to_canonical().is_loopback(),
+            Self::Unix(_) => true,
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tcp(address) => address.fmt(f),
+            Self::Unix(path) => write!(f, "unix:{}", path.display()),
+        }
+    }
+}
+
+pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
+pub(crate) type Socket = Box<dyn Io>;
+
+pub(crate) struct Listener {
+    kind: Kind,
+    /// With the port that it got.
+    pub address: Address,
+}
+
+enum Kind {
+    Tcp(TcpListener),
+    Unix(UnixListener),
+}
+
+impl Listener {
+    pub fn bind(address: Address) -> Result<Self, StartError> {
+        let bound = match &address {
+            Address::Tcp(address) => bind_tcp(*address),
+            Address::Unix(path) => bind_unix(path),
+        };
+        bound.map_err(|error| StartError::Listen(address, error))
+    }
+
+    /// Serves each connection in a task, for ever. Those beyond `limit` are closed at once.
+    pub async fn serve<F>(&self, limit: usize, serve: impl Fn(Socket) -> F)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let places = Arc::new(Semaphore::new(limit));
+        loop {
+            match self.accept().await {
+                Ok(socket) => {
+                    if let Ok(place) = places.clone().try_acquire_owned() {
+                        let connection = serve(socket);
+                        tokio::spawn(async move {
+                            connection.await;
+                            drop(place);
+                        });
+                    }
+                }
+                Err(error) => {
+                    // Usually the descriptors have run out, and an immediate retry would only spin.
+                    tracing::warn!(%error, "cannot accept a connection");
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                }
+            }
+        }
+    }
+
+    async fn accept(&self) -> io::Result<Socket> {
+        Ok(match &self.kind {
+            Kind::Unix(listener) => Box::new(listener.accept().await?.0),
+            Kind::Tcp(listener) => {
+                let (socket, _) = listener.accept().await?;
+                let _ = socket.set_nodelay(true);
+                Box::new(socket)
+            }
+        })
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        if let Address::Unix(path) = &self.address {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+fn bind_tcp(address: SocketAddr) -> io::Result<Listener> {
+    let socket = match address {
+        SocketAddr::V4(_) => TcpSocket::new_v4(),
+        SocketAddr::V6(_) => TcpSocket::new_v6(),
+    }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    let address = Address::Tcp(socket.local_addr()?);
+    Ok(Listener {
+        kind: Kind::Tcp(socket.listen(BACKLOG)?),
+        address,
+    })
+}
+
+/// It replaces a socket that a killed server left behind, and no other file.
+fn bind_unix(path: &Path) -> io::Result<Listener> {
+    let is_socket = fs::symlink_metadata(path).is_ok_and(|file| file.file_type().is_socket());
+    let is_dead = |error: io::Error| error.kind() == io::ErrorKind::ConnectionRefused;
+    if is_socket && UnixStream::connect(path).is_err_and(is_dead) {
+        fs::remove_file(path)?;
+    }
+    Ok(Listener {
+        kind: Kind::Unix(UnixListener::bind(path)?),
+        address: Address::Unix(path.into()),
+    })
+}
