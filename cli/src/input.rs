@@ -1,10 +1,12 @@
 //! Reads a file or standard input, and hashes it.
 
 use std::{
+    cell::Cell,
     fs::File,
     io,
     os::fd::AsFd,
     path::Path,
+    slice,
     time::{Duration, Instant},
 };
 
@@ -19,10 +21,15 @@ use rustix::{
 use crate::setup::Session;
 
 /// Large enough to make system calls and wake-ups rare, small enough to stay in the cache.
-const READ_BYTES: usize = 256 * 1024;
+pub const READ_BYTES: usize = 256 * 1024;
 /// How long a pipe's bytes wait for more. A fast pipe fills the buffer well within it, and a slow
 /// one must not look idle to the server.
 const GATHER_TIME: Duration = Duration::from_millis(20);
+
+thread_local! {
+    /// A buffer that a small file left mostly empty. It is still in the cache for the next.
+    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
 
 /// Files are read, never mapped: a mapped file that shrinks kills the process.
 pub struct Input {
@@ -63,6 +70,11 @@ impl Input {
         self.offset.is_none()
     }
 
+    /// The whole file, if `open` read all of it. It is never more than [`READ_BYTES`].
+    pub fn take_whole(&mut self) -> Option<Bytes> {
+        self.ahead.take_if(|_| self.ended)
+    }
+
     /// The next piece. It is empty only at the end.
     pub fn read(&mut self) -> io::Result<Bytes> {
         Ok(match (self.ahead.take(), self.offset) {
@@ -73,13 +85,20 @@ impl Input {
     }
 
     fn read_at(&mut self, offset: u64) -> Result<Bytes, Errno> {
-        let mut buffer = Vec::with_capacity(READ_BYTES);
+        let mut buffer = SPARE.take();
+        buffer.reserve_exact(READ_BYTES);
         while !self.ended && buffer.len() < buffer.capacity() {
             let at = offset + buffer.len() as u64;
             self.ended = retry_on_intr(|| pread(&self.file, spare_capacity(&mut buffer), at))? == 0;
         }
         self.offset = Some(offset + buffer.len() as u64);
-        Ok(buffer.into())
+        if buffer.len() > READ_BYTES / 2 {
+            return Ok(buffer.into());
+        }
+        let piece = Bytes::copy_from_slice(&buffer);
+        buffer.clear();
+        SPARE.set(buffer);
+        Ok(piece)
     }
 
     fn read_arrived(&mut self) -> Result<Bytes, Errno> {
@@ -107,25 +126,51 @@ impl Input {
 pub type FileResult<T> = Result<io::Result<T>, hashlane_client::Error>;
 
 /// Blocks the calling thread, so many files take many threads.
-pub fn hash_input(session: &Session, options: &Options, mut input: Input) -> FileResult<Hashed> {
-    macro_rules! or_unreadable {
-        ($result:expr) => {
-            match $result {
-                Ok(value) => value,
+pub fn hash_input(session: &Session, options: &Options, input: Input) -> FileResult<Hashed> {
+    let hashed = hash_each_way(session, slice::from_ref(options), input, |_| {})?;
+    Ok(hashed.map(|mut hashed| hashed.remove(0)))
+}
+
+/// Reads the input once, and gives a result for each of `ways`. `advance` hears each piece's size.
+pub fn hash_each_way(
+    session: &Session,
+    ways: &[Options],
+    mut input: Input,
+    advance: impl Fn(usize),
+) -> FileResult<Vec<Hashed>> {
+    macro_rules! next_piece {
+        () => {
+            match input.read() {
+                Ok(piece) => {
+                    advance(piece.len());
+                    piece
+                }
                 Err(error) => return Ok(Err(error)),
             }
         };
     }
-    let mut piece = or_unreadable!(input.read());
+    let mut piece = next_piece!();
+    let (client, mut hashed) = (&session.client, Vec::new());
     session.runtime.block_on(async {
         if input.ended {
-            return session.client.hash(options, piece).await.map(Ok);
+            for options in ways {
+                hashed.push(client.hash(options, piece.clone()).await?);
+            }
+            return Ok(Ok(hashed));
         }
-        let mut upload = session.client.upload(options)?;
+        let uploads = ways.iter().map(|options| client.upload(options));
+        let mut uploads = uploads.collect::<Result<Vec<_>, _>>()?;
         while !piece.is_empty() {
-            upload.write(piece).await?;
-            piece = or_unreadable!(input.read());
+            for upload in &mut uploads {
+                upload.write(piece.clone()).await?;
+            }
+            // Freed first, so that the next piece can take its memory.
+            drop(piece);
+            piece = next_piece!();
         }
-        upload.finish().await.map(Ok)
+        for upload in uploads {
+            hashed.push(upload.finish().await?);
+        }
+        Ok(Ok(hashed))
     })
 }

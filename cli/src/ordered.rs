@@ -9,41 +9,82 @@ use std::{
 
 use parking_lot::Mutex;
 
-/// The threads are never joined, so that a command which has failed can exit while one of them
-/// still waits for a pipe. They stop taking items when the results are dropped.
-pub fn map<T, R: Send + 'static>(
+/// An item's place in the order.
+pub struct Ticket(usize);
+
+/// Where a thread takes items, and hands in a result for each.
+pub struct Desk<T, R> {
+    items: Arc<Mutex<dyn Iterator<Item = (usize, T)> + Send>>,
+    results: mpsc::Sender<Vec<(Ticket, R)>>,
+    is_wanted: bool,
+}
+
+impl<T, R> Desk<T, R> {
+    /// `None` at the end, and once nobody waits for the results.
+    pub fn take(&mut self) -> Option<(Ticket, T)> {
+        let (index, item) = self.is_wanted.then(|| self.items.lock().next())??;
+        Some((Ticket(index), item))
+    }
+
+    pub fn hand_in(&mut self, results: Vec<(Ticket, R)>) {
+        self.is_wanted = self.results.send(results).is_ok();
+    }
+}
+
+/// One item at a time on each thread.
+pub fn map<T: 'static, R: Send + 'static>(
     items: impl Iterator<Item = T> + Send + 'static,
     threads: usize,
     work: impl Fn(T) -> R + Send + Sync + 'static,
 ) -> impl Iterator<Item = R> {
+    let one_by_one = move |mut desk: Desk<T, R>| {
+        while let Some((ticket, item)) = desk.take() {
+            desk.hand_in(vec![(ticket, work(item))]);
+        }
+    };
+    runs(items, threads, one_by_one).flatten()
+}
+
+/// Runs `work` once on each thread. Each run is all the results that are ready in a row.
+///
+/// The threads are never joined, so that a command which has failed can exit while one of them
+/// still waits for a pipe. They stop taking items when the results are dropped.
+pub fn runs<T: 'static, R: Send + 'static>(
+    items: impl Iterator<Item = T> + Send + 'static,
+    threads: usize,
+    work: impl Fn(Desk<T, R>) + Send + Sync + 'static,
+) -> impl Iterator<Item = Vec<R>> {
     let threads = threads.min(items.size_hint().1.unwrap_or(usize::MAX));
-    let shared = Arc::new((Mutex::new(items.enumerate().fuse()), work));
+    let items = Arc::new(Mutex::new(items.enumerate().fuse()));
     let (sender, receiver) = mpsc::channel();
-    let running: Vec<_> = iter::repeat_n((shared, sender), threads)
-        .map(|(shared, sender)| {
+    let mut running: Vec<_> = iter::repeat_n((items, sender, Arc::new(work)), threads)
+        .map(|(items, results, work)| {
             thread::spawn(move || {
-                let (items, work) = &*shared;
-                let next = || items.lock().next();
-                iter::from_fn(next).all(|(index, item)| sender.send((index, work(item))).is_ok());
+                work(Desk {
+                    items,
+                    results,
+                    is_wanted: true,
+                });
             })
         })
         .collect();
 
-    let (mut running, mut early) = (running.into_iter(), BTreeMap::new());
-    (0..).map_while(move |wanted: usize| {
-        loop {
-            if let Some(result) = early.remove(&wanted) {
-                return Some(result);
-            }
-            let Ok((index, result)) = receiver.recv() else {
+    let (mut wanted, mut early) = (0, BTreeMap::new());
+    iter::from_fn(move || {
+        let mut run = Vec::new();
+        while run.is_empty() {
+            let Ok(results) = receiver.recv() else {
                 // A lost result must not look like the end of the list.
-                assert!(
-                    running.all(|thread| thread.join().is_ok()),
-                    "a thread panicked"
-                );
+                let all_ended = running.drain(..).all(|thread| thread.join().is_ok());
+                assert!(all_ended, "a thread panicked");
                 return None;
             };
-            early.insert(index, result);
+            early.extend((results.into_iter()).map(|(Ticket(index), result)| (index, result)));
+            while let Some(result) = early.remove(&wanted) {
+                run.push(result);
+                wanted += 1;
+            }
         }
+        Some(run)
     })
 }

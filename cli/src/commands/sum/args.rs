@@ -1,0 +1,150 @@
+//! The flags, and what their order means.
+
+use std::{
+    ffi::OsString,
+    io::{self, IsTerminal},
+    path::PathBuf,
+};
+
+use clap::{ArgMatches, Command, FromArgMatches};
+use hashlane_client::Algorithm;
+
+use super::dialect::Dialect;
+use crate::{output::Usage, setup::ClientArgs};
+
+#[derive(clap::Args)]
+#[command(args_override_self = true, infer_long_args = true)]
+pub struct Flags {
+    /// The files, or with -c the lists; - is standard input [default: -, or . with -r]
+    // Not `PathBuf`, whose parser makes an empty name a usage error.
+    #[arg(value_name = "FILE")]
+    files: Vec<OsString>,
+
+    /// sha512/256, sha512/T, sha512, sha384, sha256 or sha224 [default: sha512/256, or with -c
+    /// whatever each line holds]
+    #[arg(short, long)]
+    pub algorithm: Option<Algorithm>,
+
+    /// auto, or a name from `hashlane backends`
+    #[arg(long, default_value = "auto")]
+    pub backend: String,
+
+    /// Hash the regular files under each folder, sorted by path
+    #[arg(short, long, conflicts_with = "check")]
+    pub recursive: bool,
+
+    /// Print `SHA512/256 (name) = digest`
+    #[arg(long)]
+    pub tag: bool,
+
+    /// Mark each name with *; files are read as bytes either way
+    #[arg(short, long, overrides_with = "text")]
+    pub binary: bool,
+
+    /// Mark each name with a space, as by default
+    #[arg(short, long)]
+    text: bool,
+
+    /// End each line with NUL, and do not escape names
+    #[arg(short, long, conflicts_with = "check")]
+    pub zero: bool,
+
+    /// Print a JSON array, with an object for each file
+    #[arg(long, conflicts_with_all = ["tag", "binary", "text", "zero", "status"])]
+    pub json: bool,
+
+    /// Read checksum lists, and verify the files that they name
+    #[arg(short, long, help_heading = "Checking")]
+    pub check: bool,
+
+    /// Skip the listed files that do not exist
+    #[arg(long, requires = "check", help_heading = "Checking")]
+    pub ignore_missing: bool,
+
+    /// Do not print OK for each file
+    #[arg(short, long, requires = "check", help_heading = "Checking")]
+    pub quiet: bool,
+
+    /// Print no results; the exit code tells
+    #[arg(short, long, requires = "check", help_heading = "Checking")]
+    pub status: bool,
+
+    /// Fail if a line is improperly formatted
+    #[arg(long, requires = "check", help_heading = "Checking")]
+    pub strict: bool,
+
+    /// Name each improperly formatted line
+    #[arg(short, long, requires = "check", help_heading = "Checking")]
+    pub warn: bool,
+
+    #[command(flatten)]
+    pub client: ClientArgs,
+}
+
+impl Flags {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        if self.files.is_empty() {
+            return vec![if self.recursive { "." } else { "-" }.into()];
+        }
+        self.files.iter().map(PathBuf::from).collect()
+    }
+
+    /// Whether somebody is about to type the input.
+    pub fn reads_terminal(&self) -> bool {
+        self.paths().iter().any(|path| path.as_os_str() == "-") && io::stdin().is_terminal()
+    }
+}
+
+/// The flags, and the part of their order that clap's derive forgets.
+pub struct Args {
+    flags: Flags,
+    /// Where --quiet, --status and --warn stand.
+    verbosity: [Option<usize>; 3],
+    text_follows_tag: bool,
+}
+
+impl Args {
+    /// Resolves the flags that contradict each other, as the imitated tool does.
+    pub(super) fn settle(self) -> Result<Flags, Usage> {
+        let mut flags = self.flags;
+        if self.text_follows_tag {
+            return Err(Usage("--tag does not support --text mode".into()));
+        }
+        if !matches!(Dialect::of(flags.algorithm), Dialect::Shasum(_)) {
+            if flags.check && (flags.tag || flags.binary || flags.text) {
+                let message = "--tag, --binary and --text are meaningless with --check";
+                return Err(Usage(message.into()));
+            }
+            let last = self.verbosity.into_iter().flatten().max();
+            [flags.quiet, flags.status, flags.warn] =
+                (self.verbosity).map(|place| place.is_some() && place == last);
+        }
+        Ok(flags)
+    }
+}
+
+impl FromArgMatches for Args {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let place = |flag: &str| matches.index_of(flag).filter(|_| matches.get_flag(flag));
+        Ok(Self {
+            flags: Flags::from_arg_matches(matches)?,
+            verbosity: ["quiet", "status", "warn"].map(place),
+            text_follows_tag: place("tag").is_some() && place("text") > place("tag"),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+impl clap::Args for Args {
+    fn augment_args(command: Command) -> Command {
+        Flags::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Flags::augment_args_for_update(command)
+    }
+}

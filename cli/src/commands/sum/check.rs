@@ -1,0 +1,234 @@
+//! Verifies the files that checksum lists name.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use hashlane_client::Algorithm;
+use serde_json::json;
+
+use super::{
+    args::Flags,
+    dialect::Dialect,
+    hasher::{self, Job, Report, Sums},
+    list::{self, Note},
+    printer::{Printer, cause},
+};
+use crate::output;
+
+/// Returns whether every list passed.
+pub fn run(flags: &Flags) -> Result<bool> {
+    let dialect = Dialect::of(flags.algorithm);
+    let steps = (flags.paths().into_iter()).flat_map(move |path| list::steps(path, dialect));
+    let mut check = Check {
+        flags,
+        dialect,
+        list: PathBuf::new(),
+        tally: Tally::default(),
+        all_passed: true,
+    };
+    hasher::run(flags, steps, &mut check)?;
+    Ok(check.all_passed)
+}
+
+struct Check<'a> {
+    flags: &'a Flags,
+    dialect: Dialect,
+    /// The list in hand, and its counts.
+    list: PathBuf,
+    tally: Tally,
+    all_passed: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    proper: u64,
+    improper: u64,
+    matched: u64,
+    mismatched: u64,
+    unreadable: u64,
+    /// The lines that could have been either of two algorithms, by the one that matched.
+    inferred: BTreeMap<String, u64>,
+}
+
+enum Verdict {
+    Matched(Algorithm),
+    Mismatched,
+    Unreadable(io::Error),
+}
+
+impl Report<String, Note> for Check<'_> {
+    fn file(
+        &mut self,
+        out: &mut Printer,
+        job: Job<String>,
+        sums: io::Result<Sums>,
+    ) -> io::Result<()> {
+        self.tally.proper += 1;
+        let verdict = match sums {
+            Ok(sums) => (sums.digests.iter().zip(&job.algorithms))
+                .find(|(digest, _)| hex::encode(&digest[..]) == job.extra)
+                .map_or(Verdict::Mismatched, |(_, &it)| Verdict::Matched(it)),
+            Err(error) if self.flags.ignore_missing && self.is_missing(&job.path, &error) => {
+                return Ok(());
+            }
+            Err(error) => Verdict::Unreadable(error),
+        };
+        match &verdict {
+            Verdict::Matched(algorithm) => {
+                self.tally.matched += 1;
+                if job.algorithms.len() > 1 {
+                    *self
+                        .tally
+                        .inferred
+                        .entry(algorithm.to_string())
+                        .or_default() += 1;
+                }
+            }
+            Verdict::Mismatched => self.tally.mismatched += 1,
+            Verdict::Unreadable(error) => {
+                self.tally.unreadable += 1;
+                // Trimming it would be a guess, but it is too hard to see to leave unsaid.
+                let hint = match job.path.as_os_str().as_bytes() {
+                    [.., b' ' | b'\t'] => " (the listed name ends in white space)",
+                    _ => "",
+                };
+                let problem = output::about_file(&job.path, error);
+                out.remark(format_args!("{problem}{hint}"))?;
+            }
+        }
+        self.print(out, &job.path, &verdict)
+    }
+
+    fn note(&mut self, out: &mut Printer, note: Note) -> io::Result<()> {
+        match note {
+            Note::Begin(path) => {
+                let is_stdin = path.as_os_str() == "-";
+                self.list = if is_stdin {
+                    "standard input".into()
+                } else {
+                    path
+                };
+                self.tally = Tally::default();
+            }
+            Note::Improper { line_number } => {
+                self.tally.improper += 1;
+                if self.flags.warn {
+                    let problem = format!("{line_number}: improperly formatted checksum line");
+                    self.remark(out, &problem)?;
+                }
+            }
+            Note::Signed if self.flags.status => {}
+            Note::Signed => {
+                self.remark(out, "the PGP signature was not checked; use gpg --verify")?
+            }
+            Note::End(Ok(())) => self.all_passed &= self.conclude(out)?,
+            Note::End(Err(error)) => {
+                self.all_passed = false;
+                self.remark(out, &cause(&error))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Check<'_> {
+    fn is_missing(&self, path: &Path, error: &io::Error) -> bool {
+        match self.dialect {
+            Dialect::Shasum(_) => !path.exists(),
+            _ => error.kind() == io::ErrorKind::NotFound,
+        }
+    }
+
+    fn print(&self, out: &mut Printer, path: &Path, verdict: &Verdict) -> io::Result<()> {
+        if self.flags.status || (self.flags.quiet && matches!(verdict, Verdict::Matched(_))) {
+            return Ok(());
+        }
+        if self.flags.json {
+            let fields = match verdict {
+                Verdict::Matched(it) => json!({"status": "ok", "algorithm": it.to_string()}),
+                Verdict::Mismatched => json!({"status": "failed"}),
+                Verdict::Unreadable(error) => {
+                    json!({"status": "unreadable", "error": cause(error)})
+                }
+            };
+            return out.object(path, fields);
+        }
+        let words: &[u8] = match verdict {
+            Verdict::Matched(_) => b": OK\n",
+            Verdict::Mismatched => b": FAILED\n",
+            Verdict::Unreadable(_) => b": FAILED open or read\n",
+        };
+        let name = path.as_os_str().as_bytes();
+        match self.dialect.escape_in_verdict(name) {
+            Some(escaped) => out.line(&[b"\\", &escaped, words]),
+            None => out.line(&[name, words]),
+        }
+    }
+
+    /// Sums up a list, and returns whether it passed.
+    fn conclude(&self, out: &mut Printer) -> io::Result<bool> {
+        let tally = &self.tally;
+        if tally.proper == 0 {
+            let kind = match self.dialect {
+                Dialect::Gnu(own) => own.to_string(),
+                _ => "SHA-2".into(),
+            };
+            self.remark(
+                out,
+                &format!("no properly formatted checksum lines found for {kind}"),
+            )?;
+            return Ok(false);
+        }
+        if !self.flags.status {
+            for (algorithm, &count) in &tally.inferred {
+                let lines = counted(count, "untagged line", "untagged lines");
+                self.remark(out, &format!("{lines} matched as {algorithm}"))?;
+            }
+            for (count, one, many, problem) in [
+                (
+                    tally.improper,
+                    "line is",
+                    "lines are",
+                    "improperly formatted",
+                ),
+                (
+                    tally.unreadable,
+                    "listed file",
+                    "listed files",
+                    "could not be read",
+                ),
+                (
+                    tally.mismatched,
+                    "computed checksum",
+                    "computed checksums",
+                    "did NOT match",
+                ),
+            ] {
+                if count > 0 {
+                    out.remark(format_args!(
+                        "WARNING: {} {problem}",
+                        counted(count, one, many)
+                    ))?;
+                }
+            }
+            if self.flags.ignore_missing && tally.matched == 0 {
+                self.remark(out, "no file was verified")?;
+            }
+        }
+        let is_proper = tally.improper == 0 || !self.flags.strict;
+        Ok(tally.matched > 0 && tally.mismatched == 0 && tally.unreadable == 0 && is_proper)
+    }
+
+    fn remark(&self, out: &mut Printer, message: &str) -> io::Result<()> {
+        out.remark(format_args!("{}: {message}", self.list.display()))
+    }
+}
+
+fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

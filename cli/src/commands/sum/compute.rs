@@ -1,0 +1,113 @@
+//! Prints the digests of files.
+
+use std::{
+    io,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use hashlane_client::Algorithm;
+use serde_json::json;
+
+use super::{
+    args::Flags,
+    dialect::Dialect,
+    hasher::{self, Job, Report, Step, Sums},
+    printer::{Printer, cause},
+    walk::{Found, Walk},
+};
+use crate::output;
+
+/// Returns whether every file could be read.
+pub fn run(flags: &Flags) -> Result<bool> {
+    let algorithm = flags.algorithm.unwrap_or_default();
+    let found: Box<dyn Iterator<Item = Found> + Send> = if flags.recursive {
+        Box::new(Walk::new(flags.paths()))
+    } else {
+        Box::new(flags.paths().into_iter().map(Found::Named))
+    };
+    let job = move |path, known_regular| Job {
+        path,
+        known_regular,
+        algorithms: vec![algorithm],
+        extra: (),
+    };
+    let steps = found.map(move |found| match found {
+        Found::Named(path) => Step::Hash(job(path, false)),
+        Found::Regular(path) => Step::Hash(job(path, true)),
+        Found::Unreadable(path, error) => Step::Note(Skipped::Unreadable(path, error)),
+        Found::Output(path) => Step::Note(Skipped::Output(path)),
+    });
+    let mut listing = Listing {
+        flags,
+        algorithm,
+        tag: algorithm.to_string().to_ascii_uppercase(),
+        all_read: true,
+    };
+    hasher::run(flags, steps, &mut listing)?;
+    Ok(listing.all_read)
+}
+
+enum Skipped {
+    Unreadable(PathBuf, io::Error),
+    Output(PathBuf),
+}
+
+struct Listing<'a> {
+    flags: &'a Flags,
+    algorithm: Algorithm,
+    tag: String,
+    all_read: bool,
+}
+
+impl Listing<'_> {
+    fn line(&self, out: &mut Printer, path: &Path, hex: &[u8]) -> io::Result<()> {
+        let name = path.as_os_str().as_bytes();
+        let (escaped, end) = if self.flags.zero {
+            (None, b"\0")
+        } else {
+            (Dialect::of(Some(self.algorithm)).escape(name), b"\n")
+        };
+        let start: &[u8] = if escaped.is_some() { b"\\" } else { b"" };
+        let name = escaped.as_deref().unwrap_or(name);
+        if self.flags.tag {
+            out.line(&[start, self.tag.as_bytes(), b" (", name, b") = ", hex, end])
+        } else {
+            let mode = if self.flags.binary { b" *" } else { b"  " };
+            out.line(&[start, hex, mode, name, end])
+        }
+    }
+}
+
+impl Report<(), Skipped> for Listing<'_> {
+    fn file(&mut self, out: &mut Printer, job: Job<()>, sums: io::Result<Sums>) -> io::Result<()> {
+        let sums = match sums {
+            Ok(sums) => sums,
+            Err(error) => return self.note(out, Skipped::Unreadable(job.path, error)),
+        };
+        let hex = hex::encode(&*sums.digests[0]);
+        if !self.flags.json {
+            return self.line(out, &job.path, hex.as_bytes());
+        }
+        let algorithm = self.algorithm.to_string();
+        let fields = json!({"algorithm": algorithm, "hex": hex, "size_bytes": sums.size_bytes});
+        out.object(&job.path, fields)
+    }
+
+    fn note(&mut self, out: &mut Printer, skipped: Skipped) -> io::Result<()> {
+        match skipped {
+            Skipped::Output(path) => out.remark(format_args!(
+                "{}: left out, since the output goes there",
+                path.display()
+            )),
+            Skipped::Unreadable(path, error) => {
+                self.all_read = false;
+                if self.flags.json {
+                    out.object(&path, json!({"error": cause(&error)}))?;
+                }
+                out.remark(output::about_file(&path, &error))
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Standard output in blocks of whole lines, in step with remarks and the progress bar.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    os::unix::ffi::OsStrExt,
+    path::Path,
+    sync::Arc,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+
+use super::meter::Meter;
+use crate::output;
+
+/// A pipe takes this much in one piece, so the lines of `xargs -P` never mix.
+const BLOCK_BYTES: usize = 4096;
+
+pub struct Printer {
+    meter: Arc<Meter>,
+    block: Vec<u8>,
+    is_json: bool,
+    /// Held back until it is known whether a comma follows, so that every write ends a line.
+    last_object: Option<String>,
+}
+
+impl Printer {
+    pub fn new(meter: Arc<Meter>, is_json: bool) -> Self {
+        Self {
+            meter,
+            block: if is_json { b"[\n".into() } else { Vec::new() },
+            is_json,
+            last_object: None,
+        }
+    }
+
+    /// The parts include the line's ending.
+    pub fn line(&mut self, parts: &[&[u8]]) -> io::Result<()> {
+        let length: usize = parts.iter().map(|part| part.len()).sum();
+        if self.block.len() + length > BLOCK_BYTES {
+            self.flush()?;
+        }
+        (parts.iter()).for_each(|part| self.block.extend_from_slice(part));
+        Ok(())
+    }
+
+    /// Adds an object about a file to the JSON array.
+    pub fn object(&mut self, path: &Path, fields: Value) -> io::Result<()> {
+        let mut object = json!({"path": path.to_string_lossy()});
+        if path.to_str().is_none() {
+            object["path_base64"] = BASE64_STANDARD.encode(path.as_os_str().as_bytes()).into();
+        }
+        for (name, value) in fields.as_object().into_iter().flatten() {
+            object[name] = value.clone();
+        }
+        match self.last_object.replace(object.to_string()) {
+            Some(earlier) => self.line(&[b"  ", earlier.as_bytes(), b",\n"]),
+            None => Ok(()),
+        }
+    }
+
+    pub fn remark(&mut self, message: impl Display) -> io::Result<()> {
+        self.flush()?;
+        self.meter.aside(|| output::remark(message));
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        if self.block.is_empty() {
+            return Ok(());
+        }
+        let mut stdout = io::stdout();
+        let write = || stdout.write_all(&self.block).and_then(|()| stdout.flush());
+        let written = self.meter.aside(write);
+        self.block.clear();
+        written
+    }
+
+    /// Without this the array stays open, so a run that broke off is not valid JSON.
+    pub fn finish(mut self) -> io::Result<()> {
+        if let Some(last) = self.last_object.take() {
+            self.line(&[b"  ", last.as_bytes(), b"\n"])?;
+        }
+        if self.is_json {
+            self.line(&[b"]\n"])?;
+        }
+        self.flush()
+    }
+}
+
+impl Drop for Printer {
+    fn drop(&mut self) {
+        // The lines before a failure are still right, and that failure is the one to report.
+        let _ = self.flush();
+        self.meter.close();
+    }
+}
+
+/// An error's text, without the "(os error 2)".
+pub fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).into()
+}
