@@ -24,6 +24,11 @@ def stub(server):
     return server.stub
 
 
+@pytest.fixture(params=["in process", "server"])
+def where(request, server):
+    return ["--server", server.address] if request.param == "server" else []
+
+
 @pytest.fixture(params=BACKENDS)
 def backend(request):
     """Each backend passes the same tests."""

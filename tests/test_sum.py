@@ -1,18 +1,22 @@
 """hashlane sum, in process and through a server."""
 
+import base64
+import contextlib
+import json
+import os
+import pty
 import socket
+import subprocess
+import termios
+import time
 
 import pytest
 
-from served import HASHLANE
+from served import ENVIRONMENT, HASHLANE
 from support import cavp
+from support.examples import examples, run_examples
 from support.tools import hashlane, program, run
 from support.wire import KIB, MIB, digest
-
-
-@pytest.fixture(params=["in process", "server"])
-def where(request, server):
-    return ["--server", server.address] if request.param == "server" else []
 
 
 @pytest.fixture
@@ -69,3 +73,130 @@ def test_the_server_comes_from_the_environment_and_its_absence_is_named():
         address = f"127.0.0.1:{unused.getsockname()[1]}"
         error = hashlane("sum", env={"HASHLANE_SERVER": address}, code=1).stderr.decode()
     assert address in error and "refused" in error
+
+
+@pytest.fixture
+def tree(tmp_path, data):
+    for index in range(1500):
+        path = tmp_path / "tree" / ["a", "a.d", "a/b", "B", "a-"][index % 5] / str(index)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data[index : index + (index * 300 if index % 50 == 0 else index)])
+    for name in ("a.txt", ".hidden", os.fsdecode(b"new\nline\xff")):
+        (tmp_path / "tree" / name).touch()
+    (tmp_path / "tree/a/loop").symlink_to("..")
+    (tmp_path / "tree/link").symlink_to("a.txt")
+    os.mkfifo(tmp_path / "tree/fifo")
+    return tmp_path / "tree"
+
+
+def found_and_sorted(folder):
+    script = 'find . -type f -print0 | LC_ALL=C sort -z | xargs -0 "$0"'
+    return run("sh", "-c", script, program("sha512sum"), cwd=folder).stdout
+
+
+def test_a_tree_is_listed_as_find_and_sort_list_it(where, tree):
+    assert hashlane("sum", "-ra", "sha512", *where, cwd=tree).stdout == found_and_sorted(tree)
+
+
+def test_batches_fit_the_smallest_limits_of_a_server(start_server, tree):
+    server = start_server("--max-message-bytes", "256KiB", "--max-batch-items", "3")
+    done = hashlane("sum", "-ra", "sha512", "--server", server.address, cwd=tree)
+    assert done.stdout == found_and_sorted(tree)
+
+
+def test_arguments_keep_their_order_and_their_links_are_followed(tree):
+    done = hashlane("sum", "-r", "link", "absent", "a/loop/B", "-", cwd=tree, code=1)
+    names = done.stdout.decode().split()[1::2]
+    assert (names[:2], names[-1], len(names)) == (["link", "a/loop/B/1003"], "-", 302)
+
+
+def test_a_list_inside_its_own_tree_verifies(tree):
+    done = run("sh", "-c", '"$0" sum -r > SUMS && "$0" sum -c --quiet SUMS', HASHLANE, cwd=tree)
+    assert b"./SUMS: left out" in done.stderr
+
+
+def test_json_keeps_names_that_are_not_utf8(tmp_path):
+    assert json.loads(hashlane("sum", "-r", "--json", tmp_path).stdout) == []
+    (tmp_path / os.fsdecode(b"\xff")).write_bytes(b"abc")
+    done = hashlane("sum", "--json", b"\xff", "absent", cwd=tmp_path, code=1)
+    name = {"path": "\ufffd", "path_base64": base64.b64encode(b"\xff").decode()}
+    assert json.loads(done.stdout) == [
+        name | {"algorithm": "sha512/256", "hex": digest(b"abc").hex(), "size_bytes": 3},
+        {"path": "absent", "error": "No such file or directory"},
+    ]
+
+
+@pytest.mark.parametrize("flags", ["--quiet", "--strict", "--tag -t", "-c --tag", "-cz", "-cr"])
+def test_flags_that_make_no_sense_are_usage_errors(flags):
+    assert hashlane("sum", *flags.split(), code=2).stdout == b""
+
+
+def test_fifos_that_one_writer_fills_in_turn(tmp_path):
+    (tmp_path / "small").touch()
+    fifos = [f"fifo{index}" for index in range(20)]
+    for name in fifos:
+        os.mkfifo(tmp_path / name)
+    names = [name for fifo in fifos for name in (*["small"] * 20, fifo)]
+    writer = f"for name in {' '.join(fifos)}; do head -c 99999 /dev/zero > $name; done"
+    script = 'timeout 60 sh -c "$1" & shift; timeout 60 "$0" sum "$@"'
+    done = run("sh", "-c", script, HASHLANE, writer, *names, cwd=tmp_path)
+    assert done.stdout.decode().count(digest(bytes(99999)).hex()) == len(fifos)
+
+
+def start(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.Popen([HASHLANE, "sum", *arguments], env=ENVIRONMENT, **options)
+
+
+def test_a_closed_pipe_ends_quietly_and_a_full_disk_does_not(tree):
+    with start("-r", tree) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
+    with open("/dev/full", "wb") as full, start(tree / "a.txt", stdout=full) as process:
+        assert b"No space left" in process.stderr.read() and process.wait() == 1
+
+
+def test_a_file_that_shrinks_gives_the_digest_of_what_was_read(tmp_path):
+    path = tmp_path / "sparse"
+    path.touch()
+    os.truncate(path, 1 << 40)
+    with start("--json", path) as process:
+        time.sleep(0.3)
+        os.truncate(path, 0)
+        [result] = json.loads(process.stdout.read())
+    assert (process.returncode, result["hex"]) == (0, digest(bytes(result["size_bytes"])).hex())
+
+
+def test_a_terminal_shows_progress_while_the_work_is_slow():
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    command, env = [HASHLANE, "sum"], ENVIRONMENT | {"TERM": "xterm"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": terminal}
+    with subprocess.Popen(command, env=env, bufsize=0, **pipes) as process:
+        os.close(terminal)
+        os.set_blocking(screen, False)
+        shown, sent = b"", 0
+        while b"hashing" not in shown:
+            assert sent < 600, "no bar appeared"
+            sent += process.stdin.write(b"x")
+            time.sleep(0.05)
+            with contextlib.suppress(BlockingIOError):
+                shown += os.read(screen, 4096)
+        printed = process.communicate()[0]
+    assert digest(b"x" * sent).hex().encode() in printed and b"hashing" not in printed
+    assert os.read(screen, 4096).endswith(b"\x1b[2K")
+    os.close(screen)
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_completions_know_the_flags(shell):
+    assert b"ignore-missing" in hashlane("completions", shell).stdout
+
+
+def test_the_examples_of_the_manual_run(tmp_path):
+    blocks = [block for blocks in examples("docs/sum.md").values() for block in blocks]
+    printed = run_examples(blocks, tmp_path, {"HOME": str(tmp_path)})
+    assert "release/notes.txt: OK" in printed and digest(b"abc").hex() in printed
+    script = "source .local/share/bash-completion/completions/hashlane; complete -p hashlane"
+    run("bash", "-ec", script, cwd=tmp_path)
