@@ -1,6 +1,8 @@
 """`hashlane sum` on cached files, beside the usual commands."""
 
+import itertools
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -8,10 +10,18 @@ from measure import compare, heading, timed
 from served import HASHLANE
 
 OPENSSL = ("openssl", "dgst", "-sha512-256")
+TREE_FILES = 20_000
+# Headers, manuals, scripts and data: files of the sizes that people have.
+TREE_SOURCES = ("/usr/include", "/usr/share", "/usr/lib")
 
 
 def run() -> None:
     heading()
+    large_files()
+    tree()
+
+
+def large_files() -> None:
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, str(index)) for index in range(16)]
         for file in files:
@@ -32,4 +42,27 @@ def run() -> None:
                 "`openssl dgst`",
                 lambda: 1e3 * getattr(timed(*OPENSSL, files[0]), clock),  # noqa: B023
                 at_most=1.15,
+            )
+
+
+def tree() -> None:
+    paths = (path for source in TREE_SOURCES for path in sorted(Path(source).rglob("*")))
+    regular = (path for path in paths if not path.is_symlink() and path.is_file())
+    readable = (path for path in regular if os.access(path, os.R_OK))
+    files = list(itertools.islice(readable, TREE_FILES))
+    with tempfile.TemporaryDirectory() as folder:
+        for file in files:
+            copy = Path(folder, *file.parts[2:])
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
+        os.sync()
+        megabytes = sum(file.stat().st_size for file in files) / 1e6
+        pipeline = 'find "$0" -type f -print0 | xargs -0 sha512sum'
+        for clock, target in (("wall", 0.5), ("cpu", None)):
+            compare(
+                f"`sum -r` on {len(files):,} files from `/usr`, {megabytes:.0f} MB, {clock} ms",
+                lambda: 1e3 * getattr(timed(HASHLANE, "sum", "-r", folder), clock),  # noqa: B023
+                "`find`, `xargs sha512sum`",
+                lambda: 1e3 * getattr(timed("sh", "-c", pipeline, folder), clock),  # noqa: B023
+                at_most=target,
             )
