@@ -1,11 +1,12 @@
 # Each target installs what it needs, with scripts/need.
 SHELL := bash
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/venv/bin:$(PATH)
-export PYTHONPATH := $(CURDIR)/scripts
+export PYTHONPATH := $(CURDIR)/scripts:$(CURDIR)/clients/python
 export HASHLANE_REQUIRE_SIMULATORS := 1
 BUILD := $(or $(CARGO_TARGET_DIR),target)/release
 
 .PHONY: demo build example-plugin test lint test-full test-emulated bench hls synth waveform
+.PHONY: test-install python-messages
 .NOTPARALLEL:
 
 demo: build
@@ -22,7 +23,8 @@ example-plugin:
 		backends/plugin/example/openssl.c -o $(BUILD)/libhashlane_openssl.so -lcrypto
 
 test: lint build example-plugin
-	@scripts/need openssl grpcurl promtool polyphony
+	@scripts/need curl openssl casync grpcurl promtool polyphony
+	@scripts/need haproxy kustomize
 	@scripts/need openssl4 softhsm ssh-keygen
 	cargo test --release --locked
 	pytest -m 'not full'
@@ -39,6 +41,7 @@ lint:
 	buf format --diff --exit-code proto
 
 test-full: test test-emulated
+	@scripts/need seaweedfs
 	pytest -m full
 
 test-emulated:
@@ -46,9 +49,18 @@ test-emulated:
 	backends/cpu/emulated/aarch64.sh
 	backends/cpu/emulated/avx512.sh
 
+# Installs the last commit in four ways. test-full runs it among the tests marked full.
+test-install:
+	@scripts/need python verilator
+	pytest tests/test_install.py
+
+python-messages:
+	@scripts/need python
+	python3 scripts/python_messages.py
+
 # make bench SECTIONS="kernels files" ROUNDS=9; RECORD=1 puts the figures in the docs.
 bench: build
-	@scripts/need python openssl
+	@scripts/need python openssl casync
 ifeq ($(shell uname -m),x86_64)
 	@scripts/need ipsec-mb
 	$(CC) -O2 -Wall -o $(BUILD)/ipsec_mb bench/peers/ipsec_mb.c -lIPSec_MB

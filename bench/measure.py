@@ -20,6 +20,7 @@ Figure = Callable[[], float]
 class Timing:
     cpu: float
     wall: float
+    peak_mib: float
 
 
 def output(*command: object) -> str:
@@ -36,7 +37,8 @@ def timed(*command: object) -> Timing:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, words)
-    return Timing(usage.ru_utime + usage.ru_stime, time.perf_counter() - start)
+    wall = time.perf_counter() - start
+    return Timing(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
 
 
 def openssl_speed(message_bytes: int, algorithm: str = "sha512-256") -> float:
@@ -94,5 +96,5 @@ def verdict(value: float, at_least: float | None, at_most: float | None) -> str:
     if at_least is not None:
         return f"≥ {at_least:g}" + ("" if value >= at_least else " **missed**")
     if at_most is not None:
-        return f"≤ {at_most:g}" + ("" if value <= at_most else " **missed**")
+        return f"≤ {at_most:.3g}" + ("" if value <= at_most else " **missed**")
     return ""

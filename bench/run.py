@@ -4,8 +4,10 @@ import argparse
 import contextlib
 import io
 
+import dedup
 import files
 import kernels
+import python_client
 import service
 import signing
 import simulators
@@ -16,7 +18,9 @@ SECTIONS = {
     "kernels": kernels.run,
     "service": service.run,
     "files": files.run,
+    "python": python_client.run,
     "signing": signing.run,
+    "dedup": dedup.run,
     "simulators": simulators.run,
 }
 

@@ -25,8 +25,8 @@ class Variant:
     slots: int = 1
     algorithm: str = "sha512"
     seeds: int = 1
-    # Placed as densely as usual, it is too congested to route.
-    spread: bool = False
+    # The default router does not finish some congested designs.
+    router: str = "router1"
 
     @property
     def word_bytes(self) -> int:

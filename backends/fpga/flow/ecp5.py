@@ -65,10 +65,10 @@ class Netlist:
         script = f"{read}; read_verilog -sv shell.sv; synth_ecp5 -top shell -json netlist.json"
         tool("yosys", folder, "-l", "yosys.log", "-p", script)
 
-    def place_and_route(self, seed: int, spread: bool) -> Placed:
+    def place_and_route(self, seed: int, router: str) -> Placed:
         log = self._folder / f"nextpnr-{seed}.log"
         flags = ["--timing-allow-fail", "--lpf-allow-unconstrained", "--seed", str(seed)]
-        flags += ["--placer-heap-beta", "0.35"] * spread
+        flags += ["--router", router]
         tool(
             "nextpnr-ecp5", self._folder, *DEVICE, *flags, "--json", "netlist.json", "-l", log.name
         )

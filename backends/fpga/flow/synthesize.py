@@ -53,7 +53,7 @@ class Run:
         identity, simulation = self.identity(), Simulation(self.variant, self.bus)
         folder = WORK / f"synthesis-{self.variant.name}-{self.interface}"
         netlist = Netlist(folder, self.variant.top, identity["parameters"])
-        placed = [netlist.place_and_route(n + 1, self.variant.spread) for n in range(self.seeds)]
+        placed = [netlist.place_and_route(n + 1, self.variant.router) for n in range(self.seeds)]
         mhz, cycles = statistics.median(p.mhz for p in placed), simulation.cycles_per_block()
         return {
             "cycles_per_block": cycles,
