@@ -1,0 +1,72 @@
+# Replicas behind HAProxy, with Prometheus and Grafana. docs/deployment.md lists the variables.
+
+x-confined: &confined
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+# Without a value, each comes from the environment or else from the Dockerfile.
+x-base-images: &base-images [RUST_IMAGE, RUNTIME_IMAGE]
+
+services:
+  hashlane:
+    <<: *confined
+    build: {context: ., target: service, args: *base-images}
+    restart: unless-stopped
+    deploy:
+      replicas: ${REPLICAS:-3}
+    environment:
+      # The only way in from outside is HAProxy's port, on loopback.
+      HASHLANE_ALLOW_UNAUTHENTICATED: "true"
+      HASHLANE_LOG_FORMAT: json
+    # Above the server's own 30 s for open streams.
+    stop_grace_period: 35s
+
+  haproxy:
+    <<: *confined
+    image: ${HAPROXY_IMAGE:-haproxy:3.0}
+    restart: unless-stopped
+    depends_on: [hashlane]
+    ports: ["127.0.0.1:${GRPC_PORT:-50051}:50051"]
+    volumes: ["./deploy/haproxy:/usr/local/etc/haproxy:ro"]
+    ulimits:
+      nofile: 16384
+
+  prometheus:
+    <<: *confined
+    image: ${PROMETHEUS_IMAGE:-prom/prometheus:v3.5.0}
+    restart: unless-stopped
+    ports: ["127.0.0.1:${PROMETHEUS_PORT:-9090}:9090"]
+    volumes: ["./deploy/prometheus:/etc/prometheus:ro", "prometheus:/prometheus"]
+
+  grafana:
+    image: ${GRAFANA_IMAGE:-grafana/grafana:12.1.0}
+    restart: unless-stopped
+    depends_on: [prometheus]
+    ports: ["127.0.0.1:${GRAFANA_PORT:-3000}:3000"]
+    environment:
+      # Anyone may look, and there is no default password to forget.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: "true"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/hashlane.json
+    volumes:
+      - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
+      - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
+
+  # Checks every digest, and prints the bytes that it sent.
+  bench:
+    <<: *confined
+    profiles: [bench]
+    build: {context: ., target: bench, args: *base-images}
+    depends_on: [haproxy]
+    command:
+      - streams
+      - haproxy:50051
+      - ${BENCH_BACKEND:-cpu}
+      - ${BENCH_STREAMS:-16}
+      - ${BENCH_STREAM_BYTES:-16777216}
+      - ${BENCH_SECONDS:-60}
+
+volumes:
+  prometheus:
