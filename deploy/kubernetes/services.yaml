@@ -1,0 +1,19 @@
+# Balances connections, so all the calls of one client go to one pod.
+apiVersion: v1
+kind: Service
+metadata:
+  name: hashlane
+spec:
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+---
+# An address for each ready pod, for proxies and clients that balance each call.
+apiVersion: v1
+kind: Service
+metadata:
+  name: hashlane-pods
+spec:
+  clusterIP: None
+  ports:
+    - {name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+    - {name: metrics, port: 9464, targetPort: metrics}
