@@ -132,6 +132,16 @@ def test_restore_keeps_a_link_and_a_private_mode(dedup):
     assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"new", 0o600)
 
 
+def test_restore_keeps_a_shared_mode_and_appends_to_standard_output(dedup):
+    dedup.add(b"new")
+    (target := dedup.folder / "target").touch()
+    target.chmod(0o666)
+    dedup.run("restore", dedup.index(), target)
+    command = [HASHLANE, "dedup", "restore", dedup.index(), "/dev/stdout", "--store", dedup.store]
+    run("sh", "-c", '"$@" >> "$0"', target, *command)
+    assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"newnew", 0o666)
+
+
 def test_restore_writes_into_a_pipe(dedup):
     dedup.add(b"piped")
     os.mkfifo(pipe := dedup.folder / "pipe")

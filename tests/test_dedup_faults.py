@@ -134,7 +134,8 @@ def test_short_chunk_files_are_not_reused(dedup, data):
     for file, end in zip(files, [0, 3, 9, 5000, -1], strict=False):
         overwrite(file, file.read_bytes()[:end])
     overwrite(files[5], bytes(files[5].stat().st_size))
-    assert dedup.add(data, "b")["repaired_chunks"] == 6
+    overwrite(files[6], files[6].read_bytes()[:4096].ljust(files[6].stat().st_size, b"\0"))
+    assert dedup.add(data, "b")["repaired_chunks"] == 7
     assert dedup.restore("a") == data
 
 

@@ -53,6 +53,8 @@ def test_every_backend(server, backend):
         ("/v1/hash?expected_size_bytes=2", ["-d", "a"], 400, "got 1 bytes"),
         ("/v1/hash", ["-F", "file=a"], 400, "--data-binary"),
         ("/v1/hash", ["-d", "a", "-H", "Content-Encoding: gzip"], 400, "Content-Encoding"),
+        ("/v1/hash", ["-d", "a", "-H", "Transfer-Encoding: gzip, chunked"], 400, "but chunked"),
+        ("/v1/hash", ["-X", "POST"], 400, "Content-Length"),
         ("/v1/hash", [], 405, "POST"),
         ("/", [], 404, "/v1/hash"),
     ],

@@ -3,6 +3,7 @@
 import contextlib
 import resource
 import socket
+import time
 
 import pytest
 
@@ -84,6 +85,16 @@ def test_a_call_that_sends_nothing(start_server, connect):
     connection.call("HashStream")
     ((code, message),) = eventually(lambda: connection.sync() or connection.endings).values()
     assert code == TIMED_OUT and "first_message_timeout" in message
+
+
+def test_a_request_that_only_trickles(start_server, connect):
+    connection = connect(start_server("--idle-timeout", "2s"))
+    connection.call("HashStream", LARGE[:100])
+    while not connection.endings:
+        connection.h2.send_data(1, b"\0")
+        time.sleep(0.05)
+        connection.sync()
+    assert connection.endings[1][0] == TIMED_OUT and "to arrive" in connection.endings[1][1]
 
 
 def test_connections_that_are_silent_idle_or_deaf_are_closed(start_server, connect):

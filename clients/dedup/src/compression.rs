@@ -66,7 +66,11 @@ pub fn is_complete(frame: &[u8], stated: usize) -> bool {
     if !frame.starts_with(ZSTD_MAGIC) {
         return Codec::default().decompress(frame, stated).is_ok();
     }
-    zstd_safe::find_frame_compressed_size(frame) == Ok(frame.len())
+    // Some file systems keep a file's length and lose its last sectors. A sound frame that ends
+    // like that is rare, and is only written again.
+    let last_sector = frame.chunks(512).next_back().unwrap_or_default();
+    last_sector.iter().any(|&byte| byte != 0)
+        && zstd_safe::find_frame_compressed_size(frame) == Ok(frame.len())
         && zstd_safe::get_frame_content_size(frame)
             .is_ok_and(|size| size.is_none_or(|size| size == stated as u64))
 }

@@ -71,7 +71,15 @@ impl Target {
             Ok(found) if !found.is_file() => {
                 return File::options().write(true).open(path).map(Self::InPlace);
             }
-            // A link stays a link, and a private file stays private.
+            // Such a name stands for an open descriptor, whose file must not be replaced.
+            Ok(_)
+                if ["/dev/stdout", "/dev/fd", "/proc"]
+                    .iter()
+                    .any(|start| path.starts_with(start)) =>
+            {
+                return File::options().append(true).open(path).map(Self::InPlace);
+            }
+            // A link to a file stays a link, and a private file stays private.
             Ok(found) => (
                 path.canonicalize()?,
                 Some(found.permissions().mode() & 0o777),
@@ -80,6 +88,12 @@ impl Target {
             Err(error) => return Err(error),
         };
         let staged = Staged::beside(&path, mode.unwrap_or(READ_WRITE))?;
+        if let Some(mode) = mode {
+            // The umask applies only to a new file.
+            staged
+                .file()
+                .set_permissions(fs::Permissions::from_mode(mode))?;
+        }
         Ok(Self::Staged {
             staged,
             path: path.into(),

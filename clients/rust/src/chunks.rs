@@ -2,10 +2,14 @@ use bytes::Bytes;
 use futures_util::FutureExt;
 use hashlane_engine::{Chunk, ChunkStream, ChunkSummary};
 
-use crate::{Error, remote::RemoteChunks};
+use crate::{Error, ErrorKind, remote::RemoteChunks};
 
 /// A stream that is being cut into chunks. Dropping it cancels the work.
-pub struct ChunkUpload(Sink);
+pub struct ChunkUpload {
+    sink: Sink,
+    /// A write that failed or was dropped may have lost data or chunks.
+    is_broken: bool,
+}
 
 enum Sink {
     Local(Box<ChunkStream>),
@@ -14,20 +18,42 @@ enum Sink {
 
 impl ChunkUpload {
     pub(crate) fn local(stream: ChunkStream) -> Self {
-        Self(Sink::Local(Box::new(stream)))
+        Self {
+            sink: Sink::Local(Box::new(stream)),
+            is_broken: false,
+        }
     }
 
     pub(crate) fn remote(chunks: RemoteChunks) -> Self {
-        Self(Sink::Remote(chunks))
+        Self {
+            sink: Sink::Remote(chunks),
+            is_broken: false,
+        }
     }
 
     /// Appends data, and returns the next chunks that are ready. They lag by a few MiB.
+    /// If it fails, or its future is dropped, so does all that follows.
     pub async fn write(&mut self, data: impl Into<Bytes>) -> Result<Vec<Chunk>, Error> {
-        let stream = match &mut self.0 {
+        self.check()?;
+        self.is_broken = true;
+        let chunks = self.write_all(data.into()).await?;
+        self.is_broken = false;
+        Ok(chunks)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let message = "an earlier write did not complete; start a new upload";
+        (!self.is_broken)
+            .then_some(())
+            .ok_or_else(|| Error::new(ErrorKind::Invalid, message))
+    }
+
+    async fn write_all(&mut self, data: Bytes) -> Result<Vec<Chunk>, Error> {
+        let stream = match &mut self.sink {
             Sink::Local(stream) => stream,
-            Sink::Remote(remote) => return remote.write(data.into()).await,
+            Sink::Remote(remote) => return remote.write(data).await,
         };
-        stream.write(data.into()).await?;
+        stream.write(data).await?;
         let mut chunks = stream
             .next_page()
             .now_or_never()
@@ -40,7 +66,8 @@ impl ChunkUpload {
 
     /// Ends the stream, and returns the remaining chunks.
     pub async fn finish(self) -> Result<(Vec<Chunk>, ChunkSummary), Error> {
-        let mut stream = match self.0 {
+        self.check()?;
+        let mut stream = match self.sink {
             Sink::Local(stream) => stream,
             Sink::Remote(remote) => return remote.finish().await,
         };

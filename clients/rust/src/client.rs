@@ -13,7 +13,7 @@ pub struct Client(Target);
 #[derive(Clone)]
 enum Target {
     Local(Engine),
-    Remote(Remote),
+    Remote(Box<Remote>),
 }
 
 impl Client {
@@ -24,9 +24,8 @@ impl Client {
 
     /// Like [`connect`](Self::connect), with settings.
     pub async fn connect_with(address: &str, connection: &Connection) -> Result<Self, Error> {
-        Ok(Self(Target::Remote(
-            Remote::connect(address, connection).await?,
-        )))
+        let remote = Remote::connect(address, connection).await?;
+        Ok(Self(Target::Remote(Box::new(remote))))
     }
 
     /// Hashes in this process.

@@ -21,6 +21,7 @@ impl Upload {
     }
 
     /// Appends data of any size, and waits while too much is still unhashed.
+    /// Dropping the future after its first poll ends the wait, but all the data still counts.
     pub async fn write(&mut self, data: impl Into<Bytes>) -> Result<(), Error> {
         match &mut self.0 {
             Sink::Local(stream) => Ok(stream.write([data.into()]).await?),

@@ -52,9 +52,24 @@ fn check_body_is_the_message(head: &Parts) -> Result<(), Status> {
             "send the file itself as the body, as curl --data-binary or -T does, not a form",
         ));
     }
-    if text(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != b"identity") {
+    let is_other_than = |name, plain: &[u8]| {
+        (head.headers.get_all(name).iter())
+            .any(|value| !value.as_bytes().eq_ignore_ascii_case(plain))
+    };
+    if is_other_than(header::CONTENT_ENCODING, b"identity")
+        || is_other_than(header::TRANSFER_ENCODING, b"chunked")
+    {
         return Err(Status::invalid_argument(
-            "send the body without a Content-Encoding",
+            "send the body without a Content-Encoding, and with no Transfer-Encoding but chunked",
+        ));
+    }
+    // HTTP/1 takes such a body to be empty, whatever follows.
+    let has_length = [header::CONTENT_LENGTH, header::TRANSFER_ENCODING]
+        .iter()
+        .any(|name| head.headers.contains_key(name));
+    if head.version < http::Version::HTTP_2 && !has_length {
+        return Err(Status::invalid_argument(
+            "send a Content-Length, or a chunked body",
         ));
     }
     Ok(())

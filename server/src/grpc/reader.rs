@@ -6,7 +6,7 @@ use bytes::{Buf, Bytes};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use prost::Message;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use tonic::Status;
 
 use super::{Rope, decode};
@@ -24,6 +24,8 @@ pub(crate) struct Reader {
     unread: Rope,
     /// The length of the request whose prefix has been read.
     announced: Option<usize>,
+    /// When the call first had to wait for the rest of that request.
+    incomplete_since: Option<Instant>,
     limits: Limits,
     received_bytes: usize,
     /// What the call holds outside this reader and the engine's queues.
@@ -37,6 +39,7 @@ impl Reader {
             body,
             unread: Rope::default(),
             announced: None,
+            incomplete_since: None,
             limits,
             received_bytes: 0,
             retained_bytes: 0,
@@ -106,7 +109,24 @@ impl Reader {
         Ok(None)
     }
 
+    /// Otherwise a byte now and then would hold a large request's memory for ever.
+    fn check_pace(&mut self) -> Result<(), Status> {
+        let patience = self.limits.idle_timeout;
+        if self
+            .incomplete_since
+            .get_or_insert_with(Instant::now)
+            .elapsed()
+            <= patience
+        {
+            return Ok(());
+        }
+        Err(Status::deadline_exceeded(format!(
+            "a request took over {patience:?} to arrive, which is the server's idle_timeout; send smaller ones"
+        )))
+    }
+
     fn take_prefix(&mut self) -> Result<usize, Status> {
+        self.incomplete_since = None;
         let (compressed, len) = (self.unread.get_u8(), self.unread.get_u32() as usize);
         if compressed != 0 {
             return Err(Status::unimplemented(
@@ -122,6 +142,9 @@ impl Reader {
     /// Reads until `len` bytes are at hand. `false` means that the client closed its side first.
     async fn fill(&mut self, len: usize) -> Result<bool, Status> {
         while self.unread.remaining() < len {
+            if self.announced.is_some() {
+                self.check_pace()?;
+            }
             let frame = match timeout(STALL, self.body.frame()).await {
                 Ok(frame) => frame,
                 Err(_) => {

@@ -1,6 +1,8 @@
 //! One message as a chain of `HashStream` calls, each from the checkpoint of the one before.
 //! When a call fails, only its own data is sent again.
 
+use std::collections::VecDeque;
+
 use bytes::Bytes;
 use hashlane_engine::{Checkpoint, Hashed, Receipt};
 use hashlane_proto::v1::{HashStreamRequest, HashStreamResponse};
@@ -18,6 +20,8 @@ pub(crate) struct RemoteUpload {
     options: Options,
     /// Where this leg starts; empty at the start of the message.
     checkpoint: Bytes,
+    /// Written, but in no leg yet. It is kept here so that a cancelled write loses nothing.
+    waiting: VecDeque<Bytes>,
     /// This leg's data, its cost, and how many of its messages `call` has had.
     messages: Vec<Bytes>,
     leg_bytes: usize,
@@ -26,7 +30,7 @@ pub(crate) struct RemoteUpload {
     retries: Retries,
     /// Of the legs so far.
     receipt: Receipt,
-    /// A failed write may have taken only part of its data, so no digest may follow it.
+    /// Once the retries are used up, everything fails with this.
     failure: Option<Error>,
 }
 
@@ -36,6 +40,7 @@ impl RemoteUpload {
             remote: remote.clone(),
             options: options.clone(),
             checkpoint: from.map(Checkpoint::to_bytes).unwrap_or_default().into(),
+            waiting: VecDeque::new(),
             messages: Vec::new(),
             leg_bytes: 0,
             sent: 0,
@@ -48,10 +53,18 @@ impl RemoteUpload {
 
     pub async fn write(&mut self, mut data: Bytes) -> Result<(), Error> {
         while !data.is_empty() {
+            self.waiting
+                .push_back(data.split_to(data.len().min(MESSAGE_BYTES)));
+        }
+        self.flush().await
+    }
+
+    async fn flush(&mut self) -> Result<(), Error> {
+        while !self.waiting.is_empty() {
             if self.leg_bytes >= LEG_BYTES {
                 self.end_leg(false).await?;
             }
-            let message = data.split_to(data.len().min(MESSAGE_BYTES));
+            let message = self.waiting.pop_front().unwrap_or_default();
             self.leg_bytes += message.len().max(LEAST_MESSAGE_BYTES);
             self.messages.push(message);
             while let Err(error) = self.catch_up().await {
@@ -62,6 +75,7 @@ impl RemoteUpload {
     }
 
     pub async fn finish(mut self) -> Result<Hashed, Error> {
+        self.flush().await?;
         let digest = convert::digest(&self.end_leg(true).await?)?;
         Ok(Hashed {
             digest,
@@ -70,6 +84,7 @@ impl RemoteUpload {
     }
 
     pub async fn suspend(mut self) -> Result<Checkpoint, Error> {
+        self.flush().await?;
         self.end_leg(false).await?;
         Ok(Checkpoint::from_bytes(&self.checkpoint)?)
     }
