@@ -1,6 +1,7 @@
 //! Gets chunks from a store, decompressed and checked, on several threads and in order.
 
 use std::{
+    cmp::Reverse,
     collections::{HashMap, HashSet},
     sync::mpsc,
     thread,
@@ -8,10 +9,13 @@ use std::{
 
 use bytes::Bytes;
 
-use crate::{Entry, Error, Flaw, Hasher, Naming, Store, compression::Codec, store::threads_for};
+use crate::{
+    Entry, Error, Flaw, Hasher, Naming, Store, compression::Codec, hasher::REQUEST_BYTES,
+    store::threads_for,
+};
 
-/// Enough chunks to keep the lanes full, in half of what one request may hold.
-const BATCH_BYTES: usize = 2 << 20;
+/// The last chunks of each batch leave lanes empty, so batches are as large as they can be.
+const BATCH_BYTES: usize = REQUEST_BYTES;
 const BATCH_CHUNKS: usize = 1024;
 
 type Fetched = Result<Bytes, Flaw>;
@@ -79,7 +83,10 @@ fn fetch_batch(
 ) -> Result<HashMap<Entry, Fetched>, Error> {
     let mut chunks = HashMap::new();
     let (mut readable, mut data) = (Vec::new(), Vec::new());
-    for entry in batch {
+    // Neighbours share a pass through the lanes, which is full only if they are alike in size.
+    let mut by_size: Vec<_> = batch.iter().collect();
+    by_size.sort_by_key(|entry| Reverse(entry.size_bytes));
+    for entry in by_size {
         if chunks.contains_key(entry) {
             continue;
         }

@@ -7,7 +7,7 @@ use tokio::runtime::Handle;
 use crate::{ChunkId, Error, Naming};
 
 /// The most data that a server takes in one request.
-const REQUEST_BYTES: usize = 4 << 20;
+pub const REQUEST_BYTES: usize = 4 << 20;
 
 /// What cuts and hashes: a server, or an engine in this process.
 #[derive(Clone)]

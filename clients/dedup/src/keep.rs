@@ -13,6 +13,10 @@ use crate::{Entry, Error, Flaw, Store, compression::Codec, store::threads_for};
 /// Enough that the reader and a keeper seldom wait for each other.
 const QUEUE_BYTES: usize = 4 << 20;
 const QUEUE_CHUNKS: usize = 64;
+/// Chunks are queued in bursts. A reader that went on after each one would feed the lanes a
+/// trickle, and wake a keeper each time.
+const BURST_BYTES: usize = 4 << 20;
+const BURST_CHUNKS: usize = 1024;
 
 /// What [`add`](crate::add) did.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,6 +45,8 @@ impl Added {
 
 pub struct Keepers<'scope> {
     queue: mpsc::SyncSender<(Entry, Vec<Bytes>)>,
+    burst: Vec<(Entry, Vec<Bytes>)>,
+    burst_bytes: usize,
     threads: Vec<ScopedJoinHandle<'scope, ()>>,
     outcome: Arc<Mutex<Outcome>>,
 }
@@ -88,6 +94,8 @@ impl<'scope> Keepers<'scope> {
             .collect();
         Self {
             queue,
+            burst: Vec::new(),
+            burst_bytes: 0,
             threads,
             outcome,
         }
@@ -95,13 +103,24 @@ impl<'scope> Keepers<'scope> {
 
     /// Waits while the queue is full. An error may be that of an earlier chunk.
     pub fn keep(&mut self, entry: Entry, parts: Vec<Bytes>) -> Result<(), Error> {
-        let is_queued = self.queue.send((entry, parts)).is_ok();
+        self.burst_bytes += entry.size_bytes;
+        self.burst.push((entry, parts));
+        if self.burst_bytes < BURST_BYTES && self.burst.len() < BURST_CHUNKS {
+            return Ok(());
+        }
+        self.flush()
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        self.burst_bytes = 0;
+        let is_queued = self.burst.drain(..).all(|job| self.queue.send(job).is_ok());
         let failure = self.outcome.lock().failure.take();
         assert!(is_queued || failure.is_some(), "the keepers panicked");
         failure.map_or(Ok(()), Err)
     }
 
-    pub fn finish(self) -> Result<Added, Error> {
+    pub fn finish(mut self) -> Result<Added, Error> {
+        self.flush()?;
         drop(self.queue);
         for thread in self.threads {
             thread.join().expect("a keeper panicked");

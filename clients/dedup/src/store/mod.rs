@@ -11,7 +11,7 @@ pub use folder::Folder;
 use crate::{ChunkId, Entry, Error, Flaw};
 
 /// What the threads of one operation may have in hand together, unless one chunk is larger.
-const WORKING_BYTES: usize = 32 << 20;
+const WORKING_BYTES: usize = 64 << 20;
 
 /// An outer error is the store's, and ends the operation. An inner one concerns one chunk.
 pub trait Store: Sync {
