@@ -52,12 +52,13 @@ def test_10_000_idle_streams(start_server, connect, record_property):
 
 @pytest.mark.parametrize("hog", HOGS)
 @pytest.mark.parametrize(
-    ("attempts", "budget_mib"), [(500, 96), pytest.param(10_000, 1024, marks=pytest.mark.full)]
+    ("attempts", "budget_mib"), [(500, 128), pytest.param(10_000, 1024, marks=pytest.mark.full)]
 )
 def test_hogs_stay_within_the_budget(
     start_server, connect, data, hog, attempts, budget_mib, record_property
 ):
-    server = start_server("--max-buffered-bytes", f"{budget_mib}MiB", "--idle-timeout", "10m")
+    patient = ["--idle-timeout", "10m", "--first-message-timeout", "10m"]
+    server = start_server("--max-buffered-bytes", f"{budget_mib}MiB", *patient)
     connections = [connect(server, reads=False) for _ in range(attempts // 50)]
     for connection in connections:
         for _ in range(50):

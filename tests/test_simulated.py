@@ -13,7 +13,7 @@ from support import model
 from support.tools import eventually, hashlane, program, run
 from support.wire import KIB, MIB, OpenStream, digest
 
-SERVED = {"fpga": "interleaved", "hls": "hls-2"}
+SERVED = {"fpga": "interleaved", "hls": "hls-1"}
 HLS = ROOT / "backends/hls"
 FIGURES = json.loads(synthesize.DATA.read_text())
 each_model = pytest.mark.parametrize("name", SERVED)

@@ -1,5 +1,5 @@
 //! Verilates the generated core.
 
 fn main() -> anyhow::Result<()> {
-    hashlane_verilate::build("hls", "hls-2")
+    hashlane_verilate::build("hls", "hls-1")
 }

@@ -1,6 +1,6 @@
 //! Bounds the memory that calls hold, in all.
 //!
-//! Calls may hold a little over half of `max_buffered_bytes`. The rest is for what cannot be
+//! Calls may hold about half of `max_buffered_bytes`. The rest is for what cannot be
 //! counted call by call: connections' buffers, the calls' own state, and the allocator's slack.
 
 use std::sync::{
@@ -11,7 +11,7 @@ use std::sync::{
 use hashlane_engine::Engine;
 use tonic::Status;
 
-use crate::calls::overloaded;
+use crate::{calls::overloaded, limits::FIXED_BYTES};
 
 /// A call that holds no more than this is small.
 const SMALL_BYTES: usize = 64 * 1024;
@@ -37,7 +37,7 @@ impl Budget {
 
     /// Past this, no call may become a large one.
     pub fn refusal_bytes(&self) -> usize {
-        self.limit / 2
+        self.limit.saturating_sub(FIXED_BYTES) / 2
     }
 
     pub fn charge(self: &Arc<Self>) -> Charge {
@@ -58,12 +58,12 @@ impl Charge {
     /// New large calls are refused first, then those under way, and small ones last.
     pub fn try_set(&mut self, bytes: usize) -> Result<(), Status> {
         let budget = &*self.budget;
-        let sixteenths = match (self.bytes > SMALL_BYTES, bytes > SMALL_BYTES) {
+        let eighths = match (self.bytes > SMALL_BYTES, bytes > SMALL_BYTES) {
             (false, true) => 0,
             (true, _) => 1,
             (false, false) => 2,
         };
-        let ceiling = budget.refusal_bytes() + budget.limit / 16 * sixteenths;
+        let ceiling = budget.refusal_bytes() + budget.refusal_bytes() / 8 * eighths;
         if bytes > self.bytes && budget.used() + (bytes - self.bytes) > ceiling {
             return Err(overloaded(format!(
                 "the server's memory is at its max_buffered_bytes of {}; retry later",

@@ -27,10 +27,13 @@ const FIELD_HEADER_BYTES: usize = 6;
 /// The memory that a batch's item costs beyond its data: its handle, job, digest and reply.
 pub(crate) const ITEM_BYTES: usize = 512;
 
+/// The program itself, and the freed memory that its allocator keeps.
+pub(crate) const FIXED_BYTES: usize = 32 << 20;
+
 impl Limits {
     /// The smallest `max_buffered_bytes` under which the largest request can be served.
     pub fn least_buffered_bytes(&self) -> usize {
-        2 * (3 * self.max_message_bytes + ITEM_BYTES * self.max_batch_items as usize)
+        FIXED_BYTES + 2 * (3 * self.max_message_bytes + ITEM_BYTES * self.max_batch_items as usize)
     }
 
     /// The longest encoded request that could be within the limits.
