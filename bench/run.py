@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import io
+from concurrent.futures import ProcessPoolExecutor
 
 import dedup
 import files
@@ -25,6 +26,12 @@ SECTIONS = {
 }
 
 
+def measure(name: str) -> str:
+    with contextlib.redirect_stdout(io.StringIO()) as table:
+        SECTIONS[name]()
+    return f"{table.getvalue()}\n`make bench SECTIONS={name}` on {machine()}.\n"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(SECTIONS)}")
@@ -34,9 +41,9 @@ def main() -> None:
         parser.error(f"unknown section {', '.join(unknown)}")
     for name in arguments.sections or SECTIONS:
         print(f"\n## {name}\n", flush=True)
-        with contextlib.redirect_stdout(io.StringIO()) as table:
-            SECTIONS[name]()
-        text = f"{table.getvalue()}\n`make bench SECTIONS={name}` on {machine()}.\n"
+        # In a process of its own, since a command's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as process:
+            text = process.submit(measure, name).result()
         print(text, end="", flush=True)
         if arguments.record:
             record(name, text)

@@ -72,6 +72,11 @@ pub struct EngineArgs {
 impl EngineArgs {
     /// Starts the backends. Each has passed its known-answer test.
     pub fn config(&self) -> Result<Config> {
+        self.config_for(None)
+    }
+
+    /// If all requests will name `backend`, the models start only if that could reach them.
+    fn config_for(&self, backend: Option<&str>) -> Result<Config> {
         let cpu = CpuBackend::new(&self.kernel).map_err(|error| match error {
             KernelError::Unknown(_) => anyhow::Error::from(Usage(error.to_string())),
             _ => error.into(),
@@ -79,12 +84,12 @@ impl EngineArgs {
         let mut config = Config::new(vec![Arc::new(cpu)]);
         config.checker = self.cross_check.then(|| config.backends[0].clone());
         config.retest_interval = self.retest_interval;
-        let models = [
-            ("fpga", hashlane_fpga::start(self.watchdog)),
-            ("hls", hashlane_hls::start(self.watchdog)),
-        ];
-        for (name, started) in models {
-            match started {
+        let needs_models =
+            !matches!(backend, Some(AUTO | CpuBackend::NAME)) || !self.route.is_empty();
+        let models: [(_, fn(_) -> _); 2] =
+            [("fpga", hashlane_fpga::start), ("hls", hashlane_hls::start)];
+        for (name, start) in models.into_iter().filter(|_| needs_models) {
+            match start(self.watchdog) {
                 Ok(model) => config.backends.push(Arc::new(model)),
                 Err(reason) => config.missing.push(MissingBackend {
                     name: name.into(),
@@ -186,14 +191,15 @@ impl ClientArgs {
         Ok(connection)
     }
 
-    pub fn start(&self) -> Result<Session> {
+    /// `backend` is the one that the command will ask for, if it has one.
+    pub fn start(&self, backend: Option<&str>) -> Result<Session> {
         let runtime = Runtime::new()?;
         let client = match self.server.as_deref().filter(|address| !address.is_empty()) {
             Some(address) => {
                 runtime.block_on(Client::connect_with(address, &self.connection()?))?
             }
             None => {
-                let mut config = self.engine.config()?;
+                let mut config = self.engine.config_for(backend)?;
                 config.observer = Arc::new(|name, cause| match cause {
                     Some(cause) => remark(format_args!("backend {name} is quarantined: {cause}")),
                     None => remark(format_args!("backend {name} is back in use")),

@@ -18,7 +18,7 @@ def source_lines(variant: Variant) -> int:
 
 def table(data: dict[str, Any]) -> str:
     lines = [
-        "| Core | Cycles a block | LUT4 | FF | MHz | Projected Mbit/s | Per 1,000 LUT4 | Source lines |",
+        "| Core | Cycles | LUT4 | FF | MHz | Projected Mbit/s | Per 1,000 LUT4 | Source lines |",
         "|---|---|---|---|---|---|---|---|",
     ]
     for name, variant in VARIANTS.items():

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let session = args.client.start()?;
+    let session = args.client.start(None)?;
     let backends = session.runtime.block_on(session.client.backends())?;
     if args.json {
         let backends: Vec<_> = backends.iter().map(as_json).collect();

@@ -98,7 +98,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let options = Options::new(args.algorithm).on(args.backend);
     let unreadable = |error| output::about_file(&args.file, &error);
     let input = Input::open(&args.file).map_err(unreadable)?;
-    let hashed = hash_input(&args.client.start()?, &options, input)?.map_err(unreadable)?;
+    let session = args.client.start(Some(&options.backend))?;
+    let hashed = hash_input(&session, &options, input)?.map_err(unreadable)?;
     let prehash = prehasher.encode(&hashed.digest);
 
     let (bytes, mut stdout) = (&prehash.signer_input, io::stdout());

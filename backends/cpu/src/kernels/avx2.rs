@@ -111,7 +111,7 @@ impl Lanes for Ymm {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        avx2!(_mm256_add_epi64(self.0, other.0))
+        avx2!(add_in_order(self.0, other.0))
     }
 
     #[inline(always)]
@@ -147,25 +147,22 @@ impl Lanes for Ymm {
     }
 }
 
-/// Defines a function that XORs shifts of its argument. Shifts have fewer ports than XORs, so the
-/// two alternate; given intrinsics, the compiler groups the shifts and spills the state.
-macro_rules! xor_of_shifts {
-    ($name:ident: $first:ident $first_bits:literal $(, $shift:ident $bits:literal)+) => {
+/// Defines a function whose instructions stay in the order written, among themselves and among
+/// these functions. Given intrinsics, the compiler groups the shifts, which have the fewest ports,
+/// and spills the state.
+macro_rules! in_order {
+    ($name:ident($input:ident) with $($scratch:ident)+: $($line:expr),+) => {
         #[inline]
         #[target_feature(enable = "avx2")]
-        fn $name(x: __m256i) -> __m256i {
+        fn $name($input: __m256i) -> __m256i {
             let sum;
             // SAFETY: AVX2 instructions that touch only the registers named.
             unsafe {
                 asm!(
-                    concat!(stringify!($first), " {sum}, {x}, ", $first_bits),
-                    $(
-                        concat!(stringify!($shift), " {term}, {x}, ", $bits),
-                        "vpxor {sum}, {sum}, {term}",
-                    )+
-                    x = in(ymm_reg) x,
+                    $($line,)+
+                    $input = in(ymm_reg) $input,
                     sum = out(ymm_reg) sum,
-                    term = out(ymm_reg) _,
+                    $($scratch = out(ymm_reg) _,)+
                     // Not `pure`, which would let the compiler reorder these blocks.
                     options(nomem, nostack, preserves_flags),
                 );
@@ -175,7 +172,54 @@ macro_rules! xor_of_shifts {
     };
 }
 
-xor_of_shifts!(big_sigma0: vpsrlq 28, vpsllq 36, vpsrlq 34, vpsllq 30, vpsrlq 39, vpsllq 25);
-xor_of_shifts!(big_sigma1: vpsrlq 14, vpsllq 50, vpsrlq 18, vpsllq 46, vpsrlq 41, vpsllq 23);
+/// Three rotations, XORed as a tree, since the next round waits for the result.
+macro_rules! big_sigma {
+    ($name:ident: $first:literal $second:literal $third:literal) => {
+        in_order!($name(x) with p q r:
+            concat!("vpsrlq {sum}, {x}, ", $first),
+            concat!("vpsllq {p}, {x}, 64 - ", $first),
+            concat!("vpsrlq {q}, {x}, ", $second),
+            concat!("vpsllq {r}, {x}, 64 - ", $second),
+            "vpxor {sum}, {sum}, {p}",
+            "vpxor {q}, {q}, {r}",
+            concat!("vpsrlq {p}, {x}, ", $third),
+            concat!("vpsllq {r}, {x}, 64 - ", $third),
+            "vpxor {sum}, {sum}, {q}",
+            "vpxor {p}, {p}, {r}",
+            "vpxor {sum}, {sum}, {p}"
+        );
+    };
+}
+
+/// Shifts XORed in a chain, which needs fewer registers. Nothing waits for the schedule.
+macro_rules! xor_of_shifts {
+    ($name:ident: $first:ident $first_bits:literal $(, $shift:ident $bits:literal)+) => {
+        in_order!($name(x) with term:
+            concat!(stringify!($first), " {sum}, {x}, ", $first_bits)
+            $(, concat!(stringify!($shift), " {term}, {x}, ", $bits), "vpxor {sum}, {sum}, {term}")+
+        );
+    };
+}
+
+big_sigma!(big_sigma0: 28 34 39);
+big_sigma!(big_sigma1: 14 18 41);
 xor_of_shifts!(small_sigma0_shifts: vpsrlq 1, vpsllq 63, vpsrlq 7);
 xor_of_shifts!(small_sigma1: vpsrlq 19, vpsllq 45, vpsrlq 61, vpsllq 3, vpsrlq 6);
+
+/// Otherwise the compiler reassociates a round's sums, and puts the latest operand first.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn add_in_order(x: __m256i, y: __m256i) -> __m256i {
+    let sum;
+    // SAFETY: an AVX2 instruction that touches only the registers named.
+    unsafe {
+        asm!(
+            "vpaddq {sum}, {x}, {y}",
+            x = in(ymm_reg) x,
+            y = in(ymm_reg) y,
+            sum = lateout(ymm_reg) sum,
+            options(nomem, nostack, preserves_flags),
+        );
+    }
+    sum
+}

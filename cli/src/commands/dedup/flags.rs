@@ -86,7 +86,7 @@ pub struct HasherArgs {
 impl HasherArgs {
     /// The hasher works only while the runtime lives.
     pub fn start(&self) -> Result<(Runtime, Hasher)> {
-        let Session { client, runtime } = self.client.start()?;
+        let Session { client, runtime } = self.client.start(Some(&self.backend))?;
         let hasher = Hasher::new(client, runtime.handle().clone(), &self.backend);
         Ok((runtime, hasher))
     }

@@ -66,7 +66,7 @@ pub fn run<T: Send + 'static, N: Send + 'static>(
     steps: impl Iterator<Item = Step<T, N>> + Send + 'static,
     report: &mut impl Report<T, N>,
 ) -> Result<()> {
-    let session = flags.client.start()?;
+    let session = flags.client.start(Some(&flags.backend))?;
     let readers = readers(&session)?;
     let meter = Arc::new(Meter::new(flags));
     let mut out = Printer::new(meter.clone(), flags.json);
