@@ -44,8 +44,10 @@ pub fn build(name: &str, variant: &str) -> Result<()> {
     Ok(fs::write(out.join("entry.rs"), entry)?)
 }
 
-fn backends() -> &'static Path {
-    (Path::new(env!("CARGO_MANIFEST_DIR")).parent()).expect("this crate is in backends/")
+/// Found when the build script runs, since cargo may reuse this crate's build in another checkout.
+fn backends() -> PathBuf {
+    let backend = env::var_os("CARGO_MANIFEST_DIR").expect("cargo runs build scripts");
+    Path::new(&backend).join("..")
 }
 
 fn watch(path: &Path) {
