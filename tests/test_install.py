@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -93,6 +94,9 @@ def test_pip_from_git(clone, tmp_path, expected):
 
 
 def test_cargo_from_git(clone, tmp_path, expected):
+    # Cargo never looks for changes in a Git checkout, so it would reuse another build's crates.
+    for fingerprint in (BUILD.parent / "install/release/.fingerprint").glob("hashlane*"):
+        shutil.rmtree(fingerprint)
     install = ["cargo", "install", "--locked", "--git", clone.as_uri(), "hashlane"]
     run(*install, "--root", tmp_path, cwd=tmp_path, env=BUILDING)
     check_command(tmp_path / "bin/hashlane", tmp_path, expected)
