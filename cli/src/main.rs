@@ -30,6 +30,8 @@ enum Command {
     /// Store and restore files as deduplicated chunks
     #[command(subcommand)]
     Dedup(commands::dedup::Command),
+    /// Load-test backends side by side, and check every digest
+    Bench(commands::bench::Args),
     /// List the backends, and say why any is unavailable
     Backends(commands::backends::Args),
     /// Ask a server on this machine whether it is serving
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Sum(args) => commands::sum::run(args),
         Command::Prehash(args) => commands::prehash::run(args),
         Command::Dedup(command) => commands::dedup::run(command),
+        Command::Bench(args) => commands::bench::run(args),
         Command::Backends(args) => commands::backends::run(args),
         Command::Health(args) => commands::health::run(args),
         Command::Selftest(args) => commands::selftest::run(args),

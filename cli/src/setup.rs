@@ -75,6 +75,24 @@ impl EngineArgs {
         self.config_for(None)
     }
 
+    /// The variables that give another process these settings.
+    pub fn variables(&self) -> Vec<(&'static str, OsString)> {
+        let seconds = |time: Duration| time.as_secs_f64().to_string().into();
+        let mut variables = vec![
+            ("HASHLANE_KERNEL", self.kernel.clone().into()),
+            ("HASHLANE_PLUGIN", self.plugin.join(":".as_ref())),
+            ("HASHLANE_WATCHDOG", seconds(self.watchdog)),
+            ("HASHLANE_ROUTE", self.route.join(",").into()),
+            ("HASHLANE_CROSS_CHECK", self.cross_check.to_string().into()),
+            ("HASHLANE_RETEST_INTERVAL", seconds(self.retest_interval)),
+        ];
+        variables.extend(
+            self.workers
+                .map(|count| ("HASHLANE_WORKERS", count.to_string().into())),
+        );
+        variables
+    }
+
     /// If all requests will name `backend`, the models start only if that could reach them.
     fn config_for(&self, backend: Option<&str>) -> Result<Config> {
         let cpu = CpuBackend::new(&self.kernel).map_err(|error| match error {
@@ -141,6 +159,15 @@ pub struct ClientArgs {
     #[arg(long, env = "HASHLANE_RETRIES", value_name = "N", default_value_t = Connection::default().retries)]
     retries: u32,
 
+    #[command(flatten)]
+    credentials: CredentialArgs,
+
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+#[derive(clap::Args)]
+pub struct CredentialArgs {
     /// Use TLS, and trust these PEM authorities instead of the system's
     #[arg(long, env = "HASHLANE_TLS_CA", value_name = "FILE")]
     tls_ca: Option<PathBuf>,
@@ -162,9 +189,6 @@ pub struct ClientArgs {
         requires = "tls_client_cert"
     )]
     tls_client_key: Option<PathBuf>,
-
-    #[command(flatten)]
-    engine: EngineArgs,
 }
 
 /// A client, and the runtime that drives it.
@@ -173,14 +197,13 @@ pub struct Session {
     pub runtime: Runtime,
 }
 
-impl ClientArgs {
-    fn connection(&self) -> Result<Connection> {
+impl CredentialArgs {
+    pub fn connection(&self) -> Result<Connection> {
         let read = |path: &Option<PathBuf>| {
             let read = |path| fs::read(path).map_err(|error| about_file(path, &error));
             path.as_deref().map(read).transpose()
         };
         let mut connection = Connection::default();
-        connection.retries = self.retries;
         // There is no flag for it, since other users can read a command line.
         connection.token = env::var("HASHLANE_TOKEN")
             .ok()
@@ -190,13 +213,17 @@ impl ClientArgs {
             read(&self.tls_client_cert)?.zip(read(&self.tls_client_key)?);
         Ok(connection)
     }
+}
 
+impl ClientArgs {
     /// `backend` is the one that the command will ask for, if it has one.
     pub fn start(&self, backend: Option<&str>) -> Result<Session> {
         let runtime = Runtime::new()?;
         let client = match self.server.as_deref().filter(|address| !address.is_empty()) {
             Some(address) => {
-                runtime.block_on(Client::connect_with(address, &self.connection()?))?
+                let mut connection = self.credentials.connection()?;
+                connection.retries = self.retries;
+                runtime.block_on(Client::connect_with(address, &connection))?
             }
             None => {
                 let mut config = self.engine.config_for(backend)?;

@@ -24,6 +24,11 @@ pub fn size(text: &str) -> Result<usize, String> {
 
 /// Such as `500ms`, `2s` or `10m`. A bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
+    (duration_or_zero(text).ok().filter(|time| !time.is_zero()))
+        .ok_or_else(|| "expected a time above zero, such as 500ms, 30s or 5m".into())
+}
+
+pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
     let (count, unit) = split(text);
     let unit = match unit {
         "ms" => Some(1e-3),
@@ -33,8 +38,8 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         _ => None,
     };
     let time = || Duration::try_from_secs_f64(count.parse::<f64>().ok()? * unit?).ok();
-    (time().filter(|time| !time.is_zero() && time.as_secs() < u32::MAX.into()))
-        .ok_or_else(|| "expected a time above zero, such as 500ms, 30s or 5m".into())
+    (time().filter(|time| time.as_secs() < u32::MAX.into()))
+        .ok_or_else(|| "expected a time such as 500ms, 30s or 5m".into())
 }
 
 /// Of a name's addresses, an IPv4 one is preferred.

@@ -12,6 +12,8 @@ pub struct BackendStatus {
     pub simulated: bool,
     /// For a model: the hardware's speed by place and route, never the simulator's.
     pub projected_bytes_per_second: Option<f64>,
+    /// For a model: the clock rate behind that figure.
+    pub projected_clock_hz: Option<f64>,
     /// The kernel or circuit that does the work.
     pub kernel: String,
     /// How many SHA-512 messages each worker advances together.
@@ -32,6 +34,7 @@ impl BackendStatus {
                 .map(|cause| format!("quarantined: {cause}")),
             simulated: info.simulated,
             projected_bytes_per_second: info.projected_bytes_per_second,
+            projected_clock_hz: info.projected_clock_hz,
             kernel: info.kernel.clone(),
             lanes: info.lanes,
             workers: scheduler.workers(),

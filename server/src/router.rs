@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use http::{HeaderMap, Request, Response, StatusCode};
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use tonic::{Code, Status, body::Body};
 use tonic_health::server::HealthReporter;
@@ -12,7 +12,7 @@ use crate::{
     app::App,
     calls::{self, Method, overloaded},
     grpc::{self, Reader},
-    health, json,
+    health, json, metrics,
     peer::Peer,
     standard::{self, Standard},
 };
@@ -23,12 +23,17 @@ pub(crate) struct Router(Arc<Routes>);
 struct Routes {
     app: Arc<App>,
     standard: [Standard; 3],
+    serves_metrics: bool,
 }
 
 impl Router {
-    pub fn new(app: Arc<App>, health: HealthReporter) -> Self {
+    pub fn new(app: Arc<App>, health: HealthReporter, serves_metrics: bool) -> Self {
         let standard = standard::services(health);
-        Self(Arc::new(Routes { app, standard }))
+        Self(Arc::new(Routes {
+            app,
+            standard,
+            serves_metrics,
+        }))
     }
 
     pub async fn route(self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
@@ -37,6 +42,10 @@ impl Router {
             drop(peer.begin_call());
             return health::reply(&self.0.app).map(Body::new);
         }
+        if path == metrics::PATH && self.0.serves_metrics {
+            return (self.scrape(&peer, request.headers()))
+                .unwrap_or_else(|status| json::refusal(&status));
+        }
         match (self.0.standard.iter()).find(|service| path.starts_with(service.path_prefix)) {
             // Boxed, so that its size is not paid for by every open stream.
             Some(service) => Box::pin(self.call_standard(service, &peer, request))
@@ -44,6 +53,17 @@ impl Router {
                 .unwrap_or_else(Status::into_http),
             None => self.call(Method::from_path(path), peer, request).await,
         }
+    }
+
+    /// For a load generator, which knows only this port.
+    fn scrape(&self, peer: &Peer, headers: &HeaderMap) -> Result<Response<Body>, Status> {
+        let (app, _open) = (&self.0.app, peer.begin_call());
+        app.access.check(headers, peer.has_certificate)?;
+        let (head, page) = metrics::reply(app).into_parts();
+        let mut charge = app.budget.charge();
+        charge.try_set(page.len())?;
+        let page = Full::new(peer.track(page.into(), charge));
+        Ok(Response::from_parts(head, Body::new(page)))
     }
 
     async fn call(

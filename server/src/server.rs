@@ -105,7 +105,11 @@ impl Server {
     pub async fn run(mut self, mut stop: impl AsyncFnMut()) {
         let app = &self.app;
         self.health.publish(app).await;
-        let router = Router::new(app.clone(), self.health.reporter.clone());
+        let router = Router::new(
+            app.clone(),
+            self.health.reporter.clone(),
+            self.scrapes.is_some(),
+        );
         let max_connections = app.limits.max_connections as usize + MAX_EXCESS_CONNECTIONS;
         let calls = (self.calls).serve(max_connections, |socket| {
             connection::serve(socket, app.clone(), router.clone())

@@ -33,6 +33,8 @@ pub struct BackendInfo {
     pub simulated: bool,
     /// For a model: what the real circuit would hash with full lanes, by place and route.
     pub projected_bytes_per_second: Option<f64>,
+    /// For a model: the clock rate behind that figure.
+    pub projected_clock_hz: Option<f64>,
 }
 
 impl BackendInfo {

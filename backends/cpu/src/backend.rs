@@ -44,6 +44,7 @@ impl CpuBackend {
             runs_on_caller: true,
             simulated: false,
             projected_bytes_per_second: None,
+            projected_clock_hz: None,
         };
         let backend = Self { info, kernel };
         conformance::known_answers(&backend)

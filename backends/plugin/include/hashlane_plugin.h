@@ -48,6 +48,7 @@ typedef struct hashlane_capabilities {
     uint32_t simulated; /* If not 0, it is a model of hardware and counts clock cycles. */
     /* If simulated: what the real circuit would hash with full slots, or 0 if that is unknown. */
     double projected_bytes_per_second;
+    double projected_clock_hz; /* If simulated: the clock rate behind that figure, or 0. */
 } hashlane_capabilities;
 
 typedef struct hashlane_plugin {

@@ -36,6 +36,7 @@ pub(crate) struct Capabilities {
     pub slots: u32,
     pub simulated: u32,
     pub projected_bytes_per_second: f64,
+    pub projected_clock_hz: f64,
 }
 
 /// The header's `hashlane_plugin`.
@@ -99,7 +100,8 @@ mod tests {
             layout!(RawJob, "hashlane_job":
                 size family state bytes_before data data_bytes last status cycles),
             layout!(Capabilities, "hashlane_capabilities":
-                size families name kernel slots simulated projected_bytes_per_second),
+                size families name kernel slots simulated projected_bytes_per_second
+                projected_clock_hz),
             layout!(PluginTable, "hashlane_plugin": size abi_version open submit poll close),
         ];
         let mut compiler = Command::new("cc")

@@ -31,10 +31,11 @@ pub(crate) unsafe fn read(raw: &Capabilities) -> Result<BackendInfo, String> {
     if families.is_empty() {
         return Err(format!("no known family in {:#x}", raw.families));
     }
-    let (simulated, projected) = (raw.simulated != 0, raw.projected_bytes_per_second);
-    if !(0.0..f64::INFINITY).contains(&projected) {
-        return Err(format!("a projected speed of {projected}"));
-    }
+    let simulated = raw.simulated != 0;
+    let projected = |what: &str, value: f64| match (0.0..f64::INFINITY).contains(&value) {
+        true => Ok((simulated && value > 0.0).then_some(value)),
+        false => Err(format!("a projected {what} of {value}")),
+    };
     Ok(BackendInfo {
         name,
         kernel: kernel.unwrap_or_else(|| "plugin".into()),
@@ -43,7 +44,8 @@ pub(crate) unsafe fn read(raw: &Capabilities) -> Result<BackendInfo, String> {
         break_even_lanes: 1,
         runs_on_caller: false,
         simulated,
-        projected_bytes_per_second: (simulated && projected > 0.0).then_some(projected),
+        projected_bytes_per_second: projected("speed", raw.projected_bytes_per_second)?,
+        projected_clock_hz: projected("clock rate", raw.projected_clock_hz)?,
     })
 }
 

@@ -44,6 +44,7 @@ void *open_device(hashlane_capabilities *capabilities, const char **) {
     capabilities->slots = Slots;
     capabilities->simulated = 1;
     capabilities->projected_bytes_per_second = ProjectedBytesPerSecond;
+    capabilities->projected_clock_hz = ProjectedClockHz;
     return new Device;
 }
 

@@ -13,8 +13,14 @@ pub(crate) struct Circuit {
     pub top: String,
     pub parameters: Vec<(String, u64)>,
     pub slots: u64,
-    /// `None` if the RTL has changed since it was measured.
-    pub projected_bytes_per_second: Option<f64>,
+    pub projected: Projection,
+}
+
+/// All 0 if the RTL has changed since it was measured.
+#[derive(Default)]
+pub(crate) struct Projection {
+    pub bytes_per_second: f64,
+    pub clock_hz: f64,
 }
 
 impl Circuit {
@@ -33,18 +39,21 @@ impl Circuit {
                 .collect::<Option<_>>()
                 .context("parameters must be numbers")?,
             slots: variant["slots"].as_u64().unwrap_or(1),
-            projected_bytes_per_second: projected(&read("fpga/synthesis.json")?[name]["axis64"]),
+            projected: projected(&read("fpga/synthesis.json")?[name]["axis64"]).unwrap_or_default(),
         })
     }
 }
 
-fn projected(run: &Value) -> Option<f64> {
+fn projected(run: &Value) -> Option<Projection> {
     let mut checksum = Sha256::new();
     for source in run["sources"].as_array()? {
         checksum.update(fs::read(backends().join(source.as_str()?)).ok()?);
     }
     let is_current = run["checksum"] == hex::encode(checksum.finalize());
-    Some(run["mbit_per_second"].as_f64()? * 1e6 / 8.0).filter(|_| is_current)
+    is_current.then_some(Projection {
+        bytes_per_second: run["mbit_per_second"].as_f64()? * 1e6 / 8.0,
+        clock_hz: run["mhz"].as_f64()? * 1e6,
+    })
 }
 
 fn read(path: &str) -> Result<Value> {

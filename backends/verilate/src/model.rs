@@ -47,10 +47,11 @@ impl Verilator {
              using Model = {class};
              constexpr const char *Name = {name:?}, *Kernel = {:?};
              constexpr unsigned Slots = {};
-             constexpr double ProjectedBytesPerSecond = {};",
+             constexpr double ProjectedBytesPerSecond = {}, ProjectedClockHz = {};",
             circuit.title,
             circuit.slots,
-            circuit.projected_bytes_per_second.unwrap_or(0.0),
+            circuit.projected.bytes_per_second,
+            circuit.projected.clock_hz,
         );
         fs::write(folder.join("circuit.h"), facts)?;
 

@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 pub mod backends;
+pub mod bench;
 pub mod completions;
 pub mod dedup;
 pub mod health;

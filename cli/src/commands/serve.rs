@@ -5,7 +5,7 @@ use std::{io, net::SocketAddr, path::PathBuf, process::ExitCode, time::Duration}
 use anyhow::{Result, ensure};
 use clap::{builder::BoolishValueParser, value_parser};
 use hashlane_server::{AccessFiles, Address, Limits, Server, Settings, TlsFiles};
-use rustix::process::{Resource, getrlimit, setrlimit};
+use rustix::process::{Resource, Signal, getrlimit, set_parent_process_death_signal, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::{output::Usage, setup::EngineArgs, units};
@@ -33,6 +33,10 @@ pub struct Args {
         default_value = "text"
     )]
     log_format: LogFormat,
+
+    /// For the server that `bench` starts, which must not outlive even a killed one
+    #[arg(long, hide = true)]
+    exit_with_parent: bool,
 
     #[command(flatten)]
     access: AccessArgs,
@@ -137,6 +141,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         LogFormat::Json => log.json().flatten_event(true).init(),
     }
     raise_file_limit();
+    if args.exit_with_parent {
+        set_parent_process_death_signal(Some(Signal::KILL))?;
+    }
     let tls = args.access.tls_cert.zip(args.access.tls_key);
     let settings = Settings {
         access: AccessFiles {

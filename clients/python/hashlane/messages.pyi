@@ -328,6 +328,7 @@ class Backend(Message):
     unavailable_reason: str
     workers: int
     projected_bytes_per_second: float
+    projected_clock_hz: float
     def __init__(
         self,
         *,
@@ -340,6 +341,7 @@ class Backend(Message):
         unavailable_reason: str = ...,
         workers: int = ...,
         projected_bytes_per_second: float = ...,
+        projected_clock_hz: float = ...,
     ) -> None: ...
 
 class Limits(Message):

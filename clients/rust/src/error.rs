@@ -69,7 +69,8 @@ impl From<hashlane_engine::Error> for Error {
     }
 }
 
-pub(crate) fn from_status(status: Status) -> Error {
+/// What a call's status means to a caller.
+pub fn from_status(status: Status) -> Error {
     // Only a status made on this side, from a transport error, has a source.
     if let Some(source) = status.source() {
         let cause = root_cause(source).to_string();

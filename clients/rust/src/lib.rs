@@ -35,3 +35,12 @@ pub use hashlane_engine::{
 };
 pub use options::Options;
 pub use upload::Upload;
+
+/// Bare calls, without retries or checkpoints, for the load generator. It may change at any time.
+#[doc(hidden)]
+pub mod transport {
+    pub use crate::{
+        error::from_status as error,
+        remote::channel::{Stub, Transport, connect, stub},
+    };
+}

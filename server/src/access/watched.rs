@@ -71,15 +71,10 @@ fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(std::io::Error::other("it is larger than 1 MiB"));
     }
-    let from_utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units).into_bytes()
-    };
-    Ok(match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => rest.to_vec(),
-    })
+    let mut text = Vec::new();
+    let mut decoder = encoding_rs_io::DecodeReaderBytes::new(&bytes[..]);
+    decoder.read_to_end(&mut text)?;
+    Ok(text)
 }
 
 fn names(paths: &[PathBuf]) -> String {

@@ -35,6 +35,7 @@ fn backend(status: BackendStatus) -> Backend {
         unavailable_reason: status.unavailable_reason.unwrap_or_default(),
         workers: status.workers as u32,
         projected_bytes_per_second: status.projected_bytes_per_second.unwrap_or_default(),
+        projected_clock_hz: status.projected_clock_hz.unwrap_or_default(),
     }
 }
 

@@ -2,26 +2,30 @@
 
 use std::{future::ready, sync::Arc};
 
-use http::{Request, Response, StatusCode, header::CONTENT_TYPE};
+use http::{HeaderValue, Request, Response, StatusCode, header::CONTENT_TYPE};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 
 use crate::{app::App, health, listener::Socket};
 
+pub(crate) const PATH: &str = "/metrics";
+
+pub(crate) fn reply(app: &App) -> Response<String> {
+    let mut response = Response::new(app.metrics.render(app));
+    let kind = HeaderValue::from_static("text/plain; version=0.0.4; charset=utf-8");
+    response.headers_mut().insert(CONTENT_TYPE, kind);
+    response
+}
+
 pub(crate) async fn serve(socket: Socket, app: Arc<App>) {
     let service = service_fn(|request: Request<_>| {
-        let (status, text) = match request.uri().path() {
-            health::PATH => return ready(Ok(health::reply(&app))),
-            "/metrics" => (StatusCode::OK, app.metrics.render(&app)),
-            _ => (
-                StatusCode::NOT_FOUND,
-                "The metrics are at /metrics.\n".into(),
-            ),
-        };
-        let response = Response::builder().status(status);
-        ready(
-            (response.header(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")).body(text),
-        )
+        ready(match request.uri().path() {
+            health::PATH => Ok(health::reply(&app)),
+            PATH => Ok(reply(&app)),
+            _ => (Response::builder().status(StatusCode::NOT_FOUND))
+                .header(CONTENT_TYPE, "text/plain")
+                .body("The metrics are at /metrics.\n".into()),
+        })
     });
     // The timer closes connections that send no request.
     let mut builder = http1::Builder::new();

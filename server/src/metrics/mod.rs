@@ -12,7 +12,10 @@ use prometheus_client::{
 };
 
 use self::{backend::BackendMetrics, requests::RequestMetrics};
-pub(crate) use self::{endpoint::serve, requests::Record};
+pub(crate) use self::{
+    endpoint::{PATH, reply, serve},
+    requests::Record,
+};
 use crate::{app::App, calls::Method};
 
 type BackendLabel = [(&'static str, String); 1];

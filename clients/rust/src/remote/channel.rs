@@ -1,4 +1,4 @@
-//! From an address and its settings to a connected stub.
+//! From an address and its settings to a connection.
 
 use std::time::Duration;
 
@@ -16,10 +16,13 @@ use crate::{Connection, Error, ErrorKind, error::root_cause};
 /// For a connection, and for the answer to a ping, without which the server counts as lost.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub(super) type Stub = HashServiceClient<InterceptedService<Channel, Bearer>>;
+/// A connection that adds the token to each request.
+pub type Transport = InterceptedService<Channel, Bearer>;
+/// The generated client.
+pub type Stub = HashServiceClient<Transport>;
 
 #[derive(Clone)]
-pub(super) struct Bearer(Option<AsciiMetadataValue>);
+pub struct Bearer(Option<AsciiMetadataValue>);
 
 impl Interceptor for Bearer {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
@@ -32,7 +35,8 @@ impl Interceptor for Bearer {
     }
 }
 
-pub(super) async fn connect(address: &str, connection: &Connection) -> Result<Stub, Error> {
+/// It needs a Tokio runtime, which then drives the connection.
+pub async fn connect(address: &str, connection: &Connection) -> Result<Transport, Error> {
     let bearer = connection.token.as_deref().map(bearer).transpose()?;
     let endpoint = (endpoint(address, connection)?.connect_timeout(PATIENCE))
         .http2_keep_alive_interval(PATIENCE)
@@ -46,8 +50,12 @@ pub(super) async fn connect(address: &str, connection: &Connection) -> Result<St
     let connected = tokio::time::timeout(2 * PATIENCE, endpoint.connect()).await;
     let channel = (connected.map_err(|late| unreachable(&late))?)
         .map_err(|error| unreachable(&root_cause(&error)))?;
-    Ok(HashServiceClient::with_interceptor(channel, Bearer(bearer))
-        .max_decoding_message_size(usize::MAX))
+    Ok(InterceptedService::new(channel, Bearer(bearer)))
+}
+
+/// Takes replies of any size.
+pub fn stub(transport: Transport) -> Stub {
+    HashServiceClient::new(transport).max_decoding_message_size(usize::MAX)
 }
 
 fn bearer(token: &str) -> Result<AsciiMetadataValue, Error> {

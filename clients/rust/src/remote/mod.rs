@@ -1,7 +1,7 @@
 //! The calls, over gRPC.
 
 mod call;
-mod channel;
+pub(crate) mod channel;
 mod chunks;
 mod convert;
 mod retry;
@@ -29,7 +29,7 @@ pub(crate) struct Remote {
 impl Remote {
     pub async fn connect(address: &str, connection: &Connection) -> Result<Self, Error> {
         Ok(Self {
-            stub: channel::connect(address, connection).await?,
+            stub: channel::stub(channel::connect(address, connection).await?),
             retries: Retries::new(connection.retries),
             runtime: tokio::runtime::Handle::current(),
         })

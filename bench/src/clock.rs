@@ -1,0 +1,22 @@
+//! Time on the CPU, and cycles where there is no counter of them, as in most virtual machines.
+
+use std::hint::black_box;
+
+use rustix::time::{ClockId, clock_gettime};
+
+pub fn cpu_seconds() -> f64 {
+    let now = clock_gettime(ClockId::ProcessCPUTime);
+    now.tv_sec as f64 + now.tv_nsec as f64 * 1e-9
+}
+
+/// A rotation and an XOR take a cycle each, and here each waits for the one before. The fastest
+/// try is the one that nothing disturbed.
+pub fn hertz() -> f64 {
+    const STEPS: u32 = 10_000_000;
+    let once = |_| {
+        let (start, key) = (cpu_seconds(), black_box(1u64));
+        black_box((0..STEPS).fold(key, |word, _| (word ^ key).rotate_left(7)));
+        2.0 * f64::from(STEPS) / (cpu_seconds() - start)
+    };
+    (0..20).map(once).fold(0.0, f64::max)
+}

@@ -1,0 +1,128 @@
+//! Makes one call, and checks its reply. There are no retries, which would hide errors.
+
+use std::iter;
+
+use bytes::Bytes;
+use futures_util::{Stream, stream};
+use hashlane_proto::v1::*;
+use tonic::Status;
+
+use crate::{
+    message::{Message, PIECE_BYTES},
+    target::Stub,
+    workload::Sample,
+};
+
+const SCHEME: &str = "rsa-pkcs1";
+
+/// Returns whether the reply was right.
+pub(crate) async fn call(
+    stub: &mut Stub,
+    algorithm: &str,
+    backend: &str,
+    sample: &Sample,
+) -> Result<bool, Status> {
+    let (algorithm, backend) = (algorithm.to_string(), backend.to_string());
+    Ok(match sample {
+        Sample::Unary { data, digest } => {
+            let reply = stub
+                .hash(HashRequest {
+                    algorithm,
+                    backend,
+                    data: data.clone(),
+                })
+                .await?;
+            reply.get_ref().digest == digest
+        }
+        Sample::Stream { message, digest } => {
+            let first = HashStreamRequest {
+                algorithm,
+                backend,
+                ..Default::default()
+            };
+            let requests = upload(*message, first, |rest, data, finish| HashStreamRequest {
+                data,
+                finish,
+                ..rest
+            });
+            stub.hash_stream(requests).await?.get_ref().digest == digest
+        }
+        Sample::Batch { items, digests } => {
+            let request = HashBatchRequest {
+                algorithm,
+                backend,
+                items: items.clone(),
+            };
+            stub.hash_batch(request).await?.get_ref().digests == *digests
+        }
+        Sample::Chunk { message, chunks } => {
+            let first = ChunkRequest {
+                algorithm,
+                backend,
+                ..Default::default()
+            };
+            let requests = upload(*message, first, |rest, data, finish| ChunkRequest {
+                data,
+                finish,
+                ..rest
+            });
+            let mut pages = stub.chunk(requests).await?.into_inner();
+            let (mut got, mut summary) = (Vec::with_capacity(chunks.len()), None);
+            while let Some(page) = pages.message().await? {
+                got.extend(page.chunks);
+                summary = page.summary;
+            }
+            got == *chunks
+                && summary.is_some_and(|summary| summary.chunk_count == chunks.len() as u64)
+        }
+        Sample::Prehash {
+            message,
+            digest,
+            signer_input,
+        } if message.len <= PIECE_BYTES => {
+            let (data, scheme) = (message.whole(), SCHEME.into());
+            let request = PrehashRequest {
+                algorithm,
+                backend,
+                data,
+                scheme,
+                ..Default::default()
+            };
+            let reply = stub.prehash(request).await?.into_inner();
+            reply.digest == digest && reply.signer_input == signer_input
+        }
+        Sample::Prehash {
+            message,
+            digest,
+            signer_input,
+        } => {
+            let first = PrehashStreamRequest {
+                algorithm,
+                backend,
+                scheme: SCHEME.into(),
+                ..Default::default()
+            };
+            let requests = upload(*message, first, |rest, data, finish| PrehashStreamRequest {
+                data,
+                finish,
+                ..rest
+            });
+            let reply = stub.prehash_stream(requests).await?.into_inner();
+            reply.digest == digest && reply.signer_input == signer_input
+        }
+    })
+}
+
+/// `fill` gives a request its `data` and `finish`.
+fn upload<R: Default>(
+    mut message: Message,
+    first: R,
+    fill: fn(R, Bytes, bool) -> R,
+) -> impl Stream<Item = R> {
+    let mut next = Some(first);
+    stream::iter(iter::from_fn(move || {
+        let (request, data) = (next.take()?, message.take_piece(PIECE_BYTES));
+        next = (message.len > 0).then(R::default);
+        Some(fill(request, data, next.is_none()))
+    }))
+}

@@ -1,0 +1,28 @@
+//! The load generator behind `hashlane bench`. It is not a public interface; its JSON is.
+//!
+//! A [`Plan`] becomes cases. Each gets a `workload` whose right answers are known beforehand,
+//! `drive` runs that against the server, and `sweep` gathers the runs into a [`Report`].
+
+mod call;
+mod counters;
+mod drive;
+mod local;
+mod message;
+mod oracle;
+mod pace;
+mod plan;
+pub mod present;
+mod report;
+mod summary;
+mod survey;
+mod sweep;
+mod tally;
+mod target;
+mod warnings;
+mod workload;
+
+use plan::Case;
+pub use plan::{Call, Load, Plan};
+pub use report::Report;
+pub use sweep::{Progress, sweep};
+pub use target::Target;

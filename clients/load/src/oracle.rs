@@ -1,0 +1,99 @@
+//! The right answers, from code that no backend runs.
+
+use bytes::Bytes;
+use fastcdc::v2020::{Normalization, StreamCDC};
+use hashlane_core::{Algorithm, Job, reference};
+use hashlane_proto::v1::ChunkInfo;
+
+use crate::message::Message;
+
+type Hash = fn(Algorithm, &mut dyn Iterator<Item = Bytes>) -> Vec<u8>;
+
+/// With its name. The `cpu` backend has its SHA-256 and SHA-224 from `sha2`, so that cannot judge
+/// them, and no library has the other SHA-512/t.
+pub(crate) fn implementation(algorithm: Algorithm) -> (&'static str, Hash) {
+    match algorithm {
+        Algorithm::SHA512_256 => ("the sha2 crate", by_sha2::<sha2::Sha512_256>),
+        Algorithm::SHA512_224 => ("the sha2 crate", by_sha2::<sha2::Sha512_224>),
+        Algorithm::SHA512 => ("the sha2 crate", by_sha2::<sha2::Sha512>),
+        Algorithm::SHA384 => ("the sha2 crate", by_sha2::<sha2::Sha384>),
+        Algorithm::SHA256 => ("the ring crate", sha256_by_ring),
+        _ => ("hashlane's plain reference", by_reference),
+    }
+}
+
+/// All pieces but the last must be whole blocks.
+pub(crate) fn digest(algorithm: Algorithm, mut pieces: impl Iterator<Item = Bytes>) -> Bytes {
+    implementation(algorithm).1(algorithm, &mut pieces).into()
+}
+
+fn by_sha2<D: sha2::Digest>(_: Algorithm, pieces: &mut dyn Iterator<Item = Bytes>) -> Vec<u8> {
+    pieces.fold(D::new(), D::chain_update).finalize().to_vec()
+}
+
+fn sha256_by_ring(_: Algorithm, pieces: &mut dyn Iterator<Item = Bytes>) -> Vec<u8> {
+    let mut context = ring::digest::Context::new(&ring::digest::SHA256);
+    pieces.for_each(|piece| context.update(&piece));
+    context.finish().as_ref().to_vec()
+}
+
+fn by_reference(algorithm: Algorithm, pieces: &mut dyn Iterator<Item = Bytes>) -> Vec<u8> {
+    let (mut state, mut before) = (algorithm.initial_state(), 0);
+    let mut piece = pieces.next().unwrap_or_default();
+    loop {
+        let next = pieces.next();
+        state = reference::run(&Job::new(
+            algorithm.family(),
+            state,
+            before,
+            &piece,
+            next.is_none(),
+        ));
+        before += piece.len() as u64;
+        match next {
+            Some(next) => piece = next,
+            None => return algorithm.digest(&state).to_vec(),
+        }
+    }
+}
+
+/// Under the default chunker.
+pub(crate) fn chunks(algorithm: Algorithm, message: Message) -> Vec<ChunkInfo> {
+    let cuts = StreamCDC::with_level(
+        message,
+        16 << 10,
+        64 << 10,
+        256 << 10,
+        Normalization::Level2,
+    );
+    (cuts.map(|chunk| chunk.expect("a message is always readable")))
+        .map(|chunk| ChunkInfo {
+            offset: chunk.offset,
+            size_bytes: chunk.length as u64,
+            digest: digest(algorithm, [chunk.data.into()].into_iter()),
+        })
+        .collect()
+}
+
+/// What `rsa-pkcs1` signs, by RFC 8017, section 9.2. The algorithm is one of FIPS's.
+pub(crate) fn digest_info(algorithm: Algorithm, digest: &[u8]) -> Bytes {
+    let arc = match algorithm {
+        Algorithm::SHA256 => 1,
+        Algorithm::SHA384 => 2,
+        Algorithm::SHA512 => 3,
+        Algorithm::SHA224 => 4,
+        Algorithm::SHA512_224 => 5,
+        _ => 6,
+    };
+    let len = digest.len() as u8;
+    let nist_hashes = [0x60, 0x86, 0x48, 0x01, 0x65, 0x03, 0x04, 0x02];
+    let head = [0x30, len + 17, 0x30, 0x0d, 0x06, 0x09];
+    [
+        &head[..],
+        &nist_hashes,
+        &[arc, 0x05, 0x00, 0x04, len],
+        digest,
+    ]
+    .concat()
+    .into()
+}

@@ -1,0 +1,137 @@
+//! What to measure.
+
+use std::{str::FromStr, time::Duration};
+
+use hashlane_core::Algorithm;
+use hashlane_proto::v1::Limits;
+use serde::{Deserialize, Serialize};
+
+use crate::message::PIECE_BYTES;
+
+/// Every combination of the lists is one case.
+pub struct Plan {
+    /// Empty means all that are available.
+    pub backends: Vec<String>,
+    /// A backend that lacks one skips it.
+    pub algorithms: Vec<Algorithm>,
+    /// The kinds of call.
+    pub calls: Vec<Call>,
+    /// Of one message, or one item of a batch.
+    pub sizes: Vec<usize>,
+    /// The ways in which calls arrive.
+    pub loads: Vec<Load>,
+    /// Fewer are sent if the server's limits demand it.
+    pub batch_items: usize,
+    /// Each has a thread of its own.
+    pub connections: usize,
+    /// For how long a run starts calls. It ends when they have ended.
+    pub duration: Duration,
+    /// Before each run.
+    pub warmup: Duration,
+    /// How long a run waits for its last calls.
+    pub timeout: Duration,
+    /// The runs of each case.
+    pub repeats: usize,
+    /// Whether to measure hashing locally too.
+    pub baseline: bool,
+}
+
+/// A kind of call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Call {
+    /// Unary up to 256 KiB and a stream beyond, as hashlane's clients do.
+    Auto,
+    /// `Hash`.
+    Unary,
+    /// `HashStream`.
+    Stream,
+    /// `HashBatch`.
+    Batch,
+    /// `Chunk`, with the default chunker.
+    Chunk,
+    /// `Prehash` or `PrehashStream` by size, for `rsa-pkcs1`.
+    Prehash,
+}
+
+impl Call {
+    const ALL: [Self; 6] = [
+        Self::Auto,
+        Self::Unary,
+        Self::Stream,
+        Self::Batch,
+        Self::Chunk,
+        Self::Prehash,
+    ];
+
+    pub(crate) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// Whether a message of this size goes in pieces.
+    pub(crate) fn streams(self, size_bytes: usize) -> bool {
+        match self {
+            Self::Auto | Self::Prehash => size_bytes > PIECE_BYTES,
+            Self::Stream | Self::Chunk => true,
+            Self::Unary | Self::Batch => false,
+        }
+    }
+}
+
+impl FromStr for Call {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        (Self::ALL
+            .into_iter()
+            .find(|call| call.name().eq_ignore_ascii_case(text.trim())))
+        .ok_or_else(|| format!("choose from {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+/// How calls arrive.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    /// The calls open at once: always in a closed loop, and at most with a `rate`.
+    pub concurrency: usize,
+    /// Calls per second. Without it, each call starts when another ends.
+    pub rate: Option<f64>,
+}
+
+/// One row of the results.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Case {
+    pub backend: String,
+    pub algorithm: String,
+    pub call: Call,
+    pub size_bytes: usize,
+    /// The messages in one call.
+    pub items: usize,
+    #[serde(flatten)]
+    pub load: Load,
+}
+
+impl Plan {
+    /// The messages in each call, or why the server would take no such call.
+    pub(crate) fn items(
+        &self,
+        algorithm: Algorithm,
+        call: Call,
+        size_bytes: usize,
+        limits: &Limits,
+    ) -> Result<usize, String> {
+        let max_bytes = limits.max_message_bytes as usize;
+        match call {
+            Call::Unary | Call::Batch if size_bytes > max_bytes => Err(format!(
+                "{} calls of {size_bytes} bytes: the server's max_message_bytes is {max_bytes}",
+                call.name()
+            )),
+            Call::Prehash if !Algorithm::FIPS.contains(&algorithm) => Err(format!(
+                "prehash calls with {algorithm}: no scheme takes it"
+            )),
+            Call::Batch => Ok((self.batch_items.min(limits.max_batch_items as usize))
+                .min(max_bytes / size_bytes.max(1))),
+            _ => Ok(1),
+        }
+    }
+}

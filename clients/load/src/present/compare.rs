@@ -1,0 +1,92 @@
+//! What changed since an earlier report.
+
+use super::{Table, words::*};
+use crate::{
+    Report,
+    report::{Row, Spread},
+};
+
+const HEADING: [&str; 10] = [
+    "CASE",
+    "OLD MB/s",
+    "NEW",
+    "CHANGE",
+    "OLD p99",
+    "NEW",
+    "OLD CPU ns/B",
+    "NEW",
+    "CHANGE",
+    "ERRORS",
+];
+
+/// The cases that both have, and a note of the others.
+pub fn comparison(old: &Report, new: &Report) -> Table {
+    let mut table = Table::new("Changes", &HEADING);
+    for now in &new.results {
+        if let Some(then) = old.results.iter().find(|then| is_same_case(then, now)) {
+            table.rows.push(changes(then, now));
+        }
+    }
+    let shared = table.rows.len() - 1;
+    let mut note = |applies: bool, note: String| table.notes.extend(applies.then_some(note));
+    note(
+        shared > 0,
+        "~: the ranges of the repeats overlap, or a side has one run, so it may be noise.".into(),
+    );
+    let [only_old, only_new] = [old, new].map(|report| report.results.len().saturating_sub(shared));
+    note(
+        only_old + only_new > 0,
+        format!("Cases left out: {only_old} only in the old run, {only_new} only in the new."),
+    );
+    let [old_machine, new_machine] = [old, new]
+        .map(|report| format!("{}, {} cores", report.generator.cpu, report.generator.cores));
+    note(
+        old_machine != new_machine,
+        format!("The machine was {old_machine}, and is {new_machine}."),
+    );
+    note(
+        old.settings != new.settings,
+        "The runs differ in duration, warm-up, repeats or connections.".into(),
+    );
+    table
+}
+
+/// `auto` is the same as the call that it stands for.
+fn is_same_case(old: &Row, new: &Row) -> bool {
+    old.case.load == new.case.load && old.case.to_string() == new.case.to_string()
+}
+
+fn changes(old: &Row, new: &Row) -> Vec<String> {
+    let both = |show: fn(&Row) -> String| [show(old), show(new)];
+    let change = |then: Option<Spread>, now: Option<Spread>| {
+        or_unknown(
+            then.filter(|then| then.median > 0.0).zip(now),
+            |(then, now)| {
+                let is_clear =
+                    old.runs.min(new.runs) > 1 && (now.min > then.max || now.max < then.min);
+                let percent = 100.0 * (now.median / then.median - 1.0);
+                format!("{percent:+.0}%{}", if is_clear { "" } else { " ~" })
+            },
+        )
+    };
+    let mut cells = vec![new.case.to_string()];
+    cells.extend(both(|row| megabytes(row.bytes_per_second.median)));
+    cells.push(change(
+        Some(old.calls_per_second),
+        Some(new.calls_per_second),
+    ));
+    cells.extend(both(|row| {
+        or_unknown(row.latency_seconds.as_ref(), |latency| time(latency.p99))
+    }));
+    cells.extend(both(|row| {
+        or_unknown(row.server_cpu_seconds_per_byte, |cpu| {
+            number(cpu.median * 1e9)
+        })
+    }));
+    cells.push(change(
+        old.server_cpu_seconds_per_byte,
+        new.server_cpu_seconds_per_byte,
+    ));
+    cells.push(both(|row| row.errors.saturating_add(row.wrong).to_string()).join(" → "));
+    cells
+}

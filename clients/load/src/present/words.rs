@@ -1,0 +1,111 @@
+//! Figures and cases as people read them.
+
+use std::fmt;
+
+use crate::{Call, Case, Load};
+
+pub(super) const UNKNOWN: &str = "-";
+
+/// To three digits, or all of a whole number's.
+pub(super) fn number(value: f64) -> String {
+    let magnitude = if value > 0.0 {
+        (value * 1.0005).log10().floor()
+    } else {
+        2.0
+    };
+    format!("{value:.0$}", (2.0 - magnitude).clamp(0.0, 6.0) as usize)
+}
+
+pub(super) fn megabytes(bytes: f64) -> String {
+    number(bytes / 1e6)
+}
+
+pub(super) fn time(seconds: f64) -> String {
+    match seconds {
+        ..0.9995e-3 => format!("{} µs", number(seconds * 1e6)),
+        ..0.9995 => format!("{} ms", number(seconds * 1e3)),
+        _ => format!("{} s", number(seconds)),
+    }
+}
+
+pub(super) fn size(bytes: usize) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    match units
+        .into_iter()
+        .find(|(shift, _)| bytes > 0 && bytes.trailing_zeros() >= *shift)
+    {
+        Some((shift, unit)) => format!("{} {unit}", bytes >> shift),
+        None => format!("{bytes} B"),
+    }
+}
+
+pub(super) fn or_unknown<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
+    value.map_or_else(|| UNKNOWN.into(), show)
+}
+
+impl Load {
+    pub(super) fn words(&self) -> String {
+        match self.rate {
+            Some(rate) => format!("{rate}/s"),
+            None => format!("{} at once", self.concurrency),
+        }
+    }
+}
+
+impl Case {
+    /// Such as "sha512/256, batch calls".
+    pub(super) fn section(&self) -> String {
+        match self.call {
+            Call::Auto => format!(
+                "{}, unary calls up to 256 KiB and streams beyond",
+                self.algorithm
+            ),
+            call => format!("{}, {} calls", self.algorithm, call.name()),
+        }
+    }
+
+    pub(super) fn size_words(&self) -> String {
+        match self.call {
+            Call::Batch => format!("{} × {}", self.items, size(self.size_bytes)),
+            _ => size(self.size_bytes),
+        }
+    }
+
+    pub(super) fn call_words(&self) -> String {
+        match self.call {
+            Call::Auto if self.call.streams(self.size_bytes) => Call::Stream.name(),
+            Call::Auto => Call::Unary.name(),
+            call => call.name(),
+        }
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (call, size, load) = (self.call_words(), self.size_words(), self.load.words());
+        write!(
+            f,
+            "{} {} {call} {size}, {load}",
+            self.backend, self.algorithm
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_keep_three_digits_across_a_power_of_ten() {
+        let numbers = [0.0, 0.01234, 9.999, 99.96, 123_456.7].map(number);
+        assert_eq!(numbers, ["0", "0.0123", "10.0", "100", "123457"]);
+        assert_eq!(
+            [85e-6, 0.9999e-3, 2.5].map(time),
+            ["85.0 µs", "1.00 ms", "2.50 s"]
+        );
+        assert_eq!(
+            [0, 1000, 61_440, 1 << 20].map(size),
+            ["0 B", "1000 B", "60 KiB", "1 MiB"]
+        );
+    }
+}

@@ -1,0 +1,183 @@
+//! The results, which are also the JSON format. docs/bench.md says what each field means.
+//!
+//! Later versions may add fields, with `#[serde(default)]`, but must read what earlier ones wrote.
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::Case;
+
+pub(crate) const FORMAT: &str = "hashlane-bench";
+pub(crate) const VERSION: u64 = 1;
+
+/// All that one `hashlane bench` found.
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    pub(crate) format: String,
+    pub(crate) version: u64,
+    pub(crate) started_unix_seconds: u64,
+    pub(crate) complete: bool,
+    pub(crate) generator: Generator,
+    pub(crate) server: Server,
+    pub(crate) settings: Settings,
+    pub(crate) results: Vec<Row>,
+    pub(crate) local: Vec<Local>,
+    pub(crate) skipped: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Generator {
+    pub version: String,
+    pub cpu: String,
+    pub cores: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Server {
+    /// `None` for a server of its own.
+    pub address: Option<String>,
+    pub version: String,
+    pub backends: Vec<Backend>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Backend {
+    pub name: String,
+    pub kernel: String,
+    pub lanes: u32,
+    pub workers: u32,
+    pub simulated: bool,
+    pub projected_clock_hz: Option<f64>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub duration_seconds: f64,
+    pub warmup_seconds: f64,
+    pub repeats: usize,
+    pub connections: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Row {
+    #[serde(flatten)]
+    pub case: Case,
+    pub runs: usize,
+    pub calls: u64,
+    pub bytes: u64,
+    pub wrong: u64,
+    pub errors: u64,
+    pub first_error: Option<String>,
+    pub unsent: u64,
+    pub bytes_per_second: Spread,
+    pub calls_per_second: Spread,
+    pub latency_seconds: Option<Latency>,
+    pub server_cpu_seconds_per_byte: Option<Spread>,
+    pub lane_occupancy: Option<f64>,
+    pub generator_cpu_share: f64,
+    pub generator_bound: bool,
+    pub simulated: Option<Simulated>,
+}
+
+/// Over the repeats.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Spread {
+    pub median: f64,
+    pub min: f64,
+    pub max: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Latency {
+    pub p50: f64,
+    pub p99: f64,
+    pub p999: f64,
+    pub max: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Simulated {
+    pub simulator_bytes_per_second: f64,
+    pub cycles_per_byte: Option<f64>,
+    pub projected_hardware_bytes_per_second: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Local {
+    pub algorithm: String,
+    pub size_bytes: usize,
+    pub implementation: String,
+    pub bytes_per_cpu_second: Spread,
+}
+
+impl Spread {
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let mut values: Vec<_> = values
+            .into_iter()
+            .filter(|value| value.is_finite())
+            .collect();
+        values.sort_by(f64::total_cmp);
+        let (min, max, count) = (*values.first()?, *values.last()?, values.len());
+        let median = values[(count - 1) / 2].midpoint(values[count / 2]);
+        Some(Self { median, min, max })
+    }
+}
+
+impl Report {
+    /// Reads what this or any earlier release wrote.
+    pub fn from_json(json: &[u8]) -> Result<Self> {
+        let value: serde_json::Value = serde_json::from_slice(json).context("it is not JSON")?;
+        ensure!(
+            value["format"] == FORMAT,
+            "it is not what hashlane bench --json writes"
+        );
+        let version = &value["version"];
+        ensure!(
+            version.as_u64().is_some_and(|version| version <= VERSION),
+            "its format is version {version}, and this hashlane reads up to {VERSION}"
+        );
+        serde_json::from_value(value).context("it is damaged")
+    }
+
+    /// The stored form.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n"
+    }
+
+    /// Why the run failed, if it did. Errors beside right replies are a finding, not a failure.
+    pub fn failures(&self) -> Vec<String> {
+        let failure = |row: &Row| match (row.wrong, row.calls) {
+            (0, 0) => Some(format!("{}: no call succeeded", row.case)),
+            (0, _) => None,
+            (wrong, _) => Some(format!(
+                "{}: WRONG DIGESTS in {wrong} of its replies",
+                row.case
+            )),
+        };
+        let mut failures: Vec<_> = self.results.iter().filter_map(failure).collect();
+        if !self.complete {
+            failures.push("the run was cut short".into());
+        } else if self.results.is_empty() {
+            failures.push("nothing was measured".into());
+        }
+        failures
+    }
+
+    /// What was skipped, and what makes a figure doubtful.
+    pub fn remarks(&self) -> Vec<String> {
+        let skipped = self.skipped.iter().map(|what| format!("skipped {what}"));
+        skipped
+            .chain(
+                self.warnings
+                    .iter()
+                    .map(|warning| format!("warning: {warning}")),
+            )
+            .collect()
+    }
+
+    pub(crate) fn local_for(&self, case: &Case) -> Option<&Local> {
+        (self.local.iter())
+            .find(|local| local.algorithm == case.algorithm && local.size_bytes == case.size_bytes)
+    }
+}

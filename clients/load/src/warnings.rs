@@ -1,0 +1,50 @@
+//! What a reader must know before trusting a figure.
+
+use crate::report::Row;
+
+const NAMED_CASES: usize = 3;
+
+pub(crate) fn about(rows: &[Row]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let mut warn = |applies: fn(&Row) -> bool, what: &str, advice: &str| {
+        let cases: Vec<_> = rows
+            .iter()
+            .filter(|row| applies(row))
+            .map(|row| row.case.to_string())
+            .collect();
+        let named = match cases.len() {
+            0 => return,
+            count if count == rows.len() && count > 1 => "every case".into(),
+            1..=NAMED_CASES => cases.join("; "),
+            count => format!(
+                "{}; and {} more",
+                cases[..NAMED_CASES].join("; "),
+                count - NAMED_CASES
+            ),
+        };
+        warnings.push(format!("{what} in {named}. {advice}"));
+    };
+    warn(
+        |row| row.generator_bound,
+        "the load generator was the bottleneck",
+        "The server can do more: raise --connections, or run the generator on another machine.",
+    );
+    warn(
+        |row| row.unsent * 100 > row.calls,
+        "the rate was not reached",
+        "Calls that were never sent count in the latency with their wait so far. Lower the rate, or raise --concurrency.",
+    );
+    warn(
+        |row| row.bytes > 0 && row.server_cpu_seconds_per_byte.is_none(),
+        "the server's CPU, lanes and cycles are unknown",
+        "They need one server with metrics on, and no other load on the backend.",
+    );
+    warnings.extend(rows.iter().filter_map(|row| {
+        let first = row.first_error.as_ref()?;
+        Some(format!(
+            "{}: {} of its calls failed, the first with: {first}",
+            row.case, row.errors
+        ))
+    }));
+    warnings
+}
