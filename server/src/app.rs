@@ -1,7 +1,10 @@
 use std::sync::Arc;
 
 use hashlane_engine::Engine;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::{
+    runtime::Handle,
+    sync::{OwnedSemaphorePermit, Semaphore, watch},
+};
 use tonic::Status;
 
 use crate::{Limits, access::Access, budget::Budget, calls::overloaded, metrics::Metrics};
@@ -24,6 +27,8 @@ pub(crate) struct App {
     pub access: Arc<Access>,
     pub budget: Arc<Budget>,
     pub stage: watch::Sender<Stage>,
+    /// For calls that compute, and would hold up their connection's thread.
+    pub pool: Handle,
     streams: Arc<Semaphore>,
     connections: Arc<Semaphore>,
 }
@@ -37,6 +42,7 @@ impl App {
             metrics,
             access: Arc::new(access),
             stage: watch::Sender::new(Stage::Serving),
+            pool: Handle::current(),
             streams: Arc::new(Semaphore::new(limits.max_streams as usize)),
             connections: Arc::new(Semaphore::new(limits.max_connections as usize)),
         }

@@ -10,7 +10,13 @@ use hyper_util::{
 };
 use tokio::time::timeout;
 
-use crate::{Limits, app::App, listener::Socket, peer::Peer, router::Router};
+use crate::{
+    Limits,
+    app::App,
+    peer::Peer,
+    router::Router,
+    socket::{Accepted, Socket},
+};
 
 /// A frame arrives in one buffer and is hashed there. This holds a 256 KiB message whole, and is
 /// small enough for every connection to keep such a buffer.
@@ -23,7 +29,7 @@ const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
 /// How long a connection that has been told to go may stay without a call.
 const PARTING_TIME: Duration = Duration::from_millis(500);
 
-pub(crate) async fn serve(socket: Socket, app: Arc<App>, router: Router) {
+pub(crate) async fn serve(socket: Accepted, app: Arc<App>, router: Router) {
     let (limits, place) = (app.limits, app.admit_connection());
     let handshake = timeout(limits.first_message_timeout, handshake(socket, &app));
     let Ok(Some((socket, has_certificate))) = handshake.await else {
@@ -57,7 +63,8 @@ pub(crate) async fn serve(socket: Socket, app: Arc<App>, router: Router) {
 }
 
 /// Also says whether the client showed a valid certificate.
-async fn handshake(socket: Socket, app: &App) -> Option<(Socket, bool)> {
+async fn handshake(socket: Accepted, app: &App) -> Option<(Socket, bool)> {
+    let socket = socket.adopt().ok()?;
     let Some(acceptor) = app.access.acceptor() else {
         return Some((socket, false));
     };

@@ -16,7 +16,9 @@ mod metrics;
 mod peer;
 mod router;
 mod server;
+mod socket;
 mod standard;
+mod threads;
 
 pub use access::{AccessFiles, TlsFiles};
 pub use limits::Limits;

@@ -10,12 +10,11 @@ use std::{
 };
 
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
     net::{TcpListener, TcpSocket, UnixListener},
-    sync::Semaphore,
+    sync::{OwnedSemaphorePermit, Semaphore},
 };
 
-use crate::StartError;
+use crate::{StartError, socket::Accepted};
 
 /// The kernel lowers it to its own limit.
 const BACKLOG: u32 = 4096;
@@ -47,10 +46,6 @@ impl fmt::Display for Address {
     }
 }
 
-pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
-pub(crate) type Socket = Box<dyn Io>;
-
 pub(crate) struct Listener {
     kind: Kind,
     /// With the port that it got.
@@ -71,21 +66,15 @@ impl Listener {
         bound.map_err(|error| StartError::Listen(address, error))
     }
 
-    /// Serves each connection in a task, for ever. Those beyond `limit` are closed at once.
-    pub async fn serve<F>(&self, limit: usize, serve: impl Fn(Socket) -> F)
-    where
-        F: Future<Output = ()> + Send + 'static,
-    {
+    /// Accepts connections for ever. `serve` keeps each one's place for as long as it is open, and
+    /// those beyond `limit` are closed at once.
+    pub async fn serve(&self, limit: usize, serve: impl Fn(Accepted, OwnedSemaphorePermit)) {
         let places = Arc::new(Semaphore::new(limit));
         loop {
             match self.accept().await {
                 Ok(socket) => {
                     if let Ok(place) = places.clone().try_acquire_owned() {
-                        let connection = serve(socket);
-                        tokio::spawn(async move {
-                            connection.await;
-                            drop(place);
-                        });
+                        serve(socket, place);
                     }
                 }
                 Err(error) => {
@@ -97,13 +86,13 @@ impl Listener {
         }
     }
 
-    async fn accept(&self) -> io::Result<Socket> {
+    async fn accept(&self) -> io::Result<Accepted> {
         Ok(match &self.kind {
-            Kind::Unix(listener) => Box::new(listener.accept().await?.0),
+            Kind::Unix(listener) => Accepted::Unix(listener.accept().await?.0.into_std()?),
             Kind::Tcp(listener) => {
                 let (socket, _) = listener.accept().await?;
                 let _ = socket.set_nodelay(true);
-                Box::new(socket)
+                Accepted::Tcp(socket.into_std()?)
             }
         })
     }

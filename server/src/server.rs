@@ -2,6 +2,7 @@
 
 use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
+use futures_util::FutureExt;
 use hashlane_engine::Engine;
 use tokio::time::{sleep, timeout};
 use tracing::field::display;
@@ -15,6 +16,7 @@ use crate::{
     listener::Listener,
     metrics::{self, Metrics},
     router::Router,
+    threads::Threads,
 };
 
 /// How a server is set up.
@@ -59,6 +61,7 @@ pub struct Server {
     health: Health,
     calls: Listener,
     scrapes: Option<Listener>,
+    threads: Threads,
     grace_period: Duration,
 }
 
@@ -97,6 +100,7 @@ impl Server {
             health,
             calls,
             scrapes,
+            threads: Threads::start().map_err(StartError::Workers)?,
             grace_period: settings.grace_period,
         })
     }
@@ -111,14 +115,16 @@ impl Server {
             self.scrapes.is_some(),
         );
         let max_connections = app.limits.max_connections as usize + MAX_EXCESS_CONNECTIONS;
-        let calls = (self.calls).serve(max_connections, |socket| {
-            connection::serve(socket, app.clone(), router.clone())
+        let calls = (self.calls).serve(max_connections, |socket, place| {
+            let connection = connection::serve(socket, app.clone(), router.clone());
+            self.threads.spawn(connection.map(|()| drop(place)));
         });
         let scrapes = async {
             if let Some(listener) = &self.scrapes {
-                listener
-                    .serve(MAX_SCRAPERS, |socket| metrics::serve(socket, app.clone()))
-                    .await;
+                let serve = |socket, place| {
+                    tokio::spawn(metrics::serve(socket, app.clone()).map(|()| drop(place)));
+                };
+                listener.serve(MAX_SCRAPERS, serve).await;
             }
         };
         tracing::info!(route = %app.engine.route().join(","), "auto follows this route");

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     app::App,
-    grpc::{Reader, Rope},
+    grpc::{Reader, Rope, frame_with_digests},
 };
 
 pub(super) async fn unary(app: &App, reader: Reader) -> Result<HashResponse, Status> {
@@ -70,15 +70,12 @@ pub(super) async fn hash_upload(
         .map_err(from_engine)
 }
 
-pub(super) async fn batch(app: &App, reader: Reader) -> Result<HashBatchResponse, Status> {
+/// Returns the framed reply.
+pub(super) async fn batch(app: &App, reader: Reader) -> Result<Bytes, Status> {
     let (request, items, _charge): (HashBatchRequest, _, _) = reader.only_batch().await?;
     let algorithm = algorithm_or(&request.algorithm, Algorithm::default())?;
     let batch = app.engine.hash_batch(algorithm, &request.backend, items);
     let batch = batch.await.map_err(from_engine)?;
-    // One allocation for all the digests.
-    let mut joined = Vec::with_capacity(batch.digests.len() * algorithm.digest_bytes());
-    (batch.digests.iter()).for_each(|digest| joined.extend_from_slice(digest));
-    let mut joined = Bytes::from(joined);
-    let digests = (batch.digests.iter()).map(|digest| joined.split_to(digest.len()));
-    Ok(with_receipt!(batch.receipt => HashBatchResponse { digests: digests.collect() }))
+    let reply = with_receipt!(batch.receipt => HashBatchResponse { digests: Vec::new() });
+    Ok(frame_with_digests(&reply, &batch.digests))
 }

@@ -93,7 +93,7 @@ pub(crate) async fn run(method: Method, app: &App, reader: Reader) -> Result<Byt
     Ok(match method {
         Method::Hash => frame(&hash::unary(app, reader).await?),
         Method::HashStream => frame(&hash::stream(app, reader).await?),
-        Method::HashBatch => frame(&hash::batch(app, reader).await?),
+        Method::HashBatch => hash::batch(app, reader).await?,
         Method::Prehash => frame(&prehash::unary(app, reader).await?),
         Method::PrehashStream => frame(&prehash::stream(app, reader).await?),
         Method::Describe => frame(&describe::describe(app, reader).await?),

@@ -10,7 +10,7 @@ mod rope;
 pub(crate) use self::{
     deadline::within_deadline,
     reader::Reader,
-    reply::{Replies, frame, single_reply, streaming_reply},
+    reply::{Replies, frame, frame_with_digests, single_reply, streaming_reply},
     rope::Rope,
 };
 

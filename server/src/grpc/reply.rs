@@ -4,10 +4,11 @@ use std::{convert::Infallible, future::ready, sync::Arc};
 
 use bytes::{BufMut, Bytes};
 use futures_util::{StreamExt, stream};
+use hashlane_core::Digest;
 use http::{HeaderMap, HeaderValue, Response, header::CONTENT_TYPE};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full, StreamBody};
-use prost::Message;
+use prost::{Message, encoding::WireType};
 use tokio::sync::mpsc;
 use tonic::{Status, body::Body};
 
@@ -15,10 +16,22 @@ use crate::{app::App, peer::Peer};
 
 /// A message behind its five-byte prefix.
 pub(crate) fn frame(message: &impl Message) -> Bytes {
-    let len = message.encoded_len();
+    frame_with_digests(message, &[])
+}
+
+/// Fills field 1 of a message that has left it empty. A handle for each would cost more than it
+/// took to hash a small item.
+pub(crate) fn frame_with_digests(message: &impl Message, digests: &[Digest]) -> Bytes {
+    const KEY: u8 = 1 << 3 | WireType::LengthDelimited as u8;
+    let len = message.encoded_len() + digests.iter().map(|digest| 2 + digest.len()).sum::<usize>();
     let mut framed = Vec::with_capacity(5 + len);
     framed.put_u8(0);
     framed.put_u32(len as u32);
+    for digest in digests {
+        // No digest is so long that its length takes two bytes.
+        framed.extend_from_slice(&[KEY, digest.len() as u8]);
+        framed.extend_from_slice(digest);
+    }
     message.encode(&mut framed).expect("a vector grows");
     framed.into()
 }
@@ -67,9 +80,9 @@ where
     F: Future<Output = Result<(), Status>> + Send + 'static,
 {
     let (sender, mut receiver) = mpsc::channel(1);
-    let watcher = sender.clone();
+    let (watcher, pool) = (sender.clone(), app.pool.clone());
     let call = call(Replies { sender, app, peer });
-    let task = tokio::spawn(async move {
+    let task = pool.spawn(async move {
         tokio::select! {
             ended = call => ended,
             () = watcher.closed() => Err(super::client_left()),
@@ -89,10 +102,12 @@ where
 
 fn trailers(ended: Result<(), Status>) -> HeaderMap {
     let mut trailers = HeaderMap::new();
-    let status = ended.err().unwrap_or_else(|| Status::ok(""));
-    status
-        .add_header(&mut trailers)
-        .expect("a status's message is percent-encoded");
+    match ended {
+        Ok(()) => drop(trailers.insert(Status::GRPC_STATUS, HeaderValue::from_static("0"))),
+        Err(status) => {
+            (status.add_header(&mut trailers)).expect("a status's message is percent-encoded")
+        }
+    }
     trailers
 }
 

@@ -6,7 +6,7 @@ use http::{HeaderValue, Request, Response, StatusCode, header::CONTENT_TYPE};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 
-use crate::{app::App, health, listener::Socket};
+use crate::{app::App, health, socket::Accepted};
 
 pub(crate) const PATH: &str = "/metrics";
 
@@ -17,7 +17,8 @@ pub(crate) fn reply(app: &App) -> Response<String> {
     response
 }
 
-pub(crate) async fn serve(socket: Socket, app: Arc<App>) {
+pub(crate) async fn serve(socket: Accepted, app: Arc<App>) {
+    let Ok(socket) = socket.adopt() else { return };
     let service = service_fn(|request: Request<_>| {
         ready(match request.uri().path() {
             health::PATH => Ok(health::reply(&app)),

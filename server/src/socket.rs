@@ -1,0 +1,88 @@
+//! A connection's bytes, whether by TCP, a Unix socket or TLS.
+
+use std::{
+    io::{self, IoSlice},
+    net,
+    os::unix,
+    pin::{Pin, pin},
+    task::{Context, Poll, ready},
+};
+
+use tokio::{
+    io::{AsyncRead, AsyncWrite, ReadBuf},
+    net::{TcpStream, UnixStream},
+    task::yield_now,
+};
+
+/// After reading this much, a connection lets the others on its thread have a turn.
+const TURN_BYTES: usize = 512 * 1024;
+
+pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
+pub(crate) type Socket = Box<dyn Io>;
+
+/// A connection that belongs to no thread yet.
+pub(crate) enum Accepted {
+    Tcp(net::TcpStream),
+    Unix(unix::net::UnixStream),
+}
+
+impl Accepted {
+    /// Hands it to the runtime of this thread.
+    pub fn adopt(self) -> io::Result<Socket> {
+        Ok(match self {
+            Self::Tcp(socket) => Box::new(TakingTurns(TcpStream::from_std(socket)?, 0)),
+            Self::Unix(socket) => Box::new(TakingTurns(UnixStream::from_std(socket)?, 0)),
+        })
+    }
+}
+
+/// A socket, and the bytes that it has read in this turn.
+struct TakingTurns<S>(S, usize);
+
+impl<S: Io> AsyncRead for TakingTurns<S> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let turn_bytes = std::mem::take(&mut self.1);
+        if turn_bytes >= TURN_BYTES {
+            ready!(pin!(yield_now()).poll(context));
+        }
+        let before = buffer.filled().len();
+        ready!(Pin::new(&mut self.0).poll_read(context, buffer))?;
+        self.1 = turn_bytes + (buffer.filled().len() - before);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<S: Io> AsyncWrite for TakingTurns<S> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write(context, bytes)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        slices: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write_vectored(context, slices)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.0.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_shutdown(context)
+    }
+}
