@@ -9,15 +9,9 @@ COPY . .
 # An image without the simulated backends is an error, not a warning.
 ENV HASHLANE_REQUIRE_SIMULATORS=1
 RUN cargo build --release --locked \
-    && cd "${CARGO_TARGET_DIR:-target}/release" \
-    && install -D --strip -t /out hashlane hashlane-bench
+    && install -D --strip -t /out "${CARGO_TARGET_DIR:-target}/release/hashlane"
 
-FROM ${RUNTIME_IMAGE} AS bench
-COPY --from=build /out/hashlane-bench /usr/local/bin/
-USER 65532:65532
-ENTRYPOINT ["hashlane-bench"]
-
-FROM ${RUNTIME_IMAGE} AS service
+FROM ${RUNTIME_IMAGE}
 COPY --from=build /out/hashlane /usr/local/bin/
 # A number, so that Kubernetes can tell that it is not root.
 USER 65532:65532

@@ -41,7 +41,7 @@ lint:
 	buf format --diff --exit-code proto
 
 test-full: test test-emulated
-	@scripts/need seaweedfs
+	@scripts/need seaweedfs chromium
 	pytest -m full
 
 test-emulated:

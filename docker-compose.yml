@@ -5,13 +5,13 @@ x-confined: &confined
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
-# Without a value, each comes from the environment or else from the Dockerfile.
-x-base-images: &base-images [RUST_IMAGE, RUNTIME_IMAGE]
+# Without a value, each argument comes from the environment or else from the Dockerfile.
+x-build: &build {context: ., args: [RUST_IMAGE, RUNTIME_IMAGE]}
 
 services:
   hashlane:
     <<: *confined
-    build: {context: ., target: service, args: *base-images}
+    build: *build
     restart: unless-stopped
     deploy:
       replicas: ${REPLICAS:-3}
@@ -54,19 +54,15 @@ services:
       - ./deploy/grafana/provisioning:/etc/grafana/provisioning:ro
       - ./deploy/grafana/dashboards:/etc/grafana/dashboards:ro
 
-  # Checks every digest, and prints the bytes that it sent.
+  # Flags after `docker compose run bench` replace the command.
   bench:
     <<: *confined
     profiles: [bench]
-    build: {context: ., target: bench, args: *base-images}
+    build: *build
     depends_on: [haproxy]
-    command:
-      - streams
-      - haproxy:50051
-      - ${BENCH_BACKEND:-cpu}
-      - ${BENCH_STREAMS:-16}
-      - ${BENCH_STREAM_BYTES:-16777216}
-      - ${BENCH_SECONDS:-60}
+    healthcheck: {disable: true}
+    entrypoint: [hashlane, bench, --server, "haproxy:50051"]
+    command: [--backends, cpu, --sizes, 16MiB, --concurrency, "16", --duration, 20s]
 
 volumes:
   prometheus:

@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,12 +42,30 @@ def timed(*command: object) -> Timing:
     return Timing(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
 
 
-def openssl_speed(message_bytes: int, algorithm: str = "sha512-256") -> float:
-    """MB per CPU second."""
-    text = output(
-        "openssl", "speed", "-mr", "-seconds", 1, "-bytes", message_bytes, "-evp", algorithm
-    )
-    return float(text.strip().rsplit(":", 1)[1]) / 1e6
+@dataclass
+class Speed:
+    """A command that prints bytes per second last. Calling it gives MB per second."""
+
+    command: list[object]
+
+    def __call__(self) -> float:
+        return float(output(*self.command).strip().rsplit(":", 1)[-1]) / 1e6
+
+
+def openssl(
+    message_bytes: int, algorithm: str = "sha512-256", seconds: int = 1, wall: bool = False
+) -> Speed:
+    flags = ["-mr", "-seconds", seconds, "-bytes", message_bytes, *["-elapsed"] * wall]
+    return Speed(["openssl", "speed", *flags, "-evp", algorithm])
+
+
+def on_one_core(*speeds: Speed) -> list[float]:
+    """Runs them at once, so that the kernel alternates them every few milliseconds and whatever
+    slows the core slows all alike. Each must count its own CPU time."""
+    core = max(os.sched_getaffinity(0))
+    pinned = [Speed(["taskset", "-c", core, *speed.command]) for speed in speeds]
+    with ThreadPoolExecutor(len(speeds)) as threads:
+        return list(threads.map(Speed.__call__, pinned))
 
 
 def machine() -> str:
@@ -71,7 +90,10 @@ def compare(
     at_most: float | None = None,
 ) -> None:
     """Prints one row. Each ratio is of two neighbouring runs, so that drift cancels out."""
-    pairs = [(ours(), peer()) for _ in range(ROUNDS)]
+    if isinstance(ours, Speed) and isinstance(peer, Speed):
+        pairs = [on_one_core(ours, peer) for _ in range(ROUNDS)]
+    else:
+        pairs = [[ours(), peer()] for _ in range(ROUNDS)]
     ratios = [mine / theirs for mine, theirs in pairs]
     mine, theirs = (statistics.median(side) for side in zip(*pairs, strict=True))
     ratio = statistics.median(ratios)

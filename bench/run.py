@@ -5,9 +5,11 @@ import contextlib
 import io
 from concurrent.futures import ProcessPoolExecutor
 
+import cycles
 import dedup
 import files
 import kernels
+import plot
 import python_client
 import service
 import signing
@@ -18,6 +20,8 @@ from measure import machine
 SECTIONS = {
     "kernels": kernels.run,
     "service": service.run,
+    "cycles": cycles.run,
+    "plot": plot.run,
     "files": files.run,
     "python": python_client.run,
     "signing": signing.run,
@@ -26,9 +30,11 @@ SECTIONS = {
 }
 
 
-def measure(name: str) -> str:
+def measure(name: str, is_recorded: bool) -> str:
     with contextlib.redirect_stdout(io.StringIO()) as table:
         SECTIONS[name]()
+    if name == "plot" and is_recorded:
+        plot.record()
     return f"{table.getvalue()}\n`make bench SECTIONS={name}` on {machine()}.\n"
 
 
@@ -43,7 +49,7 @@ def main() -> None:
         print(f"\n## {name}\n", flush=True)
         # In a process of its own, since a command's peak memory starts from its parent's.
         with ProcessPoolExecutor(1) as process:
-            text = process.submit(measure, name).result()
+            text = process.submit(measure, name, arguments.record).result()
         print(text, end="", flush=True)
         if arguments.record:
             record(name, text)

@@ -1,21 +1,41 @@
-"""A whole server over loopback, beside OpenSSL hashing locally."""
+"""A whole server over loopback, beside local OpenSSL and a plain tonic server."""
 
 import hashlib
 import os
+import statistics
 import subprocess
 from functools import partial
 
-from measure import compare, heading, openssl_speed, output, report
-from served import BUILD, ENVIRONMENT, HASHLANE, Served
+from load import KIB, MIB, Plain, Server, background, drive
+from measure import ROUNDS, compare, heading, openssl, report
+from served import ENVIRONMENT, HASHLANE, Served
 
-MIB = 1 << 20
+LONG = 60 * KIB
+BULK = {"calls": "stream", "sizes": 16 * MIB, "concurrency": 16}
 
 
-def streams(server: Served, backend: str, count: int, stream_bytes: int) -> float:
-    """MB per CPU second of the whole server process."""
-    start = server.cpu_seconds()
-    load = ("streams", server.address, backend, count, stream_bytes, 2)
-    return float(output(BUILD / "hashlane-bench", *load)) / 1e6 / (server.cpu_seconds() - start)
+def streams(server: Server) -> float:
+    return drive(server, **BULK).per_cpu_second("bytes") / 1e6
+
+
+def one_stream(server: Server) -> float:
+    return drive(server, calls="stream", sizes=64 * MIB, concurrency=1).per_second("bytes") / 1e6
+
+
+def batches(server: Server) -> float:
+    return drive(server, calls="batch", sizes=64, concurrency=4).per_cpu_second("bytes") / 64e3
+
+
+def unary(server: Server, per_cpu: bool) -> float:
+    run = drive(server, calls="unary", sizes=KIB, concurrency=64)
+    return run.per_cpu_second("calls") if per_cpu else run.per_second("calls")
+
+
+def p99_beside_bulk(server: Served) -> float:
+    """In milliseconds."""
+    with background(server, **BULK):
+        small = drive(server, calls="unary", sizes=KIB, rates=500, duration=3)
+    return float(small.row["latency_seconds"]["p99"] * 1e3)
 
 
 def peak_memory_of_long_stream(gibibytes: int) -> float:
@@ -35,9 +55,29 @@ def peak_memory_of_long_stream(gibibytes: int) -> float:
 
 def run() -> None:
     heading()
-    with Served("--workers", 2) as server:
-        ours = partial(streams, server, "cpu", 16, 16 * MIB)
-        openssl = partial(openssl_speed, 60 * 1024)
-        compare("16 streams, MB per server CPU second", ours, "local OpenSSL", openssl, 1.05)
+    with Served("--workers", 2) as server, Plain() as plain:
+        title, ours = "16 streams, MB per server CPU second", partial(streams, server)
+        compare(title, ours, "local OpenSSL", openssl(LONG), 1.15)
+        compare(title, ours, "plain server", partial(streams, plain), 2)
+        compare(
+            "One stream, MB per wall second",
+            partial(one_stream, server),
+            "local OpenSSL",
+            openssl(LONG, wall=True),
+            0.8,
+        )
+        compare(
+            "Batches of 1,000 × 64 B, thousand digests per server CPU second",
+            partial(batches, server),
+            "local OpenSSL",
+            lambda: openssl(64)() * 1e3 / 64,
+            1,
+        )
+        for per_cpu, unit in [(True, "server CPU"), (False, "wall")]:
+            title = f"Unary 1 KiB, 64 at once, calls per {unit} second"
+            ours = partial(unary, server, per_cpu)
+            compare(title, ours, "plain server", partial(unary, plain, per_cpu), 0.85)
+        p99 = statistics.median(p99_beside_bulk(server) for _ in range(ROUNDS))
+        report("Unary 1 KiB at 500 a second beside 16 streams, p99 ms", p99, at_most=5)
     memory = peak_memory_of_long_stream(5)
     report("5 GiB stream with hashlib's digest, server's peak MiB", memory, at_most=100)

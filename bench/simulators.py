@@ -2,9 +2,9 @@
 
 import statistics
 
-from measure import ROUNDS, heading, output, report
-from served import BUILD, Served
-from service import MIB, streams
+from load import KIB, MIB, background, drive
+from measure import ROUNDS, heading, report
+from served import Served
 
 TARGETS = {"fpga": 25, "hls": 6}
 
@@ -13,10 +13,11 @@ def run() -> None:
     heading()
     with Served() as server:
         for name, target in TARGETS.items():
-            speed = statistics.median(streams(server, name, 8, MIB) for _ in range(ROUNDS))
+            runs = [drive(server, backends=name, sizes=MIB, concurrency=8) for _ in range(ROUNDS)]
+            speed = statistics.median(run.per_cpu_second("bytes") for run in runs) / 1e6
             report(f"`{name}`, simulator speed, MB per server CPU second", speed, at_least=target)
-            cycles = server.metric("hashlane_simulated_cycles_total", backend=name)
-            blocks = server.metric("hashlane_bytes_total", backend=name) / 128
-            report(f"`{name}`, cycles a block, with filling and draining", cycles / blocks)
-        micros = float(output(BUILD / "hashlane-bench", "latency", server.address, "fpga", 2))
-        report("1 KiB on `cpu` beside 16 `fpga` streams on its connection, median ms", micros / 1e3)
+            cycles = runs[0].row["simulated"]["cycles_per_byte"] * 128
+            report(f"`{name}`, cycles a block, with filling and draining", cycles)
+        with background(server, backends="fpga", sizes=MIB, concurrency=16):
+            latency = drive(server, sizes=KIB, rates=200).row["latency_seconds"]
+        report("1 KiB on `cpu` beside 16 `fpga` streams, median ms", latency["p50"] * 1e3)

@@ -88,9 +88,11 @@ def test_every_route_needs_a_token_and_health_does_not(start_server, tokens):
         assert codes_of_every_route(channel, wrong) == {Code.UNAUTHENTICATED}
         headers = [word for name, value in wrong for word in ("-H", f"{name}: {value}")]
         assert curl(f"{url}/v1/hash", "-d", "abc", *headers) == 401
+        assert curl(f"{url}/metrics", *headers) == 401
     assert server.metric("hashlane_bytes_total") == 0
     assert Code.UNAUTHENTICATED not in codes_of_every_route(channel, bearer(TOKEN))
     assert curl(f"{url}/v1/hash", "-d", "abc", "--oauth2-bearer", TOKEN) == 200
+    assert curl(f"{url}/metrics", "--oauth2-bearer", TOKEN) == 200
     assert is_healthy(channel) and curl(f"{url}/healthz") == 200
     assert digests_of_each_client(server.address, TOKEN=TOKEN) == {digest(b"abc")}
     assert b"HASHLANE_TOKEN" in hashlane("sum", "--server", server.address, code=1).stderr

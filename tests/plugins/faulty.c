@@ -1,8 +1,8 @@
 /* The example plugin, gone wrong on request. support/plugins.py builds and steers it.
  *
  * FAULTY_CONTROL names a file that holds a `control_block`, which tests change while it runs.
- * FAULTY_DEFECT spoils its start. FAULTY_NAME, FAULTY_SLOTS, FAULTY_FAMILIES and FAULTY_PROJECTED
- * replace its capabilities, and the last makes it a model that takes a cycle for each byte.
+ * FAULTY_DEFECT spoils its start. FAULTY_NAME, _KERNEL, _SLOTS, _FAMILIES and _PROJECTED replace
+ * its capabilities, and the last makes it a model that takes a cycle for each byte.
  * It aborts if the host breaks the header's promises. */
 
 #include <assert.h>
@@ -79,6 +79,7 @@ static void *faulty_open(hashlane_capabilities *capabilities, const char **error
     opener = pthread_self();
 
     capabilities->name = has_defect("no-name") ? NULL : setting("FAULTY_NAME", "faulty");
+    capabilities->kernel = setting("FAULTY_KERNEL", capabilities->kernel);
     capabilities->slots = (uint32_t)atoi(setting("FAULTY_SLOTS", "4"));
     capabilities->families = (uint32_t)atoi(setting("FAULTY_FAMILIES", "3"));
     capabilities->simulated = getenv("FAULTY_PROJECTED") != NULL;

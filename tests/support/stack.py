@@ -89,9 +89,11 @@ class Stack:
 
     def bench(self, backend, stream_bytes, seconds):
         """The bytes that the bench profile sent."""
-        settings = {"BACKEND": backend, "STREAM_BYTES": stream_bytes, "SECONDS": seconds}
-        env = {f"BENCH_{name}": str(value) for name, value in settings.items()}
-        return int(self.compose("run", "--rm", "--no-deps", "-T", "bench", **env))
+        flags = f"--backends={backend} --sizes={stream_bytes} --duration={seconds} --concurrency=16"
+        flags += " --calls=stream --warmup=0 --repeats=1 --no-baseline --json=-"
+        report = self.compose("run", "--rm", "--no-deps", "-T", "bench", *flags.split())
+        (row,) = json.loads(report)["results"]
+        return row["bytes"]
 
     def query(self, expression):
         """The value of each series that Prometheus finds."""

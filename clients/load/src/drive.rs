@@ -10,6 +10,7 @@ use std::{
 use anyhow::Result;
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use rustix::time::{ClockId, clock_gettime};
+use tokio::time::{sleep, timeout};
 
 use crate::{
     Case, Load, Plan, Target,
@@ -80,12 +81,11 @@ impl Driver<'_> {
                 .map(|(index, line)| {
                     let callers = (load.concurrency + index) / lines.len();
                     scope.spawn(move || {
-                        let calls = self.call_on(line, callers, pace, duration + self.plan.timeout);
+                        let calls = self.call_on(line, callers, pace, index == 0);
                         (line.runtime.block_on(calls), thread_cpu_seconds())
                     })
                 })
                 .collect();
-            pace.keep_time(&mut tally);
             for thread in threads {
                 let (part, cpu_seconds) = thread.join().expect("callers do not panic");
                 tally.add(&part);
@@ -106,7 +106,7 @@ impl Driver<'_> {
         line: &Line,
         callers: usize,
         pace: &Pace<'_>,
-        limit: Duration,
+        keeps_time: bool,
     ) -> Tally {
         let tally = RefCell::new(Tally::default());
         let caller = async || {
@@ -120,13 +120,23 @@ impl Driver<'_> {
                     .borrow_mut()
                     .record(outcome, Instant::now() - ticket.intended);
                 if failed && self.case.load.rate.is_none() {
-                    tokio::time::sleep(PAUSE_AFTER_ERROR).await;
+                    sleep(PAUSE_AFTER_ERROR).await;
                 }
                 is_first = false;
             }
         };
         let mut open: FuturesUnordered<_> = (0..callers).map(|_| caller()).collect();
-        let _ = tokio::time::timeout(limit, async { while open.next().await.is_some() {} }).await;
+        let calls = async { while open.next().await.is_some() {} };
+        let clock = async {
+            if keeps_time && let Err(error) = pace.keep_time(&tally).await {
+                tally
+                    .borrow_mut()
+                    .record_errors(1, || format!("the generator's timer failed: {error}"));
+            }
+        };
+        tokio::join!(clock, timeout(pace.duration + self.plan.timeout, calls))
+            .1
+            .ok();
         let cause = || format!("no reply within the --timeout of {:?}", self.plan.timeout);
         tally.borrow_mut().record_errors(open.len() as u64, cause);
         tally.take()

@@ -1,21 +1,29 @@
 //! Decides when each call of a run starts.
 
 use std::{
+    cell::RefCell,
+    io,
     sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
-    thread,
     time::{Duration, Instant},
 };
 
-use tokio::sync::Semaphore;
+use rustix::time::{
+    Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags, Timespec, timerfd_create,
+    timerfd_settime,
+};
+use tokio::{io::AsyncReadExt, net::unix::pipe, sync::Semaphore};
 
 use crate::tally::Tally;
 
 /// How soon a run notices that it has been told to stop.
 const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
+/// There can be millions of unsent calls, so their waits are recorded in this many steps.
+const UNSENT_GROUPS: u64 = 1000;
+
 pub(crate) struct Pace<'a> {
     pub start: Instant,
-    duration: Duration,
+    pub duration: Duration,
     rate: Option<f64>,
     stop: &'a AtomicBool,
     /// With a rate: a permit for each call that is due.
@@ -64,12 +72,11 @@ impl<'a> Pace<'a> {
         self.taken.fetch_add(1, Relaxed)
     }
 
-    /// Makes calls due until the run's end. It takes a thread, since Tokio's timers would add up
-    /// to a millisecond to each latency.
-    pub fn keep_time(&self, tally: &mut Tally) {
-        let Some(rate) = self.rate else { return };
+    /// Makes calls due until the run's end.
+    pub async fn keep_time(&self, tally: &RefCell<Tally>) -> io::Result<()> {
+        let Some(rate) = self.rate else { return Ok(()) };
         let total = (self.duration.as_secs_f64() * rate).ceil() as u64;
-        let mut released = 0;
+        let (mut timer, mut released) = (Timer::new()?, 0);
         while !self.stop.load(Relaxed) {
             let now = self.start.elapsed();
             let due = ((now.as_secs_f64() * rate) as u64 + 1).min(total);
@@ -79,20 +86,55 @@ impl<'a> Pace<'a> {
                 break;
             }
             let next = offset(released, rate).min(self.duration);
-            thread::sleep(next.saturating_sub(now).min(LONGEST_SLEEP));
+            timer
+                .sleep(next.saturating_sub(now).min(LONGEST_SLEEP))
+                .await?;
         }
-        // Callers that hold a permit get the time to wake and use it.
-        let unsent = self.due.forget_permits(usize::MAX) as u64;
-        let now = self.start.elapsed();
-        for first in (released - unsent..released).step_by(unsent as usize / 1000 + 1) {
-            let count = (unsent / 1000 + 1).min(released - first);
-            tally.record_unsent(count, now.saturating_sub(offset(first, rate)));
+        let (now, unsent) = (
+            self.start.elapsed(),
+            self.due.forget_permits(usize::MAX) as u64,
+        );
+        let step = unsent / UNSENT_GROUPS + 1;
+        for first in (released - unsent..released).step_by(step as usize) {
+            let waited = now.saturating_sub(offset(first, rate));
+            tally
+                .borrow_mut()
+                .record_unsent(step.min(released - first), waited);
         }
-        let patience = Instant::now() + Duration::from_secs(1);
-        while self.taken.load(Relaxed) < released - unsent && Instant::now() < patience {
-            thread::sleep(Duration::from_micros(100));
+        // Closing takes a permit away from a caller that has not woken yet.
+        while self.taken.load(Relaxed) < released - unsent
+            && self.start.elapsed() < now + LONGEST_SLEEP
+        {
+            timer.sleep(Duration::from_micros(100)).await?;
         }
         self.due.close();
+        Ok(())
+    }
+}
+
+/// A timerfd, which reads like a pipe. Tokio's own timers would add up to a millisecond to each latency.
+struct Timer(pipe::Receiver);
+
+impl Timer {
+    fn new() -> io::Result<Self> {
+        let flags = TimerfdFlags::NONBLOCK | TimerfdFlags::CLOEXEC;
+        let timer = timerfd_create(TimerfdClockId::Monotonic, flags)?;
+        pipe::Receiver::from_owned_fd_unchecked(timer).map(Self)
+    }
+
+    /// For less than a second.
+    async fn sleep(&mut self, time: Duration) -> io::Result<()> {
+        // Zero would turn the timer off.
+        let it_value = Timespec {
+            tv_sec: 0,
+            tv_nsec: time.subsec_nanos().max(1).into(),
+        };
+        let once = Itimerspec {
+            it_interval: Timespec::default(),
+            it_value,
+        };
+        timerfd_settime(&self.0, TimerfdTimerFlags::empty(), &once)?;
+        self.0.read_exact(&mut [0; 8]).await.map(drop)
     }
 }
 

@@ -19,6 +19,7 @@ const MAX_RATE: f64 = 1e7;
 
 #[derive(clap::Args)]
 #[command(
+    args_override_self = true,
     after_help = "Each combination of the lists is measured. Separate a list's values with commas."
 )]
 pub struct Args {

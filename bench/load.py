@@ -1,0 +1,79 @@
+"""Load from `hashlane bench`, and the servers that take it."""
+
+import contextlib
+import json
+import subprocess
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from measure import output
+from served import BUILD, ENVIRONMENT, HASHLANE, Served
+
+KIB, MIB = 1 << 10, 1 << 20
+
+
+class Plain:
+    """The server of src/plain.rs."""
+
+    def __init__(self) -> None:
+        command = [str(BUILD / "hashlane-bench"), "plain-server"]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        assert self.process.stdout
+        self.address = self.process.stdout.readline().strip()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+
+Server = Served | Plain
+
+
+@dataclass
+class Run:
+    row: dict[str, Any]
+    server_cpu_seconds: float
+
+    def per_cpu_second(self, field: str) -> float:
+        return float(self.row[field] / self.server_cpu_seconds)
+
+    def per_second(self, field: str) -> float:
+        return float(self.row[f"{field}_per_second"]["median"])
+
+
+def command(server: Server, **flags: object) -> list[str]:
+    """One run of one case. It has no warm-up, so that all of the server's work is counted."""
+    settings = {"backends": "cpu", "duration": 2, "repeats": 1, "warmup": 0} | flags
+    words = [f"--{name}={value}" for name, value in settings.items()]
+    return [str(HASHLANE), "bench", "--server", server.address, "--no-baseline", "--json=-", *words]
+
+
+def drive(server: Server, **flags: object) -> Run:
+    # Linux's number for a process's CPU clock, so that both servers are timed from outside.
+    clock = ~server.process.pid << 3 | 2
+    start = time.clock_gettime(clock)
+    (row,) = json.loads(output(*command(server, **flags)))["results"]
+    if row["errors"]:
+        raise SystemExit(f"{row['errors']} calls failed: {row['first_error']}")
+    return Run(row, time.clock_gettime(clock) - start)
+
+
+@contextlib.contextmanager
+def background(server: Served, **flags: object) -> Iterator[None]:
+    """Keeps up a load from another process, and so on another connection."""
+    words, pipe = command(server, **flags, duration=60), subprocess.PIPE
+    with subprocess.Popen(words, env=ENVIRONMENT, stdout=pipe, stderr=pipe) as generator:
+        try:
+            while server.metric("hashlane_active_streams") < 2 and generator.poll() is None:
+                time.sleep(0.05)
+            yield
+        finally:
+            generator.terminate()
+        (row,) = json.loads(generator.communicate()[0])["results"]
+    if row["errors"] or row["wrong"]:
+        raise SystemExit(f"the background load failed: {row}")
