@@ -94,6 +94,7 @@ impl Algorithm {
     }
 
     /// The digest that a message's final state stands for.
+    #[inline]
     pub fn digest(self, state: &State) -> Digest {
         Digest::truncate(self.family(), state, self.digest_bits())
     }

@@ -11,16 +11,21 @@ pub struct Digest {
 
 impl Digest {
     /// The leftmost `bits` of a final state, the last byte filled with zero bits.
+    #[inline]
     pub(crate) fn truncate(family: Family, state: &State, bits: u16) -> Self {
         let mut bytes = [0; 64];
-        for (index, word) in state.iter().enumerate() {
-            match family {
-                Family::Sha512 => bytes.as_chunks_mut().0[index] = word.to_be_bytes(),
-                Family::Sha256 => bytes.as_chunks_mut().0[index] = (*word as u32).to_be_bytes(),
+        match family {
+            Family::Sha512 => bytes.copy_from_slice(state.map(u64::to_be_bytes).as_flattened()),
+            Family::Sha256 => {
+                bytes[..32]
+                    .copy_from_slice(state.map(|word| (word as u32).to_be_bytes()).as_flattened());
             }
         }
         let len = bits.div_ceil(8);
-        bytes[usize::from(len) - 1] &= 0xff << (8 * len - bits);
+        // Writing one byte stalls whoever next copies them all.
+        if !bits.is_multiple_of(8) {
+            bytes[usize::from(len) - 1] &= 0xff << (8 * len - bits);
+        }
         let len = len as u8;
         Self { bytes, len }
     }
@@ -53,7 +58,10 @@ impl Eq for Digest {}
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        let digits = self.bytes.map(|byte| {
+            [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)])
+        });
+        f.write_str(str::from_utf8(digits[..self.len()].as_flattened()).expect("digits are ASCII"))
     }
 }
 

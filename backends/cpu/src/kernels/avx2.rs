@@ -1,6 +1,6 @@
 //! Four lanes in 256-bit registers. AVX2 has no rotate, so each one is two shifts.
 
-use core::arch::{asm, x86_64::*};
+use core::arch::x86_64::*;
 
 use hashlane_core::State;
 
@@ -42,7 +42,7 @@ fn compress(states: &mut [[u64; 4]; 8], blocks: [&[Block]; 4]) {
 /// Used only below functions that enable AVX2, which is what makes its intrinsics sound.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub(super) struct Ymm(__m256i);
+pub(super) struct Ymm(pub __m256i);
 
 macro_rules! avx2 {
     ($value:expr) => {{
@@ -53,13 +53,18 @@ macro_rules! avx2 {
 
 impl Ymm {
     #[inline(always)]
-    fn xor(self, other: Self) -> Self {
+    pub fn xor(self, other: Self) -> Self {
         avx2!(_mm256_xor_si256(self.0, other.0))
     }
 
     #[inline(always)]
-    fn and(self, other: Self) -> Self {
-        avx2!(_mm256_and_si256(self.0, other.0))
+    fn left<const BITS: i32>(self) -> Self {
+        avx2!(_mm256_slli_epi64::<BITS>(self.0))
+    }
+
+    #[inline(always)]
+    fn right<const BITS: i32>(self) -> Self {
+        avx2!(_mm256_srli_epi64::<BITS>(self.0))
     }
 
     /// Rearranges the bytes of each word: byte `i` of `order` says where byte `i` comes from.
@@ -111,115 +116,19 @@ impl Lanes for Ymm {
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        avx2!(add_in_order(self.0, other.0))
-    }
-
-    #[inline(always)]
-    fn choose(e: Self, f: Self, g: Self) -> Self {
-        f.xor(g).and(e).xor(g)
-    }
-
-    /// This round's `a ^ b` is the next round's `b ^ c`, so it costs three operations.
-    #[inline(always)]
-    fn majority(a: Self, b: Self, c: Self) -> Self {
-        a.xor(b).and(b.xor(c)).xor(b)
-    }
-
-    #[inline(always)]
-    fn big_sigma0(self) -> Self {
-        avx2!(big_sigma0(self.0))
-    }
-
-    #[inline(always)]
-    fn big_sigma1(self) -> Self {
-        avx2!(big_sigma1(self.0))
+        avx2!(_mm256_add_epi64(self.0, other.0))
     }
 
     #[inline(always)]
     fn small_sigma0(self) -> Self {
         let rotated_by_eight = self.shuffle_bytes(0x0007_0605_0403_0201);
-        avx2!(small_sigma0_shifts(self.0)).xor(rotated_by_eight)
+        (self.right::<1>().xor(self.left::<63>())).xor(self.right::<7>().xor(rotated_by_eight))
     }
 
     #[inline(always)]
     fn small_sigma1(self) -> Self {
-        avx2!(small_sigma1(self.0))
+        let rotations = (self.right::<19>().xor(self.left::<45>()))
+            .xor(self.right::<61>().xor(self.left::<3>()));
+        rotations.xor(self.right::<6>())
     }
-}
-
-/// Defines a function whose instructions stay in the order written, among themselves and among
-/// these functions. Given intrinsics, the compiler groups the shifts, which have the fewest ports,
-/// and spills the state.
-macro_rules! in_order {
-    ($name:ident($input:ident) with $($scratch:ident)+: $($line:expr),+) => {
-        #[inline]
-        #[target_feature(enable = "avx2")]
-        fn $name($input: __m256i) -> __m256i {
-            let sum;
-            // SAFETY: AVX2 instructions that touch only the registers named.
-            unsafe {
-                asm!(
-                    $($line,)+
-                    $input = in(ymm_reg) $input,
-                    sum = out(ymm_reg) sum,
-                    $($scratch = out(ymm_reg) _,)+
-                    // Not `pure`, which would let the compiler reorder these blocks.
-                    options(nomem, nostack, preserves_flags),
-                );
-            }
-            sum
-        }
-    };
-}
-
-/// Three rotations, XORed as a tree, since the next round waits for the result.
-macro_rules! big_sigma {
-    ($name:ident: $first:literal $second:literal $third:literal) => {
-        in_order!($name(x) with p q r:
-            concat!("vpsrlq {sum}, {x}, ", $first),
-            concat!("vpsllq {p}, {x}, 64 - ", $first),
-            concat!("vpsrlq {q}, {x}, ", $second),
-            concat!("vpsllq {r}, {x}, 64 - ", $second),
-            "vpxor {sum}, {sum}, {p}",
-            "vpxor {q}, {q}, {r}",
-            concat!("vpsrlq {p}, {x}, ", $third),
-            concat!("vpsllq {r}, {x}, 64 - ", $third),
-            "vpxor {sum}, {sum}, {q}",
-            "vpxor {p}, {p}, {r}",
-            "vpxor {sum}, {sum}, {p}"
-        );
-    };
-}
-
-/// Shifts XORed in a chain, which needs fewer registers. Nothing waits for the schedule.
-macro_rules! xor_of_shifts {
-    ($name:ident: $first:ident $first_bits:literal $(, $shift:ident $bits:literal)+) => {
-        in_order!($name(x) with term:
-            concat!(stringify!($first), " {sum}, {x}, ", $first_bits)
-            $(, concat!(stringify!($shift), " {term}, {x}, ", $bits), "vpxor {sum}, {sum}, {term}")+
-        );
-    };
-}
-
-big_sigma!(big_sigma0: 28 34 39);
-big_sigma!(big_sigma1: 14 18 41);
-xor_of_shifts!(small_sigma0_shifts: vpsrlq 1, vpsllq 63, vpsrlq 7);
-xor_of_shifts!(small_sigma1: vpsrlq 19, vpsllq 45, vpsrlq 61, vpsllq 3, vpsrlq 6);
-
-/// Otherwise the compiler reassociates a round's sums, and puts the latest operand first.
-#[inline]
-#[target_feature(enable = "avx2")]
-fn add_in_order(x: __m256i, y: __m256i) -> __m256i {
-    let sum;
-    // SAFETY: an AVX2 instruction that touches only the registers named.
-    unsafe {
-        asm!(
-            "vpaddq {sum}, {x}, {y}",
-            x = in(ymm_reg) x,
-            y = in(ymm_reg) y,
-            sum = lateout(ymm_reg) sum,
-            options(nomem, nostack, preserves_flags),
-        );
-    }
-    sum
 }

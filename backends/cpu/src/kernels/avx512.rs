@@ -7,7 +7,7 @@ use hashlane_core::State;
 use super::{
     Block, Kernel,
     avx2::Avx2,
-    rounds::{self, Lanes},
+    rounds::{self, Lanes, RoundFunctions},
 };
 
 cpufeatures::new!(features, "avx512f", "avx512bw");
@@ -121,6 +121,18 @@ impl Lanes for Zmm {
     }
 
     #[inline(always)]
+    fn small_sigma0(self) -> Self {
+        Self::logic::<XOR>(self.rotate::<1>(), self.rotate::<8>(), self.right::<7>())
+    }
+
+    #[inline(always)]
+    fn small_sigma1(self) -> Self {
+        Self::logic::<XOR>(self.rotate::<19>(), self.rotate::<61>(), self.right::<6>())
+    }
+}
+
+impl RoundFunctions for Zmm {
+    #[inline(always)]
     fn choose(e: Self, f: Self, g: Self) -> Self {
         Self::logic::<CHOOSE>(e, f, g)
     }
@@ -146,15 +158,5 @@ impl Lanes for Zmm {
             self.rotate::<18>(),
             self.rotate::<41>(),
         )
-    }
-
-    #[inline(always)]
-    fn small_sigma0(self) -> Self {
-        Self::logic::<XOR>(self.rotate::<1>(), self.rotate::<8>(), self.right::<7>())
-    }
-
-    #[inline(always)]
-    fn small_sigma1(self) -> Self {
-        Self::logic::<XOR>(self.rotate::<19>(), self.rotate::<61>(), self.right::<6>())
     }
 }

@@ -4,7 +4,7 @@ use hashlane_core::State;
 
 use super::{
     Block, Kernel,
-    rounds::{self, Lanes},
+    rounds::{self, Lanes, RoundFunctions},
     woven::Woven,
 };
 
@@ -54,6 +54,18 @@ impl Lanes for u64 {
     }
 
     #[inline(always)]
+    fn small_sigma0(self) -> Self {
+        self.rotate_right(1) ^ self.rotate_right(8) ^ (self >> 7)
+    }
+
+    #[inline(always)]
+    fn small_sigma1(self) -> Self {
+        self.rotate_right(19) ^ self.rotate_right(61) ^ (self >> 6)
+    }
+}
+
+impl RoundFunctions for u64 {
+    #[inline(always)]
     fn choose(e: Self, f: Self, g: Self) -> Self {
         ((f ^ g) & e) ^ g
     }
@@ -71,15 +83,5 @@ impl Lanes for u64 {
     #[inline(always)]
     fn big_sigma1(self) -> Self {
         self.rotate_right(14) ^ self.rotate_right(18) ^ self.rotate_right(41)
-    }
-
-    #[inline(always)]
-    fn small_sigma0(self) -> Self {
-        self.rotate_right(1) ^ self.rotate_right(8) ^ (self >> 7)
-    }
-
-    #[inline(always)]
-    fn small_sigma1(self) -> Self {
-        self.rotate_right(19) ^ self.rotate_right(61) ^ (self >> 6)
     }
 }

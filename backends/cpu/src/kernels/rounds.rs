@@ -1,4 +1,4 @@
-//! SHA-512's rounds and message schedule, written once over a lane type.
+//! SHA-512's rounds and message schedule, over a lane type.
 //!
 //! Everything here is inlined into a kernel's entry point, and takes on its instruction set.
 
@@ -20,12 +20,25 @@ pub(super) trait Lanes: Copy {
     fn load_word_pair(blocks: &[&Block], pair: usize) -> [Self; 2];
 
     fn add(self, other: Self) -> Self;
+    fn small_sigma0(self) -> Self;
+    fn small_sigma1(self) -> Self;
+}
+
+/// A lane type that can run a block.
+pub(super) trait Rounds: Lanes {
+    /// Runs the eighty rounds, and completes the schedule on the way.
+    ///
+    /// # Safety
+    /// The first sixteen words of `schedule` must have been set.
+    unsafe fn run(working: [Self; 8], schedule: &mut Schedule<Self>) -> [Self; 8];
+}
+
+/// With these, a lane type gets its rounds from here.
+pub(super) trait RoundFunctions: Lanes {
     fn choose(e: Self, f: Self, g: Self) -> Self;
     fn majority(a: Self, b: Self, c: Self) -> Self;
     fn big_sigma0(self) -> Self;
     fn big_sigma1(self) -> Self;
-    fn small_sigma0(self) -> Self;
-    fn small_sigma1(self) -> Self;
 }
 
 /// Expands its body for 0 to 7. After eight rounds every working variable is back in its
@@ -38,12 +51,12 @@ macro_rules! eight_times {
         $({ const $index: usize = $value; $body })*
     };
 }
-#[cfg(target_arch = "aarch64")]
+#[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
 pub(super) use eight_times;
 
 /// One round, given the sum of its constant and its message word.
 #[inline(always)]
-fn round<L: Lanes>([a, b, c, d, e, f, g, h]: [L; 8], input: L) -> [L; 8] {
+fn round<L: RoundFunctions>([a, b, c, d, e, f, g, h]: [L; 8], input: L) -> [L; 8] {
     let t1 = h.add(input).add(L::choose(e, f, g)).add(e.big_sigma1());
     let new_e = d.add(t1);
     let new_a = t1.add(L::majority(a, b, c)).add(a.big_sigma0());
@@ -94,9 +107,35 @@ impl<L: Lanes> Schedule<L> {
     }
 }
 
+impl<L: RoundFunctions> Rounds for L {
+    #[inline(always)]
+    unsafe fn run(mut working: [L; 8], schedule: &mut Schedule<L>) -> [L; 8] {
+        // The schedule runs sixteen words ahead, so that no round waits for it.
+        for group in 0..8 {
+            eight_times!(STEP => {
+                let t = 8 * group + STEP;
+                // SAFETY: words up to `t + 15` were given or set by earlier rounds.
+                unsafe {
+                    working = round(working, schedule.word(t).add(L::splat(ROUND_CONSTANTS[t])));
+                    schedule.extend(t + 16);
+                }
+            });
+        }
+        for group in 8..10 {
+            eight_times!(STEP => {
+                let t = 8 * group + STEP;
+                // SAFETY: all eighty words are set by now.
+                let word = unsafe { schedule.word(t) };
+                working = round(working, word.add(L::splat(ROUND_CONSTANTS[t])));
+            });
+        }
+        working
+    }
+}
+
 /// Advances `N` states, stored as `states[word][lane]`, each by equally many blocks.
 #[inline(always)]
-pub(super) fn compress<L: Lanes, const N: usize>(
+pub(super) fn compress<L: Rounds, const N: usize>(
     states: &mut [[u64; N]; 8],
     blocks: [&[Block]; N],
 ) {
@@ -114,26 +153,8 @@ pub(super) fn compress<L: Lanes, const N: usize>(
         }
         eight_times!(PAIR => { schedule.load_pair(&current, PAIR); });
 
-        // The schedule runs sixteen words ahead, so that no round waits for it.
-        for group in 0..8 {
-            eight_times!(STEP => {
-                let t = 8 * group + STEP;
-                // SAFETY: words up to `t + 15` were loaded above or set by earlier rounds.
-                unsafe {
-                    working = round(working, schedule.word(t).add(L::splat(ROUND_CONSTANTS[t])));
-                    schedule.extend(t + 16);
-                }
-            });
-        }
-        for group in 8..10 {
-            eight_times!(STEP => {
-                let t = 8 * group + STEP;
-                // SAFETY: all eighty words are set by now.
-                let word = unsafe { schedule.word(t) };
-                working = round(working, word.add(L::splat(ROUND_CONSTANTS[t])));
-            });
-        }
-
+        // SAFETY: those eight pairs are the sixteen words.
+        working = unsafe { L::run(working, &mut schedule) };
         eight_times!(WORD => {
             working[WORD] = working[WORD].add(L::load(&states[WORD]));
             working[WORD].store(&mut states[WORD]);

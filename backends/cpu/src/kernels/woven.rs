@@ -1,6 +1,9 @@
 //! Two lane types side by side, so that their instructions interleave.
 
-use super::{Block, rounds::Lanes};
+use super::{
+    Block,
+    rounds::{Lanes, RoundFunctions},
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct Woven<A, B>(A, B);
@@ -37,6 +40,18 @@ impl<A: Lanes, B: Lanes> Lanes for Woven<A, B> {
     }
 
     #[inline(always)]
+    fn small_sigma0(self) -> Self {
+        Self(self.0.small_sigma0(), self.1.small_sigma0())
+    }
+
+    #[inline(always)]
+    fn small_sigma1(self) -> Self {
+        Self(self.0.small_sigma1(), self.1.small_sigma1())
+    }
+}
+
+impl<A: RoundFunctions, B: RoundFunctions> RoundFunctions for Woven<A, B> {
+    #[inline(always)]
     fn choose(e: Self, f: Self, g: Self) -> Self {
         Self(A::choose(e.0, f.0, g.0), B::choose(e.1, f.1, g.1))
     }
@@ -54,15 +69,5 @@ impl<A: Lanes, B: Lanes> Lanes for Woven<A, B> {
     #[inline(always)]
     fn big_sigma1(self) -> Self {
         Self(self.0.big_sigma1(), self.1.big_sigma1())
-    }
-
-    #[inline(always)]
-    fn small_sigma0(self) -> Self {
-        Self(self.0.small_sigma0(), self.1.small_sigma0())
-    }
-
-    #[inline(always)]
-    fn small_sigma1(self) -> Self {
-        Self(self.0.small_sigma1(), self.1.small_sigma1())
     }
 }

@@ -14,6 +14,7 @@ use hashlane_core::{ROUND_CONSTANTS, State};
 use super::{
     Block,
     avx2::Ymm,
+    avx2_rounds::ROTATE_ONE_BYTE,
     rounds::{self, Lanes, Schedule},
 };
 
@@ -80,92 +81,77 @@ impl Quartet {
 }
 
 static CONSTANTS: [u64; 80] = ROUND_CONSTANTS;
-static ROTATE_ONE_BYTE: [u8; 16] = [1, 2, 3, 4, 5, 6, 7, 0, 9, 10, 11, 12, 13, 14, 15, 8];
 
 /// Round `step` of eight. `bc` holds b ^ c; `ab` receives a ^ b, which is the next round's b ^ c.
-/// The chain from one e to the next comes first, and the work on a fills its gaps.
+/// As in `avx2_rounds`, the order is the fastest that a search found, with the gaps for `expand`.
 #[rustfmt::skip]
 macro_rules! round {
-    ($step:literal: $a:tt $b:tt $c:tt $d:tt $e:tt $f:tt $g:tt $h:tt, $bc:tt $ab:tt) => { concat!(
+    ($step:literal: $a:tt $b:tt $c:tt $d:tt $e:tt $f:tt $g:tt $h:tt, $bc:tt $ab:tt $(, $part:tt)?) => { concat!(
+        op!(andn rax, $e, $g),
+        $(expand!($part, 0),)?
         op!(add $h, [rsi + 32 * $step]),
-        op!(rorx rax, $e, 14),
-        op!(andn $ab, $e, $g),
-        op!(rorx rbx, $e, 18),
-        op!(add $h, $ab),
-        op!(mov $ab, $f),
-        op!(xor rax, rbx),
-        op!(rorx rbx, $e, 41),
-        op!(and $ab, $e),
-        op!(xor rax, rbx),
-        op!(add $h, $ab),      // + Ch(e, f, g), in two disjoint halves
-        op!(rorx rbx, $a, 28),
-        op!(mov $ab, $a),
-        op!(add $h, rax),      // + Σ1(e): T1
-        op!(rorx rax, $a, 34),
-        op!(xor $ab, $b),
-        op!(add $d, $h),       // the next e
+        op!(rorx rbx, $e, 14),
+        op!(rorx $ab, $e, 41),
+        $(expand!($part, 1),)?
+        op!(add $h, rax),
+        op!(mov rax, $f),
+        op!(and rax, $e),
+        op!(xor rbx, $ab),
+        op!(add $h, rax),      // + Ch(e, f, g), in two disjoint halves
+        op!(mov $ab, $b),
+        op!(rorx rax, $e, 18),
+        op!(xor $ab, $a),
         op!(xor rax, rbx),
         op!(and $bc, $ab),
-        op!(rorx rbx, $a, 39),
+        op!(rorx rbx, $a, 34),
+        $(expand!($part, 2),)?
+        op!(add $h, rax),      // + Σ1(e): T1
+        op!(rorx rax, $a, 28),
+        op!(xor rax, rbx),
         op!(xor $bc, $b),
+        $(expand!($part, 3),)?
+        op!(add $d, $h),       // the next e
+        op!(rorx rbx, $a, 39),
         op!(xor rax, rbx),
         op!(add $h, $bc),      // + Maj(a, b, c)
         op!(add $h, rax),      // + Σ0(a): the next a
     )};
 }
 
-/// One schedule step, in four parts that each follow a round. It makes word `rdi / 8` of `next`.
+/// One schedule step, spread over the four gaps of four rounds. It makes word `rdi / 8` of `next`.
+/// rbx is free in a round's first gap.
 #[rustfmt::skip]
 macro_rules! expand {
-    (0) => { "
-        vmovdqa ymm0, [rbp + 4 * rdi + {words} - 32 * 15]
-        vpshufb ymm1, ymm0, ymm5
-        vpsrlq  ymm2, ymm0, 1
-        vpxor   ymm1, ymm1, ymm2
-        vpsllq  ymm2, ymm0, 63
-        vpxor   ymm1, ymm1, ymm2
-    " };
-    (1) => { "
-        vpsrlq  ymm2, ymm0, 7
-        vpxor   ymm1, ymm1, ymm2
-        vmovdqa ymm0, [rbp + 4 * rdi + {words} - 32 * 2]
-        vpaddq  ymm1, ymm1, [rbp + 4 * rdi + {words} - 32 * 16]
-        vpsrlq  ymm3, ymm0, 6
-        vpsrlq  ymm2, ymm0, 19
-        vpxor   ymm3, ymm3, ymm2
-    " };
-    (2) => { "
-        vpsllq  ymm2, ymm0, 45
-        vpxor   ymm3, ymm3, ymm2
-        vpaddq  ymm1, ymm1, [rbp + 4 * rdi + {words} - 32 * 7]
-        vpsrlq  ymm2, ymm0, 61
-        vpxor   ymm3, ymm3, ymm2
-        lea     rbx, [rip + {constants}]
-        vpbroadcastq ymm4, qword ptr [rbx + rdi]
-    " };
-    (3) => { "
-        vpsllq  ymm2, ymm0, 3
-        vpxor   ymm3, ymm3, ymm2
-        vpaddq  ymm1, ymm1, ymm3
-        vmovdqa [rbp + 4 * rdi + {words}], ymm1
-        vpaddq  ymm1, ymm1, ymm4
-        vmovdqa [rbp + 4 * rdi], ymm1
-        add     edi, 8
-    " };
+    (0, 0) => { "vmovdqa ymm0, [rbp + 4 * rdi + {words} - 32 * 15]\n" };
+    (0, 1) => { "vpshufb ymm1, ymm0, ymm5\n" };
+    (0, 2) => { "vpsrlq ymm2, ymm0, 1; vpxor ymm1, ymm1, ymm2; vpsllq ymm2, ymm0, 63\n" };
+    (0, 3) => { "vpxor ymm1, ymm1, ymm2\n" };
+    (1, 0) => { "vpsrlq ymm2, ymm0, 7\n" };
+    (1, 1) => { "vmovdqa ymm0, [rbp + 4 * rdi + {words} - 32 * 2]\n" };
+    (1, 2) => { "vpxor ymm1, ymm1, ymm2; vpsrlq ymm3, ymm0, 6; vpsrlq ymm2, ymm0, 19\n" };
+    (1, 3) => { "vpaddq ymm1, ymm1, [rbp + 4 * rdi + {words} - 32 * 16]\n" };
+    (2, 0) => { "lea rbx, [rip + {constants}]; vpbroadcastq ymm4, qword ptr [rbx + rdi]\n" };
+    (2, 1) => { "vpxor ymm3, ymm3, ymm2\n" };
+    (2, 2) => { "vpsllq ymm2, ymm0, 45; vpxor ymm3, ymm3, ymm2; vpsrlq ymm2, ymm0, 61\n" };
+    (2, 3) => { "vpaddq ymm1, ymm1, [rbp + 4 * rdi + {words} - 32 * 7]\n" };
+    (3, 0) => { "vpxor ymm3, ymm3, ymm2\n" };
+    (3, 1) => { "vpsllq ymm2, ymm0, 3; vpxor ymm3, ymm3, ymm2\n" };
+    (3, 2) => { "vpaddq ymm1, ymm1, ymm3; vmovdqa [rbp + 4 * rdi + {words}], ymm1; vpaddq ymm1, ymm1, ymm4\n" };
+    (3, 3) => { "vmovdqa [rbp + 4 * rdi], ymm1; add edi, 8\n" };
 }
 
-/// Eight rounds, with the named parts of `expand` between them.
+/// Eight rounds, with the named parts of `expand` in them.
 #[rustfmt::skip]
 macro_rules! eight_rounds {
     ($($p0:tt $p1:tt $p2:tt $p3:tt)?) => { concat!(
-        round!(0: r8 r9 r10 r11 r12 r13 r14 r15, rcx rdx), $(expand!($p0),)?
-        round!(1: r15 r8 r9 r10 r11 r12 r13 r14, rdx rcx), $(expand!($p1),)?
-        round!(2: r14 r15 r8 r9 r10 r11 r12 r13, rcx rdx), $(expand!($p2),)?
-        round!(3: r13 r14 r15 r8 r9 r10 r11 r12, rdx rcx), $(expand!($p3),)?
-        round!(4: r12 r13 r14 r15 r8 r9 r10 r11, rcx rdx), $(expand!($p0),)?
-        round!(5: r11 r12 r13 r14 r15 r8 r9 r10, rdx rcx), $(expand!($p1),)?
-        round!(6: r10 r11 r12 r13 r14 r15 r8 r9, rcx rdx), $(expand!($p2),)?
-        round!(7: r9 r10 r11 r12 r13 r14 r15 r8, rdx rcx), $(expand!($p3),)?
+        round!(0: r8 r9 r10 r11 r12 r13 r14 r15, rcx rdx $(, $p0)?),
+        round!(1: r15 r8 r9 r10 r11 r12 r13 r14, rdx rcx $(, $p1)?),
+        round!(2: r14 r15 r8 r9 r10 r11 r12 r13, rcx rdx $(, $p2)?),
+        round!(3: r13 r14 r15 r8 r9 r10 r11 r12, rdx rcx $(, $p3)?),
+        round!(4: r12 r13 r14 r15 r8 r9 r10 r11, rcx rdx $(, $p0)?),
+        round!(5: r11 r12 r13 r14 r15 r8 r9 r10, rdx rcx $(, $p1)?),
+        round!(6: r10 r11 r12 r13 r14 r15 r8 r9, rcx rdx $(, $p2)?),
+        round!(7: r9 r10 r11 r12 r13 r14 r15 r8, rdx rcx $(, $p3)?),
         "add rsi, 32 * 8\n",
     )};
 }
