@@ -28,6 +28,8 @@ pub struct Config {
     pub max_backlog_bytes: usize,
     /// The pause before a quarantined backend's first retest.
     pub retest_interval: Duration,
+    /// Whether workers give way to other threads while small calls come in, as a server's should.
+    pub favours_small_calls: bool,
     /// Makes the meter for the backend of a given name.
     pub meters: Box<MeterFactory>,
     /// Hears of each quarantine and each return.
@@ -45,6 +47,7 @@ impl Config {
             checker: None,
             max_backlog_bytes: 256 << 20,
             retest_interval: Duration::from_secs(1),
+            favours_small_calls: false,
             meters: Box::new(|_| Box::new(NoMeter)),
             observer: Arc::new(|_, _| {}),
             route: Vec::new(),

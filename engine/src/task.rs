@@ -85,6 +85,8 @@ pub(crate) struct Demand {
     pub pending: usize,
     /// Whether this is in the middle of a message: past its start, and not yet at its end.
     pub midway: bool,
+    /// Whether this is all of a message, or of several.
+    pub is_whole: bool,
     /// The length of the next piece, unless this is a bundle.
     pub next_piece: Option<usize>,
 }
@@ -241,6 +243,7 @@ impl Progress {
             },
             pending: self.pending,
             midway: self.bytes_before > 0 && !back.last,
+            is_whole: self.bytes_before == 0 && back.last,
             next_piece: (!self.is_bundle()).then_some(front.data.len()),
         })
     }

@@ -94,6 +94,7 @@ impl Server {
         engine.meters = Box::new(move |backend| for_meters.meter(backend));
         let health = Health::default();
         engine.observer = health.observer();
+        engine.favours_small_calls = true;
         let engine = Engine::start(engine).map_err(StartError::Workers)?;
         Ok(Self {
             app: Arc::new(App::new(engine, settings.limits, metrics, access)),

@@ -6,6 +6,7 @@
 
 mod backlog;
 mod check;
+mod courtesy;
 mod plan;
 mod quarantine;
 mod queue;
@@ -28,7 +29,7 @@ pub(crate) use self::{
     check::Checker,
     uploaders::Uploader,
 };
-use self::{plan::Shape, quarantine::Quarantine, queue::Queue};
+use self::{courtesy::Courtesy, plan::Shape, quarantine::Quarantine, queue::Queue};
 use crate::{
     Config, Meter,
     task::{Piece, Task},
@@ -54,6 +55,7 @@ struct Shared {
     shape: Shape,
     backlog: Backlog,
     quarantine: Quarantine,
+    courtesy: Option<Courtesy>,
     queue: Mutex<Queue>,
     work_arrived: Condvar,
 }
@@ -87,6 +89,7 @@ impl Scheduler {
             shape,
             backlog: Backlog::default(),
             quarantine: Quarantine::default(),
+            courtesy: (config.favours_small_calls).then(|| Courtesy::new(Instant::now())),
             queue: Mutex::new(Queue::new(shape)),
             work_arrived: Condvar::new(),
         });
@@ -135,6 +138,11 @@ impl Scheduler {
         uploader: Option<&mut Uploader>,
     ) {
         let demand = task.append(pieces);
+        if let Some(courtesy) = &self.shared.courtesy
+            && demand.is_some_and(|work| work.is_whole && work.pending <= self.slice_bytes())
+        {
+            courtesy.saw_small_call(Instant::now());
+        }
         if self.info().runs_on_caller && demand.is_some_and(|work| work.pending <= INLINE_BYTES) {
             return step::run_to_end(&self.shared, task);
         }

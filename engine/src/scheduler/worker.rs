@@ -70,6 +70,9 @@ fn work(shared: &Shared, index: usize) {
             }
         });
         queue.put_back(index, entries);
+        if (shared.courtesy.as_ref()).is_some_and(|courtesy| courtesy.is_due(now)) {
+            MutexGuard::unlocked(&mut queue, thread::yield_now);
+        }
     }
 }
 

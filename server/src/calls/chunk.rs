@@ -52,7 +52,7 @@ pub(crate) async fn chunk(app: &App, reader: Reader, replies: &Replies) -> Resul
     let digest = summary.digest.as_deref().unwrap_or_default();
     let summary = Some(with_receipt!(summary.receipt => ChunkSummary {
         digest: Bytes::copy_from_slice(digest),
-        hex: hex::encode(digest),
+        hex: summary.digest.map(|digest| digest.to_string()).unwrap_or_default(),
         chunk_count: summary.chunk_count,
     }));
     replies

@@ -21,7 +21,7 @@ macro_rules! with_digest {
         let hashlane_engine::Hashed { digest, receipt } = $hashed;
         $crate::calls::response::with_receipt!(receipt => $response {
             digest: bytes::Bytes::copy_from_slice(&digest),
-            hex: hex::encode(&*digest),
+            hex: digest.to_string(),
             $($fields)*
         })
     }};
