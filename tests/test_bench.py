@@ -162,7 +162,26 @@ def test_at_a_fixed_rate_latency_counts_from_the_intended_start():
     assert row["calls"] + row["unsent"] == 200 and row["calls"] <= 51
     # At most a quarter can be served, so the middle call has waited for a quarter of the run.
     assert row["latency_seconds"]["p50"] > 0.25 and closed["latency_seconds"]["p50"] >= 0.02
-    assert "rate was not reached" in report["warnings"][0]
+    assert "rate was not reached" in str(report["warnings"])
+
+
+def test_a_rate_that_is_missed_is_named_and_a_slow_one_is_not_overstated():
+    with Slow(0.1) as server:
+        report = bench(server, "--duration=0.2s", "--warmup=0", rates="0.5,100")
+    slow, missed = report["results"]
+    assert slow["calls"] == 1 and slow["calls_per_second"]["median"] <= 0.5
+    assert missed["calls"] > 4 and any(
+        "not reached" in w and "100/s" in w for w in report["warnings"]
+    )
+
+
+def test_a_server_that_is_lost_in_the_last_run_fails_it(start_server):
+    server = start_server()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(bench, server, "--duration=3s", "--warmup=0", code=1)
+        eventually(lambda: server.metric("hashlane_bytes_total") > 10_000)
+        server.process.kill()
+    assert not running.result()["complete"] and running.result()["results"][0]["calls"] > 0
 
 
 def test_each_backend_goes_first_in_turn():
@@ -253,7 +272,7 @@ def test_version_1_opens_and_todays_reports_have_all_its_fields(server):
         (["--rates=nan"], 2, "calls per second"),
         (["--rates=5", "--concurrency=1,2"], 2, "one number"),
         (["--kernel=abacus"], 2, "unknown kernel"),
-        (["--json=x", "--html=x"], 2, "same file"),
+        (["--json=x", "--html=./x"], 2, "same file"),
         (["--plugin=missing.so"], 1, "refused plugin"),
         (["--json=missing/x.json"], 1, "No such file"),
         (["--compare=missing.json"], 1, "No such file"),

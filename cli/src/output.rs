@@ -49,16 +49,19 @@ pub fn about_file(path: &Path, error: &io::Error) -> anyhow::Error {
 
 /// Prints rows in left-aligned columns.
 pub fn table(rows: &[Vec<String>]) -> io::Result<()> {
+    write_table(io::stdout().lock(), rows)
+}
+
+pub fn write_table(mut out: impl Write, rows: &[Vec<String>]) -> io::Result<()> {
     let width = |column: usize| {
         // A row's last cell can be as long as it likes.
         let padded = rows.iter().filter(|row| column + 1 < row.len());
         (padded.map(|row| row[column].chars().count()).max()).unwrap_or(0)
     };
-    let mut stdout = io::stdout().lock();
     for row in rows {
         let cells = row.iter().enumerate();
         let cells = cells.map(|(column, cell)| format!("{cell:0$}  ", width(column)));
-        writeln!(stdout, "{}", cells.collect::<String>().trim_end())?;
+        writeln!(out, "{}", cells.collect::<String>().trim_end())?;
     }
     Ok(())
 }

@@ -17,6 +17,7 @@ use hashlane_core::Backend;
 use hashlane_cpu::{CpuBackend, KernelError};
 use hashlane_engine::{AUTO, Config, Engine, MissingBackend};
 use hashlane_plugin::PluginBackend;
+use rustix::process::{Resource, getrlimit, setrlimit};
 use tokio::runtime::Runtime;
 
 use crate::{
@@ -73,6 +74,20 @@ impl EngineArgs {
     /// Starts the backends. Each has passed its known-answer test.
     pub fn config(&self) -> Result<Config> {
         self.config_for(None)
+    }
+
+    /// They apply to an engine that the command starts, and a user may not know that it starts none.
+    pub fn warn_if_given(&self, server: &str) {
+        let is_given = self.workers.is_some()
+            || self.kernel != "auto"
+            || !self.plugin.is_empty()
+            || !self.route.is_empty()
+            || self.cross_check;
+        if is_given {
+            remark(format_args!(
+                "warning: flags such as --kernel and --plugin do not reach the server at {server}"
+            ));
+        }
     }
 
     /// The variables that give another process these settings.
@@ -236,4 +251,11 @@ impl ClientArgs {
         };
         Ok(Session { client, runtime })
     }
+}
+
+/// The usual soft limit of 1,024 files is too few for as many connections.
+pub fn raise_file_limit() {
+    let mut limit = getrlimit(Resource::Nofile);
+    limit.current = limit.maximum;
+    let _ = setrlimit(Resource::Nofile, limit);
 }

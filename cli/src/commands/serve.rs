@@ -5,10 +5,14 @@ use std::{io, net::SocketAddr, path::PathBuf, process::ExitCode, time::Duration}
 use anyhow::{Result, ensure};
 use clap::{builder::BoolishValueParser, value_parser};
 use hashlane_server::{AccessFiles, Address, Limits, Server, Settings, TlsFiles};
-use rustix::process::{Resource, Signal, getrlimit, set_parent_process_death_signal, setrlimit};
+use rustix::process::{Signal, set_parent_process_death_signal};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{output::Usage, setup::EngineArgs, units};
+use crate::{
+    output::Usage,
+    setup::{EngineArgs, raise_file_limit},
+    units,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -193,13 +197,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Server::bind(settings, engine)?.run(stop).await;
         Ok(ExitCode::SUCCESS)
     })
-}
-
-/// The usual soft limit of 1,024 files is too few for as many connections.
-fn raise_file_limit() {
-    let mut limit = getrlimit(Resource::Nofile);
-    limit.current = limit.maximum;
-    let _ = setrlimit(Resource::Nofile, limit);
 }
 
 fn address(text: &str) -> Result<Address, String> {

@@ -1,15 +1,14 @@
 //! One run of one case: connect, warm up, and measure.
 
 use std::{
-    cell::RefCell,
-    sync::atomic::AtomicBool,
+    cell::{Cell, RefCell},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream::FuturesUnordered};
-use rustix::time::{ClockId, clock_gettime};
 use tokio::time::{sleep, timeout};
 
 use crate::{
@@ -19,6 +18,7 @@ use crate::{
     pace::Pace,
     tally::Tally,
     target::Line,
+    thread_time::ThreadTime,
     workload::Workload,
 };
 
@@ -28,8 +28,10 @@ const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(1);
 pub(crate) struct Run {
     pub tally: Tally,
     pub seconds: f64,
+    /// It was told to stop.
+    pub is_cut: bool,
     /// Of each connection's thread.
-    pub generator_cpu_seconds: Vec<f64>,
+    pub generator: Vec<ThreadTime>,
     pub server: Option<Counters>,
 }
 
@@ -65,6 +67,11 @@ impl Driver<'_> {
             )
         });
 
+        let warmup = match warmup {
+            Some(cut) if cut.is_cut => return Ok(cut),
+            whole => whole,
+        };
+
         let reading = || Reading::take(&lines[0], &self.case.backend);
         let before = reading();
         let mut run = self.phase(&lines, load, self.plan.duration);
@@ -75,28 +82,28 @@ impl Driver<'_> {
 
     fn phase(&self, lines: &[Line], load: Load, duration: Duration) -> Run {
         let pace = &Pace::new(duration, load.rate, self.stop);
-        let (mut tally, mut generator_cpu_seconds) = (Tally::default(), Vec::new());
+        let (mut tally, mut generator) = (Tally::default(), Vec::new());
         thread::scope(|scope| {
             let threads: Vec<_> = (lines.iter().enumerate())
                 .map(|(index, line)| {
                     let callers = (load.concurrency + index) / lines.len();
                     scope.spawn(move || {
                         let calls = self.call_on(line, callers, pace, index == 0);
-                        (line.runtime.block_on(calls), thread_cpu_seconds())
+                        (line.runtime.block_on(calls), ThreadTime::so_far())
                     })
                 })
                 .collect();
             for thread in threads {
-                let (part, cpu_seconds) = thread.join().expect("callers do not panic");
+                let (part, time) = thread.join().expect("callers do not panic");
                 tally.add(&part);
-                generator_cpu_seconds.push(cpu_seconds);
+                generator.push(time);
             }
         });
-        let seconds = pace.start.elapsed().as_secs_f64();
         Run {
             tally,
-            seconds,
-            generator_cpu_seconds,
+            seconds: pace.seconds(),
+            is_cut: self.stop.load(Relaxed),
+            generator,
             server: None,
         }
     }
@@ -109,12 +116,14 @@ impl Driver<'_> {
         keeps_time: bool,
     ) -> Tally {
         let tally = RefCell::new(Tally::default());
-        let caller = async || {
+        let caller = async |open_since: &Cell<Option<Instant>>| {
             let (mut stub, mut is_first) = (line.stub(), true);
             while let Some(ticket) = pace.next(is_first).await {
+                open_since.set(Some(ticket.intended));
                 let sample = self.workload.sample(ticket.number);
                 let outcome =
                     call(&mut stub, &self.case.algorithm, &self.case.backend, sample).await;
+                open_since.set(None);
                 let failed = outcome.is_err();
                 tally
                     .borrow_mut()
@@ -125,7 +134,8 @@ impl Driver<'_> {
                 is_first = false;
             }
         };
-        let mut open: FuturesUnordered<_> = (0..callers).map(|_| caller()).collect();
+        let open_since = vec![Cell::new(None); callers];
+        let mut open: FuturesUnordered<_> = open_since.iter().map(|since| caller(since)).collect();
         let calls = async { while open.next().await.is_some() {} };
         let clock = async {
             if keeps_time && let Err(error) = pace.keep_time(&tally).await {
@@ -138,12 +148,11 @@ impl Driver<'_> {
             .1
             .ok();
         let cause = || format!("no reply within the --timeout of {:?}", self.plan.timeout);
-        tally.borrow_mut().record_errors(open.len() as u64, cause);
-        tally.take()
+        let mut tally = tally.take();
+        for intended in open_since.iter().filter_map(Cell::get) {
+            tally.record_errors(1, cause);
+            tally.record_latency(intended.elapsed(), 1);
+        }
+        tally
     }
-}
-
-pub(crate) fn thread_cpu_seconds() -> f64 {
-    let now = clock_gettime(ClockId::ThreadCPUTime);
-    now.tv_sec as f64 + now.tv_nsec as f64 * 1e-9
 }

@@ -18,6 +18,7 @@ mod survey;
 mod sweep;
 mod tally;
 mod target;
+mod thread_time;
 mod warnings;
 mod workload;
 

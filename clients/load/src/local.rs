@@ -8,7 +8,7 @@ use std::{
 
 use hashlane_core::Algorithm;
 
-use crate::{drive::thread_cpu_seconds, message::Message, oracle};
+use crate::{message::Message, oracle, thread_time::ThreadTime};
 
 /// Beyond this, a message's length no longer changes the speed.
 const LONG_BYTES: usize = 1 << 20;
@@ -54,13 +54,13 @@ fn by_openssl(algorithm: Algorithm, size_bytes: usize) -> Option<(String, f64)> 
 
 fn by_oracle(algorithm: Algorithm, size_bytes: usize) -> (String, f64) {
     let message = Message::numbered(0, size_bytes);
-    let (start, start_cpu, mut count) = (Instant::now(), thread_cpu_seconds(), 0);
+    let (start, start_cpu, mut count) = (Instant::now(), ThreadTime::so_far().cpu_seconds, 0);
     while start.elapsed() < DURATION {
         for _ in 0..16 {
             black_box(oracle::digest(algorithm, message));
         }
         count += 16;
     }
-    let speed = (count * size_bytes) as f64 / (thread_cpu_seconds() - start_cpu);
+    let speed = (count * size_bytes) as f64 / (ThreadTime::so_far().cpu_seconds - start_cpu);
     (oracle::implementation(algorithm).0.into(), speed)
 }

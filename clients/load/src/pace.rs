@@ -22,7 +22,7 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 const UNSENT_GROUPS: u64 = 1000;
 
 pub(crate) struct Pace<'a> {
-    pub start: Instant,
+    start: Instant,
     pub duration: Duration,
     rate: Option<f64>,
     stop: &'a AtomicBool,
@@ -66,6 +66,12 @@ impl<'a> Pace<'a> {
             number,
             intended: self.start + offset(number, rate),
         })
+    }
+
+    /// The run's length so far. The last call at a slow rate has all of its interval.
+    pub fn seconds(&self) -> f64 {
+        let offered = (self.rate).map_or(0.0, |rate| self.taken.load(Relaxed) as f64 / rate);
+        self.start.elapsed().as_secs_f64().max(offered)
     }
 
     fn take(&self) -> u64 {

@@ -75,7 +75,7 @@ pub(crate) struct Row {
     pub latency_seconds: Option<Latency>,
     pub server_cpu_seconds_per_byte: Option<Spread>,
     pub lane_occupancy: Option<f64>,
-    pub generator_cpu_share: f64,
+    pub generator_busy_share: f64,
     pub generator_bound: bool,
     pub simulated: Option<Simulated>,
 }

@@ -34,8 +34,13 @@ pub(crate) fn row(
     accounts.iter().for_each(|&account| server += account);
 
     let bytes_per_second = spread(&|run| (run.tally.right * call_bytes) as f64 / run.seconds);
-    let busiest =
-        spread(&|run| run.generator_cpu_seconds.iter().fold(0.0, |a, &b| b.max(a)) / run.seconds);
+    let busiest = spread(&|run| {
+        let busy = run
+            .generator
+            .iter()
+            .map(|thread| thread.cpu_seconds + thread.waiting_seconds);
+        busy.fold(0.0, f64::max) / run.seconds
+    });
     let crowds_server =
         |cores| runs.iter().filter(|run| crowds(run, cores)).count() * 2 > runs.len();
     let cycles_per_byte = ratio(server.cycles, server.bytes).filter(|&cycles| cycles > 0.0);
@@ -60,7 +65,7 @@ pub(crate) fn row(
             accounts.iter().map(|run| run.cpu_seconds / run.bytes),
         ),
         lane_occupancy: ratio(server.occupancy, server.turns),
-        generator_cpu_share: busiest.median,
+        generator_busy_share: busiest.median,
         generator_bound: busiest.median > SATURATED || shared_cores.is_some_and(crowds_server),
         simulated: backend.simulated.then(|| Simulated {
             simulator_bytes_per_second: bytes_per_second.median,
@@ -86,7 +91,7 @@ fn account(run: &Run, call_bytes: u64) -> Option<Counters> {
 
 /// Whether the machine was full, with the generator taking half as much as the server or more.
 fn crowds(run: &Run, cores: usize) -> bool {
-    let generator: f64 = run.generator_cpu_seconds.iter().sum();
+    let generator: f64 = run.generator.iter().map(|thread| thread.cpu_seconds).sum();
     let server = run.server.map_or(0.0, |server| server.cpu_seconds);
     generator + server > SATURATED * cores as f64 * run.seconds && 2.0 * generator > server
 }

@@ -21,7 +21,7 @@ pub(crate) struct Survey {
 impl Survey {
     pub fn take(plan: &Plan, target: &Target) -> Result<Self> {
         let line = target.connect()?;
-        let described = line.describe()?;
+        let described = line.describe(plan.timeout)?;
         let mut skipped = Vec::new();
         let mut names = plan.backends.clone();
         if names.is_empty() {

@@ -86,7 +86,7 @@ pub fn sweep(
     let ended = sweep.run(progress);
 
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let results = sweep.rows(target.is_own.then_some(cores));
+    let results = sweep.rows(target.is_on_this_machine().then_some(cores));
     let mut warnings = warnings::about(&results);
     warnings.extend(ended.as_ref().err().map(|error| format!("{error:#}")));
     Ok(Report {
@@ -201,17 +201,24 @@ impl Sweep<'_> {
                     } = &mut entrants[(turn + repeat) % count];
                     begin(case.to_string())?;
                     let is_simulated = backend.simulated;
-                    runs.push(
-                        Driver {
-                            plan,
-                            target,
-                            case,
-                            workload,
-                            is_simulated,
-                            stop,
-                        }
-                        .run()?,
-                    );
+                    let driver = Driver {
+                        plan,
+                        target,
+                        case,
+                        workload,
+                        is_simulated,
+                        stop,
+                    };
+                    let run = driver.run()?;
+                    let had_errors = run.tally.errors > 0;
+                    match runs.first_mut() {
+                        // A run that was cut short would spoil the figures of the whole ones.
+                        Some(whole) if run.is_cut => whole.tally.wrong += run.tally.wrong,
+                        _ => runs.push(run),
+                    }
+                    if had_errors {
+                        target.connect()?.describe(plan.timeout)?;
+                    }
                 }
             }
             for baseline in &mut self.baselines {

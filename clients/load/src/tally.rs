@@ -14,7 +14,7 @@ pub(crate) struct Tally {
     pub first_error: Option<String>,
     /// Calls that were due, but found no free caller before the run's end.
     pub unsent: u64,
-    /// Of the right calls, and of the unsent ones so far.
+    /// Of the right calls, and of the unsent and unanswered ones so far.
     pub nanoseconds: Histogram<u64>,
 }
 
@@ -57,7 +57,7 @@ impl Tally {
         self.record_latency(waited, count);
     }
 
-    fn record_latency(&mut self, latency: Duration, count: u64) {
+    pub fn record_latency(&mut self, latency: Duration, count: u64) {
         (self.nanoseconds.record_n(latency.as_nanos() as u64, count)).expect("the histogram grows");
     }
 

@@ -1,9 +1,14 @@
 //! The server under test.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use hashlane_client::{Connection, transport};
 use hashlane_proto::v1::{DescribeRequest, DescribeResponse};
-use tokio::runtime::{Builder, Runtime};
+use tokio::{
+    runtime::{Builder, Runtime},
+    time::timeout,
+};
 
 pub(crate) use hashlane_client::transport::Stub;
 
@@ -13,7 +18,7 @@ pub struct Target {
     pub address: String,
     /// Its credentials. Its retries are not used.
     pub connection: Connection,
-    /// Whether it was started for this run, and so shares this machine.
+    /// Whether it was started for this run.
     pub is_own: bool,
 }
 
@@ -24,6 +29,14 @@ pub(crate) struct Line {
 }
 
 impl Target {
+    pub(crate) fn is_on_this_machine(&self) -> bool {
+        let host = self.address.rsplit("//").next().unwrap_or_default();
+        self.address.starts_with("unix:")
+            || ["127.", "localhost:", "[::1]"]
+                .iter()
+                .any(|local| host.starts_with(local))
+    }
+
     pub(crate) fn connect(&self) -> Result<Line> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let transport = runtime.block_on(transport::connect(&self.address, &self.connection))?;
@@ -36,10 +49,13 @@ impl Line {
         transport::stub(self.transport.clone())
     }
 
-    pub fn describe(&self) -> Result<DescribeResponse> {
+    pub fn describe(&self, patience: Duration) -> Result<DescribeResponse> {
+        let mut stub = self.stub();
         let reply = self
             .runtime
-            .block_on(self.stub().describe(DescribeRequest {}));
+            .block_on(async { timeout(patience, stub.describe(DescribeRequest {})).await });
+        let reply =
+            reply.with_context(|| format!("the server did not answer within {patience:?}"))?;
         Ok(reply
             .map_err(transport::error)
             .context("cannot ask the server what it has")?

@@ -27,12 +27,12 @@ pub(crate) fn about(rows: &[Row]) -> Vec<String> {
     warn(
         |row| row.generator_bound,
         "the load generator was the bottleneck",
-        "The server can do more: raise --connections, or run the generator on another machine.",
+        "The server may do more: give the generator more cores and --connections, or another machine.",
     );
     warn(
-        |row| row.unsent * 100 > row.calls,
+        |row| (row.case.load.rate).is_some_and(|rate| row.calls_per_second.median < 0.9 * rate),
         "the rate was not reached",
-        "Calls that were never sent count in the latency with their wait so far. Lower the rate, or raise --concurrency.",
+        "If calls queued up, their latency grows with --duration.",
     );
     warn(
         |row| row.bytes > 0 && row.server_cpu_seconds_per_byte.is_none(),

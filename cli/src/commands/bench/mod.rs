@@ -6,6 +6,7 @@ mod own_server;
 
 use std::{
     io::{self, Write},
+    path,
     process::{self, ExitCode},
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread,
@@ -20,16 +21,17 @@ pub use self::args::Args;
 use self::own_server::OwnServer;
 use crate::{
     output::{self, Usage},
-    progress,
+    progress, setup,
 };
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let plan = args.plan()?;
+    let whole_path = |file| path::absolute(file).ok();
     let (json, html) = (args.json.as_deref(), args.html.as_deref());
     ensure!(
-        json.is_none() || json != html,
+        json.is_none() || json.map(whole_path) != html.map(whole_path),
         Usage("--json and --html name the same file".into())
     );
     let old = args
@@ -48,8 +50,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let written = [
         json.map(|path| files::write(path, &report.to_json())),
         html.map(|path| files::write(path, &present::page(&report, changes.as_ref()))),
-        (!json.into_iter().chain(html).any(files::is_standard))
-            .then(|| print(tables.iter().chain(&changes))),
+        Some(if json.into_iter().chain(html).any(files::is_standard) {
+            print(io::stderr(), changes.iter())
+        } else {
+            print(io::stdout(), tables.iter().chain(&changes))
+        }),
     ];
     let failures = report.failures();
     report
@@ -62,13 +67,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn measure(args: &Args, plan: &Plan) -> Result<Report> {
+    setup::raise_file_limit();
     let own;
     let target = match args.server.clone().filter(|address| !address.is_empty()) {
-        Some(address) => Target {
-            address,
-            connection: args.credentials.connection()?,
-            is_own: false,
-        },
+        Some(address) => {
+            args.engine.warn_if_given(&address);
+            Target {
+                address,
+                connection: args.credentials.connection()?,
+                is_own: false,
+            }
+        }
         None => {
             own = OwnServer::start(&args.engine)?;
             Target {
@@ -114,17 +123,12 @@ fn catch_interrupts() -> Result<()> {
     Ok(())
 }
 
-fn print<'a>(tables: impl Iterator<Item = &'a present::Table>) -> Result<()> {
+fn print<'a>(mut out: impl Write, tables: impl Iterator<Item = &'a present::Table>) -> Result<()> {
     for (index, table) in tables.enumerate() {
-        writeln!(
-            io::stdout(),
-            "{}{}",
-            if index == 0 { "" } else { "\n" },
-            table.title
-        )?;
-        output::table(&table.rows)?;
+        writeln!(out, "{}{}", if index == 0 { "" } else { "\n" }, table.title)?;
+        output::write_table(&mut out, &table.rows)?;
         for note in &table.notes {
-            writeln!(io::stdout(), "  {note}")?;
+            writeln!(out, "  {note}")?;
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use super::{Table, words::*};
 use crate::{
     Report,
-    report::{Row, Spread},
+    report::{Backend, Row, Spread},
 };
 
 const HEADING: [&str; 10] = [
@@ -38,12 +38,24 @@ pub fn comparison(old: &Report, new: &Report) -> Table {
         only_old + only_new > 0,
         format!("Cases left out: {only_old} only in the old run, {only_new} only in the new."),
     );
-    let [old_machine, new_machine] = [old, new]
-        .map(|report| format!("{}, {} cores", report.generator.cpu, report.generator.cores));
-    note(
-        old_machine != new_machine,
-        format!("The machine was {old_machine}, and is {new_machine}."),
-    );
+    let mut note_change = |what: &str, then: String, now: String| {
+        note(then != now, format!("{what} was {then}, and is {now}."));
+    };
+    let machine =
+        |report: &Report| format!("{}, {} cores", report.generator.cpu, report.generator.cores);
+    note_change("The machine", machine(old), machine(new));
+    let server = |report: &Report| {
+        let address = report.server.address.as_deref().unwrap_or("its own");
+        format!("{address}, version {}", report.server.version)
+    };
+    note_change("The server", server(old), server(new));
+    let backend =
+        |backend: &Backend| format!("{} with workers: {}", backend.kernel, backend.workers);
+    for now in &new.server.backends {
+        if let Some(then) = (old.server.backends.iter()).find(|then| then.name == now.name) {
+            note_change(&now.name, backend(then), backend(now));
+        }
+    }
     note(
         old.settings != new.settings,
         "The runs differ in duration, warm-up, repeats or connections.".into(),
@@ -51,9 +63,9 @@ pub fn comparison(old: &Report, new: &Report) -> Table {
     table
 }
 
-/// `auto` is the same as the call that it stands for.
+/// By name, so `auto` is the call that it stands for, and a rate is the same under any limit.
 fn is_same_case(old: &Row, new: &Row) -> bool {
-    old.case.load == new.case.load && old.case.to_string() == new.case.to_string()
+    old.case.to_string() == new.case.to_string()
 }
 
 fn changes(old: &Row, new: &Row) -> Vec<String> {
