@@ -1,7 +1,5 @@
 //! Splits a batch into tasks: small items in bundles, and each large one alone.
 
-use std::iter;
-
 use bytes::Bytes;
 
 use crate::{request::Request, task::Piece};
@@ -12,22 +10,30 @@ pub(crate) fn submit(request: &mut Request, items: Vec<Bytes>) {
     let state = request.algorithm.initial_state();
     let scheduler = request.scheduler();
     let (slice_bytes, lanes) = (scheduler.slice_bytes(), scheduler.info().lanes);
-    let is_small = |piece: &Piece| piece.data.len() <= slice_bytes;
+    let cost = |data: &Bytes| Piece::cost_of_last(data.len());
+    let is_small = |data: &Bytes| data.len() <= slice_bytes;
 
-    let mut pieces = (items.into_iter().map(|data| Piece { data, last: true })).peekable();
-    while let Some(first) = pieces.next() {
+    let mut items = items.into_iter();
+    while let [first, rest @ ..] = items.as_slice() {
         // A bundle runs in one step, so it holds about as much as a step of full lanes.
-        let mut room = if is_small(&first) {
-            (slice_bytes * lanes).saturating_sub(first.cost())
+        let mut room = if is_small(first) {
+            (slice_bytes * lanes).saturating_sub(cost(first))
         } else {
             0
         };
-        let rest = iter::from_fn(|| {
-            let piece = pieces.next_if(|piece| room > 0 && is_small(piece))?;
-            room = room.saturating_sub(piece.cost());
-            Some(piece)
+        let fitting = rest.iter().take_while(|item| {
+            let fits = room > 0 && is_small(item);
+            room = room.saturating_sub(cost(item));
+            fits
         });
+        let count = 1 + fitting.count();
         let task = request.add_task(state, 0);
-        request.submit_rest(task, iter::once(first).chain(rest));
+        request.submit_rest(
+            task,
+            items
+                .by_ref()
+                .take(count)
+                .map(|data| Piece { data, last: true }),
+        );
     }
 }

@@ -159,7 +159,10 @@ impl Request {
             let output = part.task.take_output();
             let meter = self.router.schedulers[part.backend].meter();
             meter.digests_finished(self.algorithm, output.digests.len() as u64);
-            digests.extend(output.digests);
+            match digests.is_empty() {
+                true => digests = output.digests,
+                false => digests.extend(output.digests),
+            }
             self.simulated_cycles += output.cycles;
             self.finisher = self
                 .finisher

@@ -15,6 +15,9 @@ use parking_lot::{Mutex, MutexGuard};
 
 use crate::scheduler::{Backlog, BacklogShare};
 
+/// A one bit, and SHA-512's length.
+const LEAST_PADDING_BYTES: usize = 17;
+
 /// Data for one job: whole blocks, unless it ends its message.
 #[derive(Clone)]
 pub(crate) struct Piece {
@@ -25,7 +28,14 @@ pub(crate) struct Piece {
 impl Piece {
     /// The work in bytes, padding included, so that empty messages count too.
     pub fn cost(&self) -> usize {
-        self.data.len() + usize::from(self.last) * Family::MAX_BLOCK_BYTES
+        match self.last {
+            true => Self::cost_of_last(self.data.len()),
+            false => self.data.len(),
+        }
+    }
+
+    pub fn cost_of_last(len: usize) -> usize {
+        (len + LEAST_PADDING_BYTES).next_multiple_of(Family::MAX_BLOCK_BYTES)
     }
 }
 
@@ -102,10 +112,8 @@ impl Task {
     /// Adds pieces. If the task was idle, the caller must now have it run.
     pub fn append(&self, pieces: impl IntoIterator<Item = Piece>) -> Option<Demand> {
         let progress = &mut *self.progress.lock();
-        for piece in pieces {
-            progress.pending += piece.cost();
-            progress.pieces.push_back(piece);
-        }
+        let count = |piece: &Piece| progress.pending += piece.cost();
+        progress.pieces.extend(pieces.into_iter().inspect(count));
         progress.update_share();
         let demand = progress.demand()?;
         (!mem::replace(&mut progress.scheduled, true)).then_some(demand)
@@ -153,6 +161,9 @@ impl Task {
     pub fn commit(&self, claim: &Claim, jobs: &[Job<'_>], corrected: bool) {
         let mut guard = self.progress.lock();
         let progress = &mut *guard;
+        if jobs.len() > 1 {
+            progress.output.digests.reserve(jobs.len());
+        }
         for (piece, job) in claim.pieces.iter().zip(jobs) {
             progress.pending -= piece.cost();
             progress.output.cycles += job.cycles;

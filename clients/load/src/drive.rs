@@ -135,7 +135,7 @@ impl Driver<'_> {
             }
         };
         let open_since = vec![Cell::new(None); callers];
-        let mut open: FuturesUnordered<_> = open_since.iter().map(|since| caller(since)).collect();
+        let mut open: FuturesUnordered<_> = open_since.iter().map(caller).collect();
         let calls = async { while open.next().await.is_some() {} };
         let clock = async {
             if keeps_time && let Err(error) = pace.keep_time(&tally).await {

@@ -21,7 +21,7 @@ pub(super) fn with_data<M: Message + Default>(
     // In protobuf, the last value of a field that is not repeated counts.
     let request = decode(encoded, limits, |rest, len| {
         data = rest.split_to(len);
-        Ok(())
+        Ok(len)
     })?;
     Ok((request, data))
 }
@@ -30,18 +30,42 @@ pub(super) fn with_items<M: Message + Default>(
     encoded: Rope,
     limits: &Limits,
 ) -> Result<(M, Vec<Bytes>), Status> {
-    let mut items = Vec::new();
+    let (mut items, max_items) = (Vec::new(), limits.max_batch_items as usize);
     let request = decode(encoded, limits, |rest, len| {
-        if items.len() == limits.max_batch_items as usize {
+        if items.len() == max_items {
             return Err(Status::resource_exhausted(format!(
                 "the batch has more than {} items, which is the server's max_batch_items; split it",
                 limits.max_batch_items
             )));
         }
+        if items.is_empty() {
+            // Items tend to be alike.
+            items.reserve((rest.remaining() / (len + 2) + 1).min(max_items));
+        }
         items.push(rest.copy_to_bytes(len));
-        Ok(())
+        Ok(len + take_short_items(rest, &mut items, max_items))
     })?;
     Ok((request, items))
+}
+
+/// Takes the items under 128 bytes that come next in the first segment, and returns their size.
+/// Through `Buf`, decoding one takes half as long as hashing it.
+fn take_short_items(rest: &mut Rope, items: &mut Vec<Bytes>, max_items: usize) -> usize {
+    const KEY: u8 = (PAYLOAD_FIELD as u8) << 3 | WireType::LengthDelimited as u8;
+    let Some(segment) = rest.first_segment() else {
+        return 0;
+    };
+    let (count_before, mut at) = (items.len(), 0);
+    while let [KEY, len @ ..0x80, ref after @ ..] = segment[at..]
+        && usize::from(len) <= after.len()
+        && items.len() < max_items
+    {
+        let start = at + 2;
+        at = start + usize::from(len);
+        items.push(segment.slice(start..at));
+    }
+    rest.advance(at);
+    at - 2 * (items.len() - count_before)
 }
 
 pub(super) fn too_large(len: usize, limits: &Limits) -> Status {
@@ -52,10 +76,11 @@ pub(super) fn too_large(len: usize, limits: &Limits) -> Status {
     ))
 }
 
+/// `take_payload` may take further payload fields too, and returns the bytes in all that it took.
 fn decode<M: Message + Default>(
     mut rest: Rope,
     limits: &Limits,
-    mut take_payload: impl FnMut(&mut Rope, usize) -> Result<(), Status>,
+    mut take_payload: impl FnMut(&mut Rope, usize) -> Result<usize, Status>,
 ) -> Result<M, Status> {
     let (mut request, mut payload_bytes) = (M::default(), 0);
     while rest.has_remaining() {
@@ -71,8 +96,7 @@ fn decode<M: Message + Default>(
                 "the request is not valid protobuf: its data runs past its end",
             ));
         }
-        payload_bytes += len as usize;
-        take_payload(&mut rest, len as usize)?;
+        payload_bytes += take_payload(&mut rest, len as usize)?;
     }
     if payload_bytes > limits.max_message_bytes {
         return Err(too_large(payload_bytes, limits));
@@ -110,7 +134,8 @@ mod tests {
     }
 
     fn data() -> impl Strategy<Value = Bytes> {
-        prop::collection::vec(any::<u8>(), 0..3000).prop_map(Bytes::from)
+        let bytes = |max_len| prop::collection::vec(any::<u8>(), 0..max_len);
+        prop_oneof![bytes(140), bytes(3000)].prop_map(Bytes::from)
     }
 
     proptest! {

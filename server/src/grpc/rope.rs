@@ -38,6 +38,10 @@ impl Rope {
         }
     }
 
+    pub fn first_segment(&self) -> Option<&Bytes> {
+        self.segments.front()
+    }
+
     /// Takes the first `len` bytes, without a copy.
     pub fn split_to(&mut self, len: usize) -> Self {
         if len == self.len {
