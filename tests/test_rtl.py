@@ -11,7 +11,7 @@ from support import cavp, model
 from support.tools import program
 
 CIRCUITS = [(variant, bus) for variant in VARIANTS.values() for bus in variant.buses]
-FAMILIES = {"sha512": cavp.FIPS[:4], "sha256": cavp.FIPS[4:]}
+FAMILIES = {"sha512": cavp.FIPS[:4], "sha256": cavp.FIPS[4:], "sha1": ["sha1"]}
 
 
 @pytest.fixture(scope="module", params=CIRCUITS, ids=lambda pair: f"{pair[0].name}-{pair[1]}")
@@ -45,9 +45,15 @@ def test_cavp(circuit, kind):
 
 
 def test_any_state_and_lengths_that_cross_2_to_the_32_and_64_bits(circuit, data):
+    words = circuit.variant.state_words
     rng, bits, block = random.Random(1), 8 * circuit.variant.word_bytes, circuit.variant.block_bytes
     jobs = [
-        Job([rng.getrandbits(bits) for _ in range(8)], data[:size], boundary - back * block, last)
+        Job(
+            [rng.getrandbits(bits) for _ in range(words)],
+            data[:size],
+            boundary - back * block,
+            last,
+        )
         for boundary in [1 << 29, 1 << 32] + [1 << 61, (1 << 64) - block] * (bits == 64)
         for back in (0, 1, 2)
         for size, last in [(0, True), (block - 1, True), (300, True), (2 * block, False)]

@@ -21,6 +21,19 @@ AMOUNTS = {
 }
 
 
+def _sha1_block(state, w):
+    def left(x, bits):
+        return (x << bits | x >> 32 - bits) % 2**32
+
+    a, b, c, d, e = state
+    for t in range(80):
+        w.append(left(w[t] ^ w[t + 2] ^ w[t + 8] ^ w[t + 13], 1))
+        mixed = [b & c ^ ~b & d, b ^ c ^ d, b & c ^ b & d ^ c & d, b ^ c ^ d][t // 20]
+        constant = isqrt([2, 3, 5, 10][t // 20] << 60)
+        a, b, c, d, e = (left(a, 5) + mixed + e + constant + w[t]) % 2**32, a, left(b, 30), c, d
+    return [sum(pair) % 2**32 for pair in zip(state, (a, b, c, d, e), strict=True)]
+
+
 def advance(state, data, bytes_before=0, last=True, bits=64):
     size, mask = bits // 8, (1 << bits) - 1
     if last:
@@ -35,6 +48,9 @@ def advance(state, data, bytes_before=0, last=True, bits=64):
     words = [int.from_bytes(data[at : at + size]) for at in range(0, len(data), size)]
     for start in range(0, len(words), 16):
         w = words[start : start + 16]
+        if len(state) == 5:
+            state = _sha1_block(state, w)
+            continue
         a, b, c, d, e, f, g, h = state
         for t in range(80 if bits == 64 else 64):
             w.append((w[t] + sigma(2, w[t + 1]) + w[t + 9] + sigma(3, w[t + 14])) & mask)
@@ -50,6 +66,7 @@ def _truncated(t):
 
 
 INITIAL = {
+    "sha1": [0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0],
     "sha512": ROOTS[:8],
     "sha384": ROOTS[8:],
     "sha512/256": _truncated(256),

@@ -15,22 +15,37 @@ WORK = BUILD.parent / "hardware"
 
 
 @dataclass(frozen=True)
+class Design:
+    name: str
+    top: str
+    parameters: dict[str, int]
+
+
+@dataclass(frozen=True)
 class Variant:
     """An entry of variants.json."""
 
     name: str
     title: str
     top: str
+    # The module without its wrapper, if that is not `top` without "_axis".
+    core: str = ""
     parameters: dict[str, int] = field(default_factory=dict)
     slots: int = 1
     algorithm: str = "sha512"
     seeds: int = 1
     # The default router does not finish some congested designs.
     router: str = "router1"
+    # Whether to measure it with every interface, or only as it would be served.
+    in_full: bool = True
 
     @property
     def word_bytes(self) -> int:
         return 8 if self.algorithm == "sha512" else 4
+
+    @property
+    def state_words(self) -> int:
+        return 5 if self.algorithm == "sha1" else 8
 
     @property
     def block_bytes(self) -> int:
@@ -39,6 +54,18 @@ class Variant:
     @property
     def buses(self) -> list[int]:
         return [64, 32] if self.word_bytes == 8 else [32]
+
+    @property
+    def measured_buses(self) -> list[int | None]:
+        return [*self.buses, None] if self.in_full else [self.buses[0]]
+
+    def design(self, bus: int | None) -> Design:
+        """Behind the wrapper with a bus of this width, or without it."""
+        if bus:
+            return Design(f"{self.name}-axis{bus}", self.top, self.parameters | {"Bus": bus})
+        if self.core:
+            return Design(f"{self.name}-core", self.core, {})
+        return Design(f"{self.name}-core", self.top.removesuffix("_axis"), self.parameters)
 
 
 VARIANTS = {

@@ -3,10 +3,10 @@
 import subprocess
 
 from circuits import VARIANTS
-from simulation import design_flags
+from verilator import design_flags
 
 if __name__ == "__main__":
     for variant in VARIANTS.values():
         for bus in variant.buses:
-            command = ["verilator", "--lint-only", "-Wall", *design_flags(variant, bus)]
+            command = ["verilator", "--lint-only", "-Wall", *design_flags(variant.design(bus))]
             subprocess.run(command, check=True)

@@ -1,10 +1,14 @@
-// The round constant K[t]. SHA-256's are the upper halves of SHA-512's first 64.
+// The round constant K[Stride * step + Offset]. SHA-256's are the upper halves of SHA-512's first 64.
 // Synthesized apart, so that it gets the fewest levels of logic and not the fewest cells.
 (* keep_hierarchy *)
 module sha2_constant #(
-  parameter int Word = 64
+  parameter  int Word   = 64,
+  parameter  int Stride = 1,
+  parameter  int Offset = 0,
+  localparam int Steps  = (Word == 64 ? 80 : 64) / Stride,
+  localparam int Bits   = $clog2(Steps)
 ) (
-  input  logic [6:0]      round_i,
+  input  logic [Bits-1:0] step_i,
   output logic [Word-1:0] constant_o
 );
   localparam logic [80*64-1:0] Constants = {
@@ -31,8 +35,14 @@ module sha2_constant #(
   };
 
   // Block RAM would take longer to read than a whole clock cycle of the interleaved core.
-  (* rom_style = "logic" *) logic [Word-1:0] rom[128];
-  initial for (int t = 0; t < 128; t++) rom[t] = Constants[64*(80-(t<80 ? t : 64+t%16))-1-:Word];
+  (* rom_style = "logic" *) logic [Word-1:0] rom[2**Bits];
+  // The unused steps repeat the last ones, so that fewer address bits count there.
+  localparam int Half = 2 ** (Bits - 1);
+  initial begin
+    for (int t = 0; t < 2 * Half; t++) begin
+      rom[t] = Constants[64*(80-Offset-Stride*(t<Half ? t : Half+t%(Steps-Half)))-1-:Word];
+    end
+  end
 
-  assign constant_o = rom[round_i];
+  assign constant_o = rom[step_i];
 endmodule

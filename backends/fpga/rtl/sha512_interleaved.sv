@@ -36,7 +36,7 @@ module sha512_interleaved (
     .filled_ends_job_i(word_ends_job_i),
     .slot_o(slot1), .round_o(round), .step_o(step1)
   );
-  sha2_constant u_constant (.round_i(round), .constant_o(constant));
+  sha2_constant u_constant (.step_i(round), .constant_o(constant));
   sha512_interleaved_schedule u_schedule (
     .clk_i, .rst_i,
     .take_message_i(step2_q.from_message), .message_i(message_q),

@@ -46,7 +46,7 @@ std::vector<Case> read_cases() {
     std::vector<Case> cases;
     std::string hex;
     for (Case next; std::cin >> std::hex >> next.job.last >> next.job.bytes_before; next = {}) {
-        for (auto &word : next.job.state) std::cin >> word;
+        for (int word = 0; word < STATE_WORDS; word++) std::cin >> next.job.state[word];
         std::cin >> hex;
         next.data.reserve(hex.size());
         for (size_t at = 1; at < hex.size(); at += 2)
@@ -121,7 +121,7 @@ int main(int, char **argv) {
                 return 1;
             }
             std::cout << std::hex << job.cycles;
-            for (uint64_t word : job.state) std::cout << ' ' << word;
+            for (int word = 0; word < STATE_WORDS; word++) std::cout << ' ' << job.state[word];
             std::cout << '\n';
         }
     }
