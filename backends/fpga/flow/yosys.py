@@ -1,0 +1,45 @@
+"""Runs Yosys and nextpnr, in their builds for WebAssembly."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from circuits import RTL_FOLDERS, Design, sources
+from served import ROOT
+
+TOOLS = ROOT / ".tools/synth/bin"
+
+
+class ToolError(RuntimeError):
+    pass
+
+
+def tool(name: str, folder: Path, *arguments: str) -> None:
+    command = [str(TOOLS / f"yowasp-{name}"), "--quiet" if "pnr" in name else "-q", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise ToolError(f"{name} failed in {folder}:\n{done.stdout}{done.stderr}")
+
+
+def read_design(design: Design, files: list[Path] | None = None, flags: str = "") -> str:
+    """The Yosys commands that elaborate a module."""
+    names = " ".join(f'"{file}"' for file in files or sources(design.top) if file.suffix != ".svh")
+    settings = "".join(f" -chparam {name} {value}" for name, value in design.parameters.items())
+    read = f"read_verilog -sv -defer {flags} -I{RTL_FOLDERS[0]} {names}"
+    return f"{read}; hierarchy -top {design.top}{settings}"
+
+
+def gate_depth(folder: Path, design: Design) -> int:
+    """The most gates of two inputs, or inverters, between two registers.
+
+    Every `+` becomes a Kogge-Stone adder. ABC only maps, so the structure stays as it is written.
+    """
+    script = [
+        read_design(design),
+        "setattr -mod -unset keep_hierarchy; synth -flatten -run :fine; memory_map; opt -full",
+        "techmap -map +/choices/kogge-stone.v -map +/techmap.v; opt -fast; dffunmap",
+        "abc -g AND,NAND,OR,NOR,XOR,XNOR -script +strash;map; opt_clean",
+        "tee -o depth.log ltp -noff",
+    ]
+    tool("yosys", folder, "-p", "; ".join(script))
+    return int(re.findall(r"length=(\d+)", (folder / "depth.log").read_text())[0])
