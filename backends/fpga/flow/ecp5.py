@@ -2,14 +2,12 @@
 
 import json
 import re
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from circuits import RTL_FOLDERS, sources
-from served import ROOT
+from circuits import Design
+from yosys import read_design, tool
 
-TOOLS = ROOT / ".tools/synth/bin"
 DEVICE = ["--85k", "--speed", "8", "--package", "CABGA381", "--freq", "200"]
 
 
@@ -21,35 +19,22 @@ class Placed:
     flip_flops: int
 
 
-def tool(name: str, folder: Path, *arguments: str) -> None:
-    command = [str(TOOLS / f"yowasp-{name}"), "--quiet" if "pnr" in name else "-q", *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise RuntimeError(f"{name} failed in {folder}:\n{done.stdout}{done.stderr}")
-
-
-def read_design(top: str, parameters: dict[str, int], flags: str = "") -> str:
-    """The Yosys commands that elaborate a module."""
-    files = " ".join(f'"{file}"' for file in sources(top) if file.suffix != ".svh")
-    settings = "".join(f" -chparam {name} {value}" for name, value in parameters.items())
-    include = f"-I{RTL_FOLDERS[0]}"
-    return f"read_verilog -sv -defer {flags} {include} {files}; hierarchy -top {top}{settings}"
-
-
 class Netlist:
     """A design between two shift registers, which stand in for the rest of a chip. So every port
     is timed, and no pin pulls the design apart. They are left out of the area."""
 
-    def __init__(self, folder: Path, top: str, parameters: dict[str, int]) -> None:
+    def __init__(self, folder: Path, design: Design) -> None:
         self._folder = folder
         folder.mkdir(parents=True, exist_ok=True)
-        read = f"{read_design(top, parameters)}; rename -top design_under_test"
+        read = f"{read_design(design)}; rename -top design_under_test"
         tool("yosys", folder, "-p", f"{read}; proc; write_json ports.json")
         modules = json.loads((folder / "ports.json").read_text())["modules"]
         self._bits = {"input": 0, "output": 0}
-        connections = [".clk_i"]
+        connections = []
         for name, port in modules["design_under_test"]["ports"].items():
-            if name != "clk_i":
+            if name in ("clk_i", "clk"):
+                connections.append(f".{name}(clk_i)")
+            else:
                 side, width = port["direction"], len(port["bits"])
                 connections.append(f".{name}({side}s[{self._bits[side]}+:{width}])")
                 self._bits[side] += width

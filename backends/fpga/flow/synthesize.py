@@ -12,10 +12,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
+import chart
 import tables
 from circuits import BACKENDS, FPGA, VARIANTS, WORK, Variant, checksum, sources
 from ecp5 import Netlist
-from simulation import Simulation
+from figures import record
+from served import ROOT
+from simulation import CoreSimulation, Simulation
+from yosys import gate_depth
 
 DATA = FPGA / "synthesis.json"
 Figures = dict[str, Any]
@@ -26,22 +30,24 @@ class Run:
     """A variant with one of its interfaces."""
 
     variant: Variant
-    bus: int
+    # None is the core without its wrapper.
+    bus: int | None
 
     @property
     def interface(self) -> str:
-        return f"axis{self.bus}"
+        return f"axis{self.bus}" if self.bus else "core"
 
     @property
     def seeds(self) -> int:
         return self.variant.seeds if self.bus == self.variant.buses[0] else 1
 
     def identity(self) -> Figures:
-        files = sources(self.variant.top)
+        design = self.variant.design(self.bus)
+        files = sources(design.top)
         return {
             "sources": [str(file.relative_to(BACKENDS)) for file in files],
             "checksum": checksum(files),
-            "parameters": self.variant.parameters | {"Bus": self.bus},
+            "parameters": design.parameters,
         }
 
     def is_current(self, data: Figures) -> bool:
@@ -50,9 +56,12 @@ class Run:
         return measured == self.seeds and figures | self.identity() == figures
 
     def measure(self) -> Figures:
-        identity, simulation = self.identity(), Simulation(self.variant, self.bus)
-        folder = WORK / f"synthesis-{self.variant.name}-{self.interface}"
-        netlist = Netlist(folder, self.variant.top, identity["parameters"])
+        identity, design = self.identity(), self.variant.design(self.bus)
+        simulation = (
+            Simulation(self.variant, self.bus) if self.bus else CoreSimulation(self.variant)
+        )
+        folder = WORK / f"synthesis-{design.name}"
+        netlist = Netlist(folder, design)
         placed = [netlist.place_and_route(n + 1, self.variant.router) for n in range(self.seeds)]
         mhz, cycles = statistics.median(p.mhz for p in placed), simulation.cycles_per_block()
         return {
@@ -63,10 +72,11 @@ class Run:
             "mhz_by_seed": [each.mhz for each in placed],
             "mhz": mhz,
             "mbit_per_second": round(8 * self.variant.block_bytes * mhz / cycles),
+            **({} if self.bus else {"gate_depth": gate_depth(folder, design)}),
         } | identity
 
 
-RUNS = [Run(variant, variant.buses[0]) for variant in VARIANTS.values()]
+RUNS = [Run(variant, bus) for variant in VARIANTS.values() for bus in variant.measured_buses]
 
 
 def main() -> None:
@@ -90,7 +100,11 @@ def main() -> None:
     stale = [run for run in wanted if not run.is_current(json.loads(DATA.read_text()))]
     with ThreadPoolExecutor(arguments.jobs) as pool:
         list(pool.map(measure, stale))
-    print(tables.publish(json.loads(DATA.read_text())))
+    data = json.loads(DATA.read_text())
+    chart.draw(tables.rows(data), ROOT / "docs/synthesis.svg")
+    for name, text in tables.sections(data).items():
+        record(name, text)
+        print(f"\n{text}", end="")
 
 
 if __name__ == "__main__":

@@ -1,37 +1,112 @@
 """The figures of synthesis.json, as the docs show them."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from circuits import BACKENDS, VARIANTS, Variant, sources
-from figures import record
+
+Data = dict[str, Any]
+INTERFACES = {"core": "None", "axis64": "64 bits", "axis32": "32 bits"}
+# What seeds alone do to a clock rate.
+NOISE = 0.06
 
 
-def source_lines(variant: Variant) -> int:
-    """What was written for the core alone, without comments and blank lines."""
-    files = set(sources(variant.top)) - set(sources("sha_wide_wrapper"))
-    if any("generated" in file.name for file in files):
-        files = {BACKENDS / "hls/sha512.py"}
-    text = "".join(file.read_text() for file in files if not file.stem.endswith("_axis"))
-    return len(re.sub(r'(?s:""".*?""")|(//|# ).*', "", text).replace(" ", "").split())
+@dataclass
+class Row:
+    variant: Variant
+    interface: str
+    figures: Data
+
+    def megabits(self, cycles: str = "cycles_per_block") -> float:
+        return float(8 * self.variant.block_bytes * self.figures["mhz"] / self.figures[cycles])
+
+    def bits_per_gate_delay(self) -> float:
+        bits_per_cycle = 8 * self.variant.block_bytes / self.figures["cycles_per_block"]
+        return float(bits_per_cycle / self.figures["gate_depth"])
 
 
-def table(data: dict[str, Any]) -> str:
-    lines = [
-        "| Core | Cycles | LUT4 | FF | MHz | Projected Mbit/s | Per 1,000 LUT4 | Source lines |",
-        "|---|---|---|---|---|---|---|---|",
+def rows(data: Data) -> list[Row]:
+    return [
+        Row(variant, interface, data[name][interface])
+        for name, variant in VARIANTS.items()
+        for interface in INTERFACES
+        if interface in data.get(name, {})
     ]
-    for name, variant in VARIANTS.items():
-        if run := data.get(name, {}).get("axis64"):
-            speed = run["mbit_per_second"]
-            lines.append(
-                f"| {variant.title} | {run['cycles_per_block']:g} | {run['lut4']:,} "
-                f"| {run['flip_flops']:,} | {run['mhz']:.0f} | {speed:,} "
-                f"| {1000 * speed / run['lut4']:.0f} | {source_lines(variant)} |"
-            )
-    return "\n".join(lines) + "\n"
 
 
-def publish(data: dict[str, Any]) -> str:
-    record("synthesis", table(data))
-    return table(data)
+def table(data: Data) -> str:
+    heading = ["Variant", "Wrapper", "LUT4", "FF", "MHz", "Cycles", "Projected Mbit/s"]
+    lines, previous = [[*heading, "Per 1,000 LUT4", "Gate depth"]], None
+    for row in rows(data):
+        figures, lut4 = row.figures, row.figures["lut4"]
+        kinds = ["cycles_per_block", "cycles_per_short_message"]
+        lines.append(
+            [
+                f"`{row.variant.name}`" if row.variant != previous else "",
+                INTERFACES[row.interface],
+                f"{lut4:,}",
+                f"{figures['flip_flops']:,}",
+                f"{figures['mhz']:.0f}",
+                " / ".join(f"{figures[kind]:g}" for kind in kinds),
+                " / ".join(f"{row.megabits(kind):,.0f}" for kind in kinds),
+                " / ".join(f"{1000 * row.megabits(kind) / lut4:.0f}" for kind in kinds),
+                str(figures.get("gate_depth", "")),
+            ]
+        )
+        previous = row.variant
+    return _markdown(lines)
+
+
+# The claim, the paper's figure and its least ratio, and the two variants that it compares.
+CLAIMS = [
+    ("SHA-512 over SHA-1, both with counters", "1.26 to 1.33", 1.26, "counters", "sha1-counters"),
+    ("SHA-256 folded over basic", "1.11", 1.11, "sha256-folded", "sha256-basic"),
+    ("SHA-256 fused over basic", "1.18", 1.18, "sha256-fused", "sha256-basic"),
+    ("SHA-1 unrolled by 5 over not", "about 2", 2.0, "sha1-unrolled-5", "sha1"),
+    ("SHA-512 unrolled by 5 over not", "about 2, for SHA-1", 2.0, "unrolled-5", "precomputed"),
+    ("SHA-512 counters over carry-save adders", "above 1", 1 + NOISE, "counters", "precomputed"),
+]
+
+
+def claims(data: Data) -> str:
+    found = {(row.variant.name, row.interface): row for row in rows(data)}
+    lines = [
+        ["Throughput of", "Paper", "ECP5, no wrapper", "ECP5, 32-bit wrapper", "By gate depth"]
+    ]
+    for title, stated, least, new, old in CLAIMS:
+        cells = [title, stated]
+        for interface, speed in [
+            ("core", Row.megabits),
+            ("axis32", Row.megabits),
+            ("core", Row.bits_per_gate_delay),
+        ]:
+            pair = [found.get((name, interface)) for name in (new, old)]
+            ratio = speed(pair[0]) / speed(pair[1]) if pair[0] and pair[1] else None
+            cells.append(f"{ratio:.2f}: {'holds' if ratio >= least else '**no**'}" if ratio else "")
+        lines.append(cells)
+    return _markdown(lines)
+
+
+def source_lines() -> str:
+    """What was written for each core alone, without comments and blank lines."""
+    shared = set(sources("sha_wide_wrapper"))
+    cores = {
+        "the HLS core": {BACKENDS / "hls/sha512.py"},
+        "the interleaved core": set(sources("sha512_interleaved")) - shared,
+        "all the one-message cores together": set(sources("sha_iterative")) - shared,
+    }
+    counts = []
+    for name, files in cores.items():
+        code = re.sub(r'(?s:""".*?""")|(//|# ).*', "", "".join(file.read_text() for file in files))
+        counts.append(f"{len(code.replace(' ', '').split())} for {name}")
+    return f"Lines of source: {', '.join(counts)}.\n"
+
+
+def sections(data: Data) -> dict[str, str]:
+    return {"synthesis": f"{table(data)}\n{source_lines()}", "claims": claims(data)}
+
+
+def _markdown(lines: list[list[str]]) -> str:
+    ruled = [lines[0], ["---"] * len(lines[0]), *lines[1:]]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in ruled)
