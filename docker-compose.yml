@@ -6,7 +6,7 @@ x-confined: &confined
   security_opt: ["no-new-privileges:true"]
 
 # Without a value, each argument comes from the environment or else from the Dockerfile.
-x-build: &build {context: ., args: [RUST_IMAGE, RUNTIME_IMAGE]}
+x-build: &build {context: ., args: [RUST_IMAGE, RUNTIME_IMAGE, HASHLANE_FPGA_VARIANT]}
 
 services:
   hashlane:

@@ -21,7 +21,7 @@ def suspend(stub, pieces, **options):
 @pytest.mark.parametrize("algorithm", ["sha512/256", "sha384", "sha224"])
 def test_a_message_moves_between_servers_and_backends(stub, start_server, data, algorithm):
     stubs, token, at = [stub, start_server().stub], b"", 0
-    backends = BACKENDS if algorithm != "sha224" else BACKENDS[:2]
+    backends = BACKENDS if algorithm != "sha224" else BACKENDS[:3]
     for leg, size in enumerate([0, 1, 63, 64, 127, 128, 129, 4095, 0, 4097, 300_001]):
         options = {"backend": backends[leg % len(backends)], "algorithm": "" if leg else algorithm}
         reply = suspend(stubs[leg % 2], [data[at : at + size]], checkpoint=token, **options)

@@ -36,8 +36,9 @@ KNOWN_ANSWERS = [
 
 def fips_algorithms(stub, backend):
     (offered,) = (each.algorithms for each in stub.describe().backends if each.name == backend)
-    assert set(cavp.FIPS[:4]) <= set(offered)
-    return [algorithm for algorithm in cavp.FIPS if algorithm in offered]
+    expected = cavp.FIPS[:4] if backend == "hls" else cavp.FIPS
+    assert set(expected) <= set(offered)
+    return expected
 
 
 @pytest.mark.parametrize("kind", ["ShortMsg", "LongMsg"])
@@ -100,9 +101,11 @@ def test_other_spellings_give_the_canonical_name(stub, name):
 
 
 def test_concurrent_streams_of_mixed_lengths_splits_and_algorithms(stub, backend, data):
+    algorithms = fips_algorithms(stub, backend)
+
     def upload(seed):
         rng = random.Random(seed)
-        algorithm = rng.choice(cavp.FIPS[:4])
+        algorithm = rng.choice(algorithms)
         message = data[seed : seed + rng.randrange(MIB)]
         pieces = split(message, rng.choice([1001, 5000, 64 * KIB, 300_001]))
         reply = stub.stream(pieces, algorithm=algorithm, backend=backend)
@@ -130,3 +133,14 @@ def test_empty_messages_and_batches(stub, backend):
     assert stub.batch([], backend=backend).digests == []
     items = [b"", b"a", b""]
     assert stub.batch(items, backend=backend).digests == [digest(item) for item in items]
+
+
+@pytest.mark.parametrize("algorithm", ["sha256", "sha224"])
+@pytest.mark.parametrize("backend", ["cpu", "openssl", "fpga"])
+def test_sha256_at_the_limits_in_tiny_pieces_and_empty(stub, backend, data, algorithm):
+    options, message = {"algorithm": algorithm, "backend": backend}, data[: 4 * MIB]
+    assert stub.hash(message, **options).digest == digest(message, algorithm)
+    for pieces in ([], split(data[:400_000], 40)):
+        assert stub.stream(pieces, **options).digest == digest(b"".join(pieces), algorithm)
+    items = [b"", *split(data[: 49_999 * 57], 57)]
+    assert stub.batch(items, **options).digests == [digest(item, algorithm) for item in items]

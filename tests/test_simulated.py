@@ -10,6 +10,7 @@ import synthesize
 import tables
 from served import BUILD, ROOT
 from support import model
+from support.bench import results
 from support.tools import eventually, hashlane, program, run
 from support.wire import KIB, MIB, OpenStream, digest
 
@@ -22,7 +23,8 @@ each_model = pytest.mark.parametrize("name", SERVED)
 def test_the_synthesis_figures_are_those_of_todays_rtl():
     stale = [run.variant.name for run in synthesize.RUNS if not run.is_current(FIGURES)]
     assert not stale, "run make synth"
-    assert tables.table(FIGURES) in (ROOT / "docs/hardware.md").read_text()
+    for text in tables.sections(FIGURES).values():
+        assert text in (ROOT / "docs/synthesis.md").read_text()
 
 
 @each_model
@@ -31,6 +33,31 @@ def test_describe_projects_from_the_synthesis_figures(stub, name):
     assert backend.available and backend.simulated
     megabits = FIGURES[SERVED[name]]["axis64"]["mbit_per_second"]
     assert backend.projected_bytes_per_second == megabits * 1e6 / 8
+
+
+@pytest.mark.parametrize("algorithm", ["sha256", "sha224"])
+def test_sha256_runs_on_a_core_of_its_own(server, data, algorithm):
+    def cycles(blocks):
+        reply = server.stub.hash(data[: 64 * blocks], algorithm=algorithm, backend="fpga")
+        assert reply.digest == digest(data[: 64 * blocks], algorithm)
+        return reply.simulated_cycles
+
+    assert cycles(30) - cycles(10) == 20 * 64
+    (row,) = results(server, backends="fpga", algorithms=algorithm, sizes="64KiB")
+    megabits = row["simulated"]["projected_hardware_bytes_per_second"] * 8e-6
+    assert megabits == pytest.approx(
+        FIGURES["sha256-folded"]["axis32"]["mbit_per_second"], rel=0.02
+    )
+
+
+def test_an_operator_chooses_the_variant_at_build_time():
+    check = [program("cargo"), "run", "--locked", "-p", "hashlane-fpga", "--example", "check"]
+    for variant, code, words in [
+        ("sha1", 101, b"choose from basic, precomputed"),
+        ("unrolled-2", 0, b"Unrolled by 2: ok"),
+    ]:
+        done = run(*check, cwd=ROOT, env={"HASHLANE_FPGA_VARIANT": variant}, code=code)
+        assert words in done.stdout + done.stderr
 
 
 @each_model

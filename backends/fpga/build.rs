@@ -1,5 +1,13 @@
-//! Verilates the core.
+//! Verilates the cores.
+
+use std::env;
+
+/// The name in `variants.json` of the SHA-512 core to serve.
+const CHOICE: &str = "HASHLANE_FPGA_VARIANT";
 
 fn main() -> anyhow::Result<()> {
-    hashlane_verilate::build("fpga", "interleaved")
+    println!("cargo::rerun-if-env-changed={CHOICE}");
+    let chosen = env::var(CHOICE).unwrap_or_default().trim().to_lowercase();
+    let sha512 = if chosen.is_empty() { "interleaved" } else { &chosen };
+    hashlane_verilate::build("fpga", sha512, Some("sha256-folded"))
 }

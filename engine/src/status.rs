@@ -14,6 +14,8 @@ pub struct BackendStatus {
     pub projected_bytes_per_second: Option<f64>,
     /// For a model: the clock rate behind that figure.
     pub projected_clock_hz: Option<f64>,
+    /// For a model: the clock rate for SHA-256 and SHA-224.
+    pub projected_sha256_clock_hz: Option<f64>,
     /// The kernel or circuit that does the work.
     pub kernel: String,
     /// How many SHA-512 messages each worker advances together.
@@ -35,6 +37,7 @@ impl BackendStatus {
             simulated: info.simulated,
             projected_bytes_per_second: info.projected_bytes_per_second,
             projected_clock_hz: info.projected_clock_hz,
+            projected_sha256_clock_hz: info.projected_sha256_clock_hz,
             kernel: info.kernel.clone(),
             lanes: info.lanes,
             workers: scheduler.workers(),

@@ -35,6 +35,8 @@ pub struct BackendInfo {
     pub projected_bytes_per_second: Option<f64>,
     /// For a model: the clock rate behind that figure.
     pub projected_clock_hz: Option<f64>,
+    /// For a model: the clock rate for SHA-256 and SHA-224.
+    pub projected_sha256_clock_hz: Option<f64>,
 }
 
 impl BackendInfo {

@@ -55,6 +55,7 @@ fn conforms(tamper: fn(usize, &mut Job<'_>)) -> bool {
         simulated: false,
         projected_bytes_per_second: None,
         projected_clock_hz: None,
+        projected_sha256_clock_hz: None,
     };
     let backend = Tampered { info, tamper };
     (conformance::CHECKS.iter()).all(|(_, check)| check(&backend).is_ok())

@@ -45,6 +45,7 @@ impl CpuBackend {
             simulated: false,
             projected_bytes_per_second: None,
             projected_clock_hz: None,
+            projected_sha256_clock_hz: None,
         };
         let backend = Self { info, kernel };
         conformance::known_answers(&backend)

@@ -46,9 +46,11 @@ typedef struct hashlane_capabilities {
     const char *kernel; /* A few words on what does the work, or null. */
     uint32_t slots;     /* The jobs that it can hold at once, from 1 to 1024. */
     uint32_t simulated; /* If not 0, it is a model of hardware and counts clock cycles. */
-    /* If simulated: what the real circuit would hash with full slots, or 0 if that is unknown. */
+    /* If simulated: what the real circuit would hash with its slots full of SHA-512, or 0. */
     double projected_bytes_per_second;
-    double projected_clock_hz; /* If simulated: the clock rate behind that figure, or 0. */
+    /* If simulated: the clock rates at which the cycles of each family's jobs would run, or 0. */
+    double projected_clock_hz;
+    double projected_sha256_clock_hz;
 } hashlane_capabilities;
 
 typedef struct hashlane_plugin {

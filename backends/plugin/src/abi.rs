@@ -37,6 +37,7 @@ pub(crate) struct Capabilities {
     pub simulated: u32,
     pub projected_bytes_per_second: f64,
     pub projected_clock_hz: f64,
+    pub projected_sha256_clock_hz: f64,
 }
 
 /// The header's `hashlane_plugin`.
@@ -101,7 +102,7 @@ mod tests {
                 size family state bytes_before data data_bytes last status cycles),
             layout!(Capabilities, "hashlane_capabilities":
                 size families name kernel slots simulated projected_bytes_per_second
-                projected_clock_hz),
+                projected_clock_hz projected_sha256_clock_hz),
             layout!(PluginTable, "hashlane_plugin": size abi_version open submit poll close),
         ];
         let mut compiler = Command::new("cc")

@@ -46,6 +46,7 @@ pub(crate) unsafe fn read(raw: &Capabilities) -> Result<BackendInfo, String> {
         simulated,
         projected_bytes_per_second: projected("speed", raw.projected_bytes_per_second)?,
         projected_clock_hz: projected("clock rate", raw.projected_clock_hz)?,
+        projected_sha256_clock_hz: projected("clock rate", raw.projected_sha256_clock_hz)?,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -10,6 +10,8 @@ use crate::{backends, watch};
 
 pub(crate) struct Circuit {
     pub title: String,
+    /// `sha512` or `sha256`.
+    pub algorithm: String,
     pub top: String,
     pub parameters: Vec<(String, u64)>,
     pub slots: u64,
@@ -24,8 +26,15 @@ pub(crate) struct Projection {
 }
 
 impl Circuit {
-    pub fn named(name: &str) -> Result<Self> {
+    /// The variant `name`, which must compute `algorithm`.
+    pub fn named(name: &str, algorithm: &str) -> Result<Self> {
         let variants = read("fpga/variants.json")?;
+        let choices: Vec<_> = (variants.as_object().into_iter().flatten())
+            .filter(|(_, variant)| variant["algorithm"].as_str().unwrap_or("sha512") == algorithm)
+            .map(|(name, _)| name.as_str())
+            .collect();
+        ensure!(choices.contains(&name), "there is no {algorithm} variant {name:?}; choose from {}", choices.join(", "));
+        let bus = if algorithm == "sha512" { "axis64" } else { "axis32" };
         let variant = &variants[name];
         let text = |field: &str| {
             let text = variant[field].as_str().map(String::from);
@@ -34,12 +43,13 @@ impl Circuit {
         let parameters = variant["parameters"].as_object().into_iter().flatten();
         Ok(Self {
             title: text("title")?,
+            algorithm: algorithm.into(),
             top: text("top")?,
             parameters: (parameters.map(|(name, value)| Some((name.clone(), value.as_u64()?))))
                 .collect::<Option<_>>()
                 .context("parameters must be numbers")?,
             slots: variant["slots"].as_u64().unwrap_or(1),
-            projected: projected(&read("fpga/synthesis.json")?[name]["axis64"]).unwrap_or_default(),
+            projected: projected(&read("fpga/synthesis.json")?[name][bus]).unwrap_or_default(),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! For the build scripts of the simulated backends. It turns a circuit of `variants.json` into
+//! For the build scripts of the simulated backends. It turns circuits of `variants.json` into
 //! C++ with Verilator, and links that with the driver in `cpp/`, behind the plugin header.
 
 mod circuit;
@@ -16,17 +16,18 @@ use crate::{circuit::Circuit, model::Verilator};
 /// Set by `make` and in images, where a missing backend is an error.
 const REQUIRED: &str = "HASHLANE_REQUIRE_SIMULATORS";
 
-/// Builds `variant` as the backend `name`. It leaves `entry.rs` in `OUT_DIR`, whose `ENTRY` is
-/// the plugin's entry point or the reason why there is none.
-pub fn build(name: &str, variant: &str) -> Result<()> {
+/// Builds the backend `name` from a SHA-512 variant, and perhaps a SHA-256 one. It leaves `entry.rs`
+/// in `OUT_DIR`, whose `ENTRY` is the plugin's entry point or the reason why there is none.
+pub fn build(name: &str, sha512: &str, sha256: Option<&str>) -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     for watched in ["verilate/cpp", "plugin/include", "fpga/variants.json"] {
         watch(&backends().join(watched));
     }
-    let circuit = Circuit::named(variant)?;
+    let mut circuits = vec![Circuit::named(sha512, "sha512")?];
+    circuits.extend(sha256.map(|variant| Circuit::named(variant, "sha256")).transpose()?);
     let entry = match Verilator::find() {
         Ok(verilator) => {
-            let symbol = verilator.compile(name, &circuit, &out)?;
+            let symbol = verilator.compile(name, &circuits, &out)?;
             format!(
                 "unsafe extern \"C\" {{ fn {symbol}() -> *const hashlane_plugin::PluginTable; }}
                  const ENTRY: Result<hashlane_plugin::Entry, &str> = Ok({symbol});"

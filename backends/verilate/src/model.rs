@@ -32,30 +32,25 @@ impl Verilator {
         Ok(Self { include })
     }
 
-    /// Links the model into the crate, and returns the name of its entry point.
-    pub fn compile(&self, name: &str, circuit: &Circuit, out: &Path) -> Result<String> {
-        let (class, symbol) = (format!("V{name}"), format!("hashlane_{name}_entry"));
+    /// Links the models into the crate, and returns the name of their entry point.
+    pub fn compile(&self, name: &str, circuits: &[Circuit], out: &Path) -> Result<String> {
+        let symbol = format!("hashlane_{name}_entry");
         let folder = out.join("model");
         // Files of an earlier variant would be compiled too.
         let _ = fs::remove_dir_all(&folder);
-        verilate(circuit, &class, &folder)?;
-        let shortcut = shortcut(&class, &folder).unwrap_or_default();
-        let facts = format!(
-            "#include \"{class}.h\"
-             #define ENTRY {symbol}
-             {shortcut}
-             using Model = {class};
-             constexpr const char *Name = {name:?}, *Kernel = {:?};
-             constexpr unsigned Slots = {};
-             constexpr double ProjectedBytesPerSecond = {}, ProjectedClockHz = {};",
-            circuit.title,
-            circuit.slots,
-            circuit.projected.bytes_per_second,
-            circuit.projected.clock_hz,
+        let mut facts = format!(
+            "#define ENTRY {symbol}
+             constexpr const char *Name = {name:?}, *Kernel = {:?};\n",
+            circuits[0].title,
         );
+        for circuit in circuits {
+            let class = format!("V{name}_{}", circuit.algorithm);
+            verilate(circuit, &class, &folder)?;
+            facts += &describe(circuit, &class, &folder);
+        }
         fs::write(folder.join("circuit.h"), facts)?;
 
-        // One translation unit, so that the model's clock cycle is inlined into the driver's loop.
+        // One translation unit, so that a model's clock cycle is inlined into the driver's loop.
         let mut files: Vec<_> = (fs::read_dir(&folder)?.flatten().map(|entry| entry.path()))
             .filter(|path| path.extension().is_some_and(|extension| extension == "cpp"))
             .collect();
@@ -73,7 +68,7 @@ impl Verilator {
         model
             .opt_level(2)
             .flags(["-fno-tree-vectorize", "-fvisibility=hidden"]);
-        model.file(out.join("model.cpp")).try_compile(&class)?;
+        model.file(out.join("model.cpp")).try_compile(&format!("V{name}"))?;
         let runtime = ["verilated.cpp", "verilated_threads.cpp"];
         (compiler
             .opt_level(0)
@@ -83,16 +78,36 @@ impl Verilator {
     }
 }
 
-/// The two internal names that let the driver run a cycle in one evaluation, if this version of
-/// Verilator has them.
-fn shortcut(class: &str, folder: &Path) -> Option<String> {
+/// What `plugin.cpp` needs to know of a model.
+fn describe(circuit: &Circuit, class: &str, folder: &Path) -> String {
+    let Circuit { algorithm, slots, projected, .. } = circuit;
+    let tick = one_evaluation(class, folder)
+        .unwrap_or_else(|| "for (bool level : {false, true}) clk_i = level, eval();".into());
+    format!(
+        "#include \"{class}.h\"
+         #define HAS_{algorithm}
+         namespace {{ struct {algorithm}_model : {class} {{
+             static constexpr unsigned Slots = {slots};
+             static constexpr double BytesPerSecond = {}, ClockHz = {};
+             explicit {algorithm}_model(VerilatedContext *context) : {class}(context) {{ eval(); }}
+             auto &ports() {{ return *rootp; }}
+             void tick() {{ {tick} }}
+         }}; }}\n",
+        projected.bytes_per_second, projected.clock_hz,
+    )
+}
+
+/// A clock cycle by Verilator's internal names, if this version has them. Nothing in these circuits
+/// happens on a falling edge, so the model is only told that there was one. That, and leaving out
+/// the bookkeeping for threads, saves a third of a cycle.
+fn one_evaluation(class: &str, folder: &Path) -> Option<String> {
     let read = |name: String| fs::read_to_string(folder.join(name)).ok();
     let eval = format!("{class}___024root___eval");
     let members = read(format!("{class}___024root.h"))?;
     let clock =
         (members.split([' ', ';'])).find(|name| name.contains("prev") && name.contains("clk_i"))?;
     (read(format!("{class}.cpp"))?.contains(&format!(" {eval}(")))
-        .then(|| format!("#define EVAL {eval}\n#define PREVIOUS_CLOCK {clock}"))
+        .then(|| format!("auto *root = rootp; root->clk_i = 1; root->{clock} = 0; {eval}(root);"))
 }
 
 fn verilate(circuit: &Circuit, class: &str, folder: &Path) -> Result<()> {

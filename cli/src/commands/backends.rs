@@ -52,6 +52,7 @@ fn as_json(backend: &BackendStatus) -> Value {
         "simulated": backend.simulated,
         "projected_bytes_per_second": backend.projected_bytes_per_second.unwrap_or_default(),
         "projected_clock_hz": backend.projected_clock_hz.unwrap_or_default(),
+        "projected_sha256_clock_hz": backend.projected_sha256_clock_hz.unwrap_or_default(),
         "kernel": backend.kernel,
         "lanes": backend.lanes,
         "workers": backend.workers,

@@ -49,6 +49,7 @@ pub(crate) struct Backend {
     pub workers: u32,
     pub simulated: bool,
     pub projected_clock_hz: Option<f64>,
+    pub projected_sha256_clock_hz: Option<f64>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

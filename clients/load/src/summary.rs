@@ -1,5 +1,7 @@
 //! From the runs of a case to its row.
 
+use hashlane_core::{Algorithm, Family};
+
 use crate::{
     Case,
     counters::Counters,
@@ -44,6 +46,10 @@ pub(crate) fn row(
     let crowds_server =
         |cores| runs.iter().filter(|run| crowds(run, cores)).count() * 2 > runs.len();
     let cycles_per_byte = ratio(server.cycles, server.bytes).filter(|&cycles| cycles > 0.0);
+    let clock_hz = match case.algorithm.parse().map(Algorithm::family) {
+        Ok(Family::Sha256) => backend.projected_sha256_clock_hz,
+        _ => backend.projected_clock_hz,
+    };
     Row {
         case: case.clone(),
         runs: runs.len(),
@@ -70,7 +76,7 @@ pub(crate) fn row(
         simulated: backend.simulated.then(|| Simulated {
             simulator_bytes_per_second: bytes_per_second.median,
             cycles_per_byte,
-            projected_hardware_bytes_per_second: (backend.projected_clock_hz.zip(cycles_per_byte))
+            projected_hardware_bytes_per_second: (clock_hz.zip(cycles_per_byte))
                 .map(|(clock, cycles)| clock / cycles),
         }),
     }

@@ -108,5 +108,6 @@ fn backend(name: &str, described: &DescribeResponse) -> Backend {
         workers: found.workers,
         simulated: found.simulated,
         projected_clock_hz: Some(found.projected_clock_hz).filter(|&clock| clock > 0.0),
+        projected_sha256_clock_hz: Some(found.projected_sha256_clock_hz).filter(|&clock| clock > 0.0),
     }
 }

@@ -32,6 +32,7 @@ pub fn device_info(name: &str, lanes: usize) -> BackendInfo {
         simulated: false,
         projected_bytes_per_second: None,
         projected_clock_hz: None,
+        projected_sha256_clock_hz: None,
     }
 }
 

@@ -36,6 +36,7 @@ fn backend(status: BackendStatus) -> Backend {
         workers: status.workers as u32,
         projected_bytes_per_second: status.projected_bytes_per_second.unwrap_or_default(),
         projected_clock_hz: status.projected_clock_hz.unwrap_or_default(),
+        projected_sha256_clock_hz: status.projected_sha256_clock_hz.unwrap_or_default(),
     }
 }
 
