@@ -8,6 +8,10 @@ const CHOICE: &str = "HASHLANE_FPGA_VARIANT";
 fn main() -> anyhow::Result<()> {
     println!("cargo::rerun-if-env-changed={CHOICE}");
     let chosen = env::var(CHOICE).unwrap_or_default().trim().to_lowercase();
-    let sha512 = if chosen.is_empty() { "interleaved" } else { &chosen };
+    let sha512 = if chosen.is_empty() {
+        "interleaved"
+    } else {
+        &chosen
+    };
     hashlane_verilate::build("fpga", sha512, Some("sha256-folded"))
 }

@@ -33,8 +33,16 @@ impl Circuit {
             .filter(|(_, variant)| variant["algorithm"].as_str().unwrap_or("sha512") == algorithm)
             .map(|(name, _)| name.as_str())
             .collect();
-        ensure!(choices.contains(&name), "there is no {algorithm} variant {name:?}; choose from {}", choices.join(", "));
-        let bus = if algorithm == "sha512" { "axis64" } else { "axis32" };
+        ensure!(
+            choices.contains(&name),
+            "there is no {algorithm} variant {name:?}; choose from {}",
+            choices.join(", ")
+        );
+        let bus = if algorithm == "sha512" {
+            "axis64"
+        } else {
+            "axis32"
+        };
         let variant = &variants[name];
         let text = |field: &str| {
             let text = variant[field].as_str().map(String::from);

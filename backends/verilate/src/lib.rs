@@ -24,7 +24,11 @@ pub fn build(name: &str, sha512: &str, sha256: Option<&str>) -> Result<()> {
         watch(&backends().join(watched));
     }
     let mut circuits = vec![Circuit::named(sha512, "sha512")?];
-    circuits.extend(sha256.map(|variant| Circuit::named(variant, "sha256")).transpose()?);
+    circuits.extend(
+        sha256
+            .map(|variant| Circuit::named(variant, "sha256"))
+            .transpose()?,
+    );
     let entry = match Verilator::find() {
         Ok(verilator) => {
             let symbol = verilator.compile(name, &circuits, &out)?;

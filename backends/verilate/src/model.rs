@@ -68,7 +68,9 @@ impl Verilator {
         model
             .opt_level(2)
             .flags(["-fno-tree-vectorize", "-fvisibility=hidden"]);
-        model.file(out.join("model.cpp")).try_compile(&format!("V{name}"))?;
+        model
+            .file(out.join("model.cpp"))
+            .try_compile(&format!("V{name}"))?;
         let runtime = ["verilated.cpp", "verilated_threads.cpp"];
         (compiler
             .opt_level(0)
@@ -80,7 +82,12 @@ impl Verilator {
 
 /// What `plugin.cpp` needs to know of a model.
 fn describe(circuit: &Circuit, class: &str, folder: &Path) -> String {
-    let Circuit { algorithm, slots, projected, .. } = circuit;
+    let Circuit {
+        algorithm,
+        slots,
+        projected,
+        ..
+    } = circuit;
     let tick = one_evaluation(class, folder)
         .unwrap_or_else(|| "for (bool level : {false, true}) clk_i = level, eval();".into());
     format!(

@@ -108,6 +108,7 @@ fn backend(name: &str, described: &DescribeResponse) -> Backend {
         workers: found.workers,
         simulated: found.simulated,
         projected_clock_hz: Some(found.projected_clock_hz).filter(|&clock| clock > 0.0),
-        projected_sha256_clock_hz: Some(found.projected_sha256_clock_hz).filter(|&clock| clock > 0.0),
+        projected_sha256_clock_hz: Some(found.projected_sha256_clock_hz)
+            .filter(|&clock| clock > 0.0),
     }
 }

@@ -329,6 +329,7 @@ class Backend(Message):
     workers: int
     projected_bytes_per_second: float
     projected_clock_hz: float
+    projected_sha256_clock_hz: float
     def __init__(
         self,
         *,
@@ -342,6 +343,7 @@ class Backend(Message):
         workers: int = ...,
         projected_bytes_per_second: float = ...,
         projected_clock_hz: float = ...,
+        projected_sha256_clock_hz: float = ...,
     ) -> None: ...
 
 class Limits(Message):

@@ -39,7 +39,8 @@ pub(super) fn backend(backend: Backend) -> BackendStatus {
     status.projected_bytes_per_second =
         Some(backend.projected_bytes_per_second).filter(|&speed| speed > 0.0);
     status.projected_clock_hz = Some(backend.projected_clock_hz).filter(|&clock| clock > 0.0);
-    status.projected_sha256_clock_hz = Some(backend.projected_sha256_clock_hz).filter(|&clock| clock > 0.0);
+    status.projected_sha256_clock_hz =
+        Some(backend.projected_sha256_clock_hz).filter(|&clock| clock > 0.0);
     status.kernel = backend.kernel;
     status.lanes = backend.lanes as usize;
     status.workers = backend.workers as usize;
