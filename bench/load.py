@@ -48,7 +48,7 @@ class Run:
 
 def command(server: Server, **flags: object) -> list[str]:
     """One run of one case. It has no warm-up, so that all of the server's work is counted."""
-    settings = {"backends": "cpu", "duration": 2, "repeats": 1, "warmup": 0} | flags
+    settings = {"backends": "cpu", "duration": 1, "repeats": 1, "warmup": 0} | flags
     words = [f"--{name}={value}" for name, value in settings.items()]
     return [str(HASHLANE), "bench", "--server", server.address, "--no-baseline", "--json=-", *words]
 

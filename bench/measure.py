@@ -88,12 +88,13 @@ def compare(
     peer: Figure,
     at_least: float | None = None,
     at_most: float | None = None,
+    rounds: int = ROUNDS,
 ) -> None:
     """Prints one row. Each ratio is of two neighbouring runs, so that drift cancels out."""
     if isinstance(ours, Speed) and isinstance(peer, Speed):
-        pairs = [on_one_core(ours, peer) for _ in range(ROUNDS)]
+        pairs = [on_one_core(ours, peer) for _ in range(rounds)]
     else:
-        pairs = [[ours(), peer()] for _ in range(ROUNDS)]
+        pairs = [[ours(), peer()] for _ in range(rounds)]
     ratios = [mine / theirs for mine, theirs in pairs]
     mine, theirs = (statistics.median(side) for side in zip(*pairs, strict=True))
     ratio = statistics.median(ratios)

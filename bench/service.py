@@ -6,12 +6,15 @@ import statistics
 import subprocess
 from functools import partial
 
+import measure
 from load import KIB, MIB, Plain, Server, background, drive
-from measure import ROUNDS, compare, heading, openssl, report
+from measure import ROUNDS, heading, openssl, report
 from served import ENVIRONMENT, HASHLANE, Served
 
 LONG = 60 * KIB
 BULK = {"calls": "stream", "sizes": 16 * MIB, "concurrency": 16}
+# These pairs cannot share a core, so drift hits single ones hard, and the median needs more.
+compare = partial(measure.compare, rounds=2 * ROUNDS + 1)
 
 
 def streams(server: Server) -> float:
