@@ -1,8 +1,10 @@
 """The formal proofs of the RTL, and that each kind fails on a fault."""
 
+import re
+
 import pytest
 
-from circuits import VARIANTS, WORK
+from circuits import VARIANTS, WORK, Design
 from prove import PROOFS
 from yosys import read_design, tool
 
@@ -33,11 +35,18 @@ def test_it_fails_on_a_fault(kind, right, wrong):
     assert not proof.holds((right, wrong))
 
 
-@pytest.mark.parametrize("bus", [64, 32])
-@pytest.mark.parametrize("name", ["basic", "interleaved", "hls-1"])
-def test_no_output_depends_on_an_input_in_the_same_cycle(name, bus):
-    design = VARIANTS[name].design(bus)
+def inputs_that_reach_an_output(design):
     WORK.mkdir(exist_ok=True)
     script = "setattr -mod -unset keep_hierarchy; proc; flatten; select -count o:* %cie* i:* %i"
     tool("yosys", WORK, "-l", "paths.log", "-p", f"{read_design(design)}; {script}")
-    assert "\n0 objects." in (WORK / "paths.log").read_text()
+    return int(re.search(r"^(\d+) objects", (WORK / "paths.log").read_text(), re.MULTILINE)[1])
+
+
+@pytest.mark.parametrize("bus", [64, 32])
+@pytest.mark.parametrize("name", ["basic", "interleaved", "hls-1"])
+def test_no_output_depends_on_an_input_in_the_same_cycle(name, bus):
+    assert inputs_that_reach_an_output(VARIANTS[name].design(bus)) == 0
+
+
+def test_a_path_from_input_to_output_would_be_found():
+    assert inputs_that_reach_an_output(Design("round", "sha2_round_plain", {})) == 3

@@ -14,6 +14,10 @@ RTL_FOLDERS = [FPGA / "rtl", BACKENDS / "hls/rtl"]
 WORK = BUILD.parent / "hardware"
 
 
+def interface_name(bus: int | None) -> str:
+    return f"axis{bus}" if bus else "core"
+
+
 @dataclass(frozen=True)
 class Design:
     name: str
@@ -34,8 +38,8 @@ class Variant:
     slots: int = 1
     algorithm: str = "sha512"
     seeds: int = 1
-    # The default router does not finish some congested designs.
-    router: str = "router1"
+    # With the defaults, some designs are too congested to route.
+    nextpnr_flags: list[str] = field(default_factory=list)
     # Whether to measure it with every interface, or only as it would be served.
     in_full: bool = True
 
@@ -61,11 +65,12 @@ class Variant:
 
     def design(self, bus: int | None) -> Design:
         """Behind the wrapper with a bus of this width, or without it."""
+        name = f"{self.name}-{interface_name(bus)}"
         if bus:
-            return Design(f"{self.name}-axis{bus}", self.top, self.parameters | {"Bus": bus})
+            return Design(name, self.top, self.parameters | {"Bus": bus})
         if self.core:
-            return Design(f"{self.name}-core", self.core, {})
-        return Design(f"{self.name}-core", self.top.removesuffix("_axis"), self.parameters)
+            return Design(name, self.core, {})
+        return Design(name, self.top.removesuffix("_axis"), self.parameters)
 
 
 VARIANTS = {

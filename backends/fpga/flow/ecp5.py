@@ -50,10 +50,10 @@ class Netlist:
         script = f"{read}; read_verilog -sv shell.sv; synth_ecp5 -top shell -json netlist.json"
         tool("yosys", folder, "-l", "yosys.log", "-p", script)
 
-    def place_and_route(self, seed: int, router: str) -> Placed:
+    def place_and_route(self, seed: int, extra_flags: list[str]) -> Placed:
         log = self._folder / f"nextpnr-{seed}.log"
         flags = ["--timing-allow-fail", "--lpf-allow-unconstrained", "--seed", str(seed)]
-        flags += ["--router", router]
+        flags += extra_flags
         tool(
             "nextpnr-ecp5", self._folder, *DEVICE, *flags, "--json", "netlist.json", "-l", log.name
         )

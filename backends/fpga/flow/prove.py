@@ -41,15 +41,17 @@ class Proof:
         tool("yosys", folder, "-p", f"{self._read(files)}; write_smt2 design.smt2")
         return _is_valid((folder / "design.smt2").read_text(), self.design.top, self.cycles)
 
-    def _read(self, files: list[Path]) -> str:
-        read = read_design(self.design, files, "-formal")
+    def _read(self, files: list[Path], flags: str = "") -> str:
+        read = read_design(self.design, files, f"-formal {flags}")
         return f"{read}; {PREPARE}; select -assert-min 1 t:$assert"
 
     def _by_induction(self, folder: Path, fault: Fault | None) -> bool:
         files = _copy(folder, ["sha_framer", "sha_sender"], ["wrapper.sv"], fault)
-        prove = "sat -tempinduct -prove-asserts -set-assumes -maxsteps 12 -verify"
+        # A fault must break one of the rules themselves, on a path from reset.
+        flags, method = ("", "-seq 20") if fault else ("-DINDUCTION", "-tempinduct -maxsteps 12")
+        prove = f"sat {method} -prove-asserts -set-assumes -verify"
         try:
-            tool("yosys", folder, "-l", "yosys.log", "-p", f"{self._read(files)}; {prove}")
+            tool("yosys", folder, "-l", "yosys.log", "-p", f"{self._read(files, flags)}; {prove}")
         except ToolError as error:
             if "proof did fail" not in str(error):
                 raise

@@ -14,7 +14,7 @@ from typing import Any
 
 import chart
 import tables
-from circuits import BACKENDS, FPGA, VARIANTS, WORK, Variant, checksum, sources
+from circuits import BACKENDS, FPGA, VARIANTS, WORK, Variant, checksum, interface_name, sources
 from ecp5 import Netlist
 from figures import record
 from served import ROOT
@@ -35,7 +35,7 @@ class Run:
 
     @property
     def interface(self) -> str:
-        return f"axis{self.bus}" if self.bus else "core"
+        return interface_name(self.bus)
 
     @property
     def seeds(self) -> int:
@@ -62,7 +62,9 @@ class Run:
         )
         folder = WORK / f"synthesis-{design.name}"
         netlist = Netlist(folder, design)
-        placed = [netlist.place_and_route(n + 1, self.variant.router) for n in range(self.seeds)]
+        placed = [
+            netlist.place_and_route(n + 1, self.variant.nextpnr_flags) for n in range(self.seeds)
+        ]
         mhz, cycles = statistics.median(p.mhz for p in placed), simulation.cycles_per_block()
         return {
             "cycles_per_block": cycles,
@@ -94,7 +96,9 @@ def main() -> None:
         with saving:
             data = json.loads(DATA.read_text())
             data.setdefault(run.variant.name, {})[run.interface] = figures
-            DATA.write_text(json.dumps(data, indent=1, sort_keys=True) + "\n")
+            whole = DATA.with_suffix(".new")
+            whole.write_text(json.dumps(data, indent=1, sort_keys=True) + "\n")
+            whole.replace(DATA)
 
     wanted = [run for run in RUNS if run.variant.name in (arguments.variants or VARIANTS)]
     stale = [run for run in wanted if not run.is_current(json.loads(DATA.read_text()))]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from circuits import BACKENDS, VARIANTS, Variant, sources
+from circuits import BACKENDS, VARIANTS, Variant, interface_name, sources
 
 Data = dict[str, Any]
 INTERFACES = {"core": "None", "axis64": "64 bits", "axis32": "32 bits"}
@@ -63,10 +63,16 @@ CLAIMS = [
     ("SHA-512 over SHA-1, both with counters", "1.26 to 1.33", 1.26, "counters", "sha1-counters"),
     ("SHA-256 folded over basic", "1.11", 1.11, "sha256-folded", "sha256-basic"),
     ("SHA-256 fused over basic", "1.18", 1.18, "sha256-fused", "sha256-basic"),
-    ("SHA-1 unrolled by 5 over not", "about 2", 2.0, "sha1-unrolled-5", "sha1"),
-    ("SHA-512 unrolled by 5 over not", "about 2, for SHA-1", 2.0, "unrolled-5", "precomputed"),
-    ("SHA-512 counters over carry-save adders", "above 1", 1 + NOISE, "counters", "precomputed"),
+    ("SHA-1 unrolled by 5 over not", "2, an estimate", 2, "sha1-unrolled-5", "sha1"),
+    ("SHA-512 unrolled by 5 over not", "SHA-1's 2", 2, "unrolled-5", "precomputed"),
+    ("SHA-512 counters over carry-save adders", "Over 1, argued", 1, "counters", "precomputed"),
 ]
+
+
+def _verdict(ratio: float, claimed: float, noise: float) -> str:
+    if abs(ratio / claimed - 1) < noise:
+        return f"{ratio:.2f}: within noise"
+    return f"{ratio:.2f}: {'holds' if ratio > claimed else '**no**'}"
 
 
 def claims(data: Data) -> str:
@@ -76,14 +82,13 @@ def claims(data: Data) -> str:
     ]
     for title, stated, least, new, old in CLAIMS:
         cells = [title, stated]
-        for interface, speed in [
-            ("core", Row.megabits),
-            ("axis32", Row.megabits),
-            ("core", Row.bits_per_gate_delay),
+        for interface, speed, noise in [
+            ("core", Row.megabits, NOISE),
+            ("axis32", Row.megabits, NOISE),
+            ("core", Row.bits_per_gate_delay, 0),
         ]:
-            pair = [found.get((name, interface)) for name in (new, old)]
-            ratio = speed(pair[0]) / speed(pair[1]) if pair[0] and pair[1] else None
-            cells.append(f"{ratio:.2f}: {'holds' if ratio >= least else '**no**'}" if ratio else "")
+            ours, base = (found.get((name, interface)) for name in (new, old))
+            cells.append(_verdict(speed(ours) / speed(base), least, noise) if ours and base else "")
         lines.append(cells)
     return _markdown(lines)
 
@@ -103,8 +108,20 @@ def source_lines() -> str:
     return f"Lines of source: {', '.join(counts)}.\n"
 
 
+def unmeasured(data: Data) -> str:
+    """A run of `make synth` can be cut short, and the table must not look whole then."""
+    wanted = [
+        (name, interface_name(bus)) for name, v in VARIANTS.items() for bus in v.measured_buses
+    ]
+    missing = [f"`{name}` ({each})" for name, each in wanted if each not in data.get(name, {})]
+    return f"Not measured yet: {', '.join(missing)}.\n\n" if missing else ""
+
+
 def sections(data: Data) -> dict[str, str]:
-    return {"synthesis": f"{table(data)}\n{source_lines()}", "claims": claims(data)}
+    return {
+        "synthesis": f"{table(data)}\n{unmeasured(data)}{source_lines()}",
+        "claims": claims(data),
+    }
 
 
 def _markdown(lines: list[list[str]]) -> str:

@@ -32,7 +32,7 @@ def read_design(design: Design, files: list[Path] | None = None, flags: str = ""
 def gate_depth(folder: Path, design: Design) -> int:
     """The most gates of two inputs, or inverters, between two registers.
 
-    Every `+` becomes a Kogge-Stone adder. ABC only maps, so the structure stays as it is written.
+    Each carry chain becomes a Kogge-Stone adder. ABC only maps, and does not restructure.
     """
     script = [
         read_design(design),

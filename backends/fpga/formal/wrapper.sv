@@ -32,10 +32,12 @@ module sender_rules #(parameter int Word = 64, Bus = 64, StateWords = 8, SlotBit
       tlast_ends_each_state : assert (!m_tvalid_o || m_tlast_o == (taken == Beats - 1));
       tid_is_the_same_in_a_packet : assert (!m_tvalid_o || taken == 0 || m_tid_o == packet_slot);
 
-      // These let the induction close.
+`ifdef INDUCTION
+      // These let it close.
       assert (taken < Beats && \u_sender.index_q == (m_tvalid_o && m_tlast_o ? 0 : taken + m_tvalid_o));
       assert (\u_sender.index_q == 0 || was_pending && !result_sent_o && m_tid_o == pending_slot);
       assert (taken == 0 || m_tvalid_o);
+`endif
     end
   end
 endmodule
@@ -74,7 +76,8 @@ module framer_rules #(parameter int Word = 64, Bus = 64, StateWords = 8, Slots =
       the_core_empties_only_what_is_waiting : assume ((emptied_i & ~waiting) == 0);
       nothing_is_overwritten : assert (!word_valid_o || !waiting[word_slot_o]);
 
-      // These let the induction close. The end of a slot's unit is in exactly one place.
+`ifdef INDUCTION
+      // These let it close. The end of a slot's unit is in exactly one place.
       assert ($onehot0(\u_framer.u_receiver.state_q ));
       assert (!receiving || \u_framer.u_receiver.slot_q < Slots);
       assert (!receiving || !\u_framer.u_receiver.last_index_q || \u_framer.u_receiver.index_q [0] || Bus == Word);
@@ -85,6 +88,7 @@ module framer_rules #(parameter int Word = 64, Bus = 64, StateWords = 8, Slots =
             + 3'(\u_framer.valid_q && \u_framer.ends_unit_q && \u_framer.slot_q == slot)
             + 3'(word_valid_o && word_ends_unit_o && word_slot_o == slot));
       end
+`endif
     end
   end
 endmodule

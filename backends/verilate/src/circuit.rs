@@ -18,7 +18,7 @@ pub(crate) struct Circuit {
     pub projected: Projection,
 }
 
-/// All 0 if the RTL has changed since it was measured.
+/// All 0 if the RTL or its parameters have changed since it was measured.
 #[derive(Default)]
 pub(crate) struct Projection {
     pub bytes_per_second: f64,
@@ -49,6 +49,14 @@ impl Circuit {
             text.with_context(|| format!("variants.json has no variant {name} with a {field}"))
         };
         let parameters = variant["parameters"].as_object().into_iter().flatten();
+        let run = &read("fpga/synthesis.json")?[name][bus];
+        let mut measured = run["parameters"].as_object().cloned().unwrap_or_default();
+        measured.remove("Bus");
+        let is_same_design = measured
+            == variant["parameters"]
+                .as_object()
+                .cloned()
+                .unwrap_or_default();
         Ok(Self {
             title: text("title")?,
             algorithm: algorithm.into(),
@@ -57,7 +65,9 @@ impl Circuit {
                 .collect::<Option<_>>()
                 .context("parameters must be numbers")?,
             slots: variant["slots"].as_u64().unwrap_or(1),
-            projected: projected(&read("fpga/synthesis.json")?[name][bus]).unwrap_or_default(),
+            projected: projected(run)
+                .filter(|_| is_same_design)
+                .unwrap_or_default(),
         })
     }
 }

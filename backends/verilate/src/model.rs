@@ -38,10 +38,16 @@ impl Verilator {
         let folder = out.join("model");
         // Files of an earlier variant would be compiled too.
         let _ = fs::remove_dir_all(&folder);
+        let titles: Vec<_> = (circuits.iter().enumerate())
+            .map(|(index, circuit)| match index {
+                0 => circuit.title.clone(),
+                _ => format!("SHA-256 {}", circuit.title.to_lowercase()),
+            })
+            .collect();
         let mut facts = format!(
             "#define ENTRY {symbol}
              constexpr const char *Name = {name:?}, *Kernel = {:?};\n",
-            circuits[0].title,
+            titles.join(", "),
         );
         for circuit in circuits {
             let class = format!("V{name}_{}", circuit.algorithm);
