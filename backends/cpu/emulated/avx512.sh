@@ -26,6 +26,9 @@ cd "$run"
 program=$CARGO_TARGET_DIR/$target/release/hashlane-bare
 objcopy -O binary --only-section .boot "$program" floppy.img
 objcopy -O binary --remove-section .boot "$program" memory.img
+# Bochs loads only the first 128 KiB of an image where it belongs.
+truncate --size 512K memory.img
+split --bytes 128K --numeric-suffixes --suffix-length 1 memory.img part
 
 # Debian's Bochs starts in its debugger, and its display needs a terminal type. It exits with 1
 # even after an orderly shutdown, so the verdict is in what the program prints.

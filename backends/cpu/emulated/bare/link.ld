@@ -12,7 +12,7 @@ SECTIONS {
     .text 0x100000 : { *(.text .text.*) }
     .rodata : { *(.rodata .rodata.*) }
     .data : { *(.data .data.* .got .got.* .bss .bss.*) }
-    ASSERT(. <= 0x200000, "the program runs into the stack")
+    ASSERT(. <= 0x180000, "the program is larger than the four parts in bochsrc")
 
     /DISCARD/ : { *(.eh_frame* .gcc_except_table* .note.*) }
 }
