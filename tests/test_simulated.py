@@ -15,17 +15,16 @@ from support.tools import eventually, hashlane, program, run
 from support.wire import KIB, MIB, OpenStream, digest
 
 SERVED = {"fpga": "interleaved", "hls": "hls-1"}
+NOT_YET_ROUTED = {"unrolled-4", "unrolled-5"}
 HLS = ROOT / "backends/hls"
 FIGURES = json.loads(synthesize.DATA.read_text())
 each_model = pytest.mark.parametrize("name", SERVED)
 
 
 def test_the_synthesis_figures_are_those_of_todays_rtl():
-    recorded = [
-        run for run in synthesize.RUNS if run.interface in FIGURES.get(run.variant.name, {})
-    ]
-    stale = [run.variant.name for run in recorded if not run.is_current(FIGURES)]
-    assert not stale, "run make synth"
+    stale = [run for run in synthesize.RUNS if not run.is_current(FIGURES)]
+    assert {run.variant.name for run in stale} <= NOT_YET_ROUTED, "run make synth"
+    assert not any(run.interface in FIGURES.get(run.variant.name, {}) for run in stale)
     for text in tables.sections(FIGURES).values():
         assert text in (ROOT / "docs/synthesis.md").read_text()
 
