@@ -107,7 +107,7 @@ def test_connections_that_are_silent_idle_or_deaf_are_closed(start_server, conne
         assert silent.recv(1) == b""
     idle.wait_until_closed()
     deaf.wait_until_closed()
-    eventually(lambda: server.metric("hashlane_connections") == 0)
+    eventually(lambda: server.metric("hashlane_active_connections") == 0)
     assert server.metric("hashlane_buffered_bytes") == 0
 
 

@@ -1,12 +1,12 @@
 //! Time on the CPU, and cycles where there is no counter of them, as in most virtual machines.
 
-use std::hint::black_box;
+use std::{hint::black_box, time::Duration};
 
 use rustix::time::{ClockId, clock_gettime};
 
 pub fn cpu_seconds() -> f64 {
-    let now = clock_gettime(ClockId::ProcessCPUTime);
-    now.tv_sec as f64 + now.tv_nsec as f64 * 1e-9
+    Duration::try_from(clock_gettime(ClockId::ProcessCPUTime))
+        .map_or(0.0, |time| time.as_secs_f64())
 }
 
 /// A rotation and an XOR take a cycle each, and here each waits for the one before. The fastest

@@ -7,7 +7,7 @@ use tokio::{
 };
 use tonic::Status;
 
-use crate::{Limits, access::Access, budget::Budget, calls::overloaded, metrics::Metrics};
+use crate::{Limits, access::Access, budget::Budget, metrics::Metrics, status::overloaded};
 
 /// A server's life only moves forward through these.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -11,7 +11,7 @@ use std::sync::{
 use hashlane_engine::Engine;
 use tonic::Status;
 
-use crate::{calls::overloaded, limits::FIXED_BYTES};
+use crate::{limits::FIXED_BYTES, status::overloaded};
 
 /// A call that holds no more than this is small.
 const SMALL_BYTES: usize = 64 * 1024;

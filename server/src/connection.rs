@@ -13,23 +13,19 @@ use tokio::time::timeout;
 use crate::{
     Limits,
     app::App,
+    dispatch::Dispatcher,
+    limits::{FRAME_BYTES, STREAM_WINDOW_BYTES},
     peer::Peer,
-    router::Router,
     socket::{Accepted, Socket},
 };
 
-/// A frame arrives in one buffer and is hashed there. This holds a 256 KiB message whole, and is
-/// small enough for every connection to keep such a buffer.
-const FRAME_BYTES: u32 = 272 * 1024;
-/// What a client may send ahead of each call.
-pub(crate) const STREAM_WINDOW_BYTES: u32 = 2 * FRAME_BYTES;
 /// Far above the stream window, so that streams which wait for a slow backend never hold up the
 /// other calls on their connection. h2 also sizes its allowance for tiny frames by it.
 const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
 /// How long a connection that has been told to go may stay without a call.
 const PARTING_TIME: Duration = Duration::from_millis(500);
 
-pub(crate) async fn serve(socket: Accepted, app: Arc<App>, router: Router) {
+pub(crate) async fn serve(socket: Accepted, app: Arc<App>, dispatcher: Dispatcher) {
     let (limits, place) = (app.limits, app.admit_connection());
     let handshake = timeout(limits.first_message_timeout, handshake(socket, &app));
     let Ok(Some((socket, has_certificate))) = handshake.await else {
@@ -37,7 +33,7 @@ pub(crate) async fn serve(socket: Accepted, app: Arc<App>, router: Router) {
     };
     let peer = Arc::new(Peer::new(has_certificate, place.is_none()));
     let service = service_fn(|request| {
-        (router.clone().route(peer.clone(), request)).map(Ok::<_, Infallible>)
+        (dispatcher.clone().dispatch(peer.clone(), request)).map(Ok::<_, Infallible>)
     });
     let builder = builder(&limits);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));

@@ -6,7 +6,7 @@ use http_body_util::Full;
 use serde_json::json;
 use tonic::{Code, Status, body::Body};
 
-use crate::grpc::code_name;
+use crate::status::code_name;
 
 pub(crate) fn reply(status: StatusCode, json: Bytes) -> Response<Body> {
     let mut response = Response::new(Body::new(Full::new(json)));

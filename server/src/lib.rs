@@ -1,12 +1,14 @@
 //! The network edge: it turns requests into calls on the engine, within limits, and counts them.
 //!
-//! A request passes through `listener`, `connection`, `router`, `grpc` (framing) and one of `calls`.
+//! A request passes through `listener`, `connection`, `dispatch`, `grpc` (framing) and one of
+//! `calls`. Each knows only those after it, and what all share is in `app`.
 
 mod access;
 mod app;
 mod budget;
 mod calls;
 mod connection;
+mod dispatch;
 mod grpc;
 mod health;
 mod json;
@@ -14,10 +16,10 @@ mod limits;
 mod listener;
 mod metrics;
 mod peer;
-mod router;
 mod server;
 mod socket;
 mod standard;
+mod status;
 mod threads;
 
 pub use access::{AccessFiles, TlsFiles};

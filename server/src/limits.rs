@@ -19,6 +19,12 @@ pub struct Limits {
     pub idle_timeout: Duration,
 }
 
+/// A frame arrives in one buffer and is hashed there. This holds a 256 KiB message whole, and is
+/// small enough for every connection to keep such a buffer.
+pub(crate) const FRAME_BYTES: u32 = 272 * 1024;
+/// What a client may send ahead of each call.
+pub(crate) const STREAM_WINDOW_BYTES: u32 = 2 * FRAME_BYTES;
+
 /// Room in a request for its options.
 const OPTIONS_BYTES: usize = 16 * 1024;
 /// A field's key and length, at most.

@@ -11,11 +11,11 @@ use crate::{
     AccessFiles, Address, Limits,
     access::Access,
     app::{App, Stage},
-    connection,
+    calls, connection,
+    dispatch::Dispatcher,
     health::Health,
     listener::Listener,
     metrics::{self, Metrics},
-    router::Router,
     threads::Threads,
 };
 
@@ -89,7 +89,7 @@ impl Server {
             .map(Address::Tcp)
             .map(Listener::bind))
         .transpose()?;
-        let metrics = Arc::new(Metrics::new());
+        let metrics = Arc::new(Metrics::new(calls::names()));
         let for_meters = metrics.clone();
         engine.meters = Box::new(move |backend| for_meters.meter(backend));
         let health = Health::default();
@@ -110,14 +110,14 @@ impl Server {
     pub async fn run(mut self, mut stop: impl AsyncFnMut()) {
         let app = &self.app;
         self.health.publish(app).await;
-        let router = Router::new(
+        let dispatcher = Dispatcher::new(
             app.clone(),
             self.health.reporter.clone(),
             self.scrapes.is_some(),
         );
         let max_connections = app.limits.max_connections as usize + MAX_EXCESS_CONNECTIONS;
         let calls = (self.calls).serve(max_connections, |socket, place| {
-            let connection = connection::serve(socket, app.clone(), router.clone());
+            let connection = connection::serve(socket, app.clone(), dispatcher.clone());
             self.threads.spawn(connection.map(|()| drop(place)));
         });
         let scrapes = async {

@@ -1,6 +1,6 @@
 //! How busy the calling thread has been.
 
-use std::fs;
+use std::{fs, time::Duration};
 
 use rustix::time::{ClockId, clock_gettime};
 
@@ -12,14 +12,14 @@ pub(crate) struct ThreadTime {
 
 impl ThreadTime {
     pub fn so_far() -> Self {
-        let cpu = clock_gettime(ClockId::ThreadCPUTime);
+        let cpu = Duration::try_from(clock_gettime(ClockId::ThreadCPUTime));
         let figures = fs::read_to_string("/proc/thread-self/schedstat").unwrap_or_default();
         let waiting = figures
             .split(' ')
             .nth(1)
             .and_then(|nanoseconds| nanoseconds.parse().ok());
         Self {
-            cpu_seconds: cpu.tv_sec as f64 + cpu.tv_nsec as f64 * 1e-9,
+            cpu_seconds: cpu.unwrap_or_default().as_secs_f64(),
             waiting_seconds: waiting.unwrap_or(0.0) * 1e-9,
         }
     }

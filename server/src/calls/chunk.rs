@@ -5,13 +5,14 @@ use hashlane_engine::Chunker;
 use hashlane_proto::v1::{ChunkInfo, ChunkRequest, ChunkResponse, ChunkSummary};
 use tonic::Status;
 
-use super::{response::with_receipt, status::from_engine, upload::Upload};
+use super::{response::with_receipt, upload::Upload};
 use crate::{
     app::App,
     grpc::{Reader, Replies},
+    status::from_engine,
 };
 
-pub(crate) async fn chunk(app: &App, reader: Reader, replies: &Replies) -> Result<(), Status> {
+pub(super) async fn chunk(app: &App, reader: Reader, replies: &Replies) -> Result<(), Status> {
     let mut upload = Upload::<ChunkRequest>::begin(reader).await?;
     let options = &upload.options;
     let algorithm = upload.from.algorithm();

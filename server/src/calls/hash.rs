@@ -8,13 +8,13 @@ use tonic::Status;
 
 use super::{
     response::{with_digest, with_receipt},
-    status::{algorithm_or, from_engine},
     upload::{Ending, Upload},
     upload_request::UploadRequest,
 };
 use crate::{
     app::App,
     grpc::{Reader, Rope, frame_with_digests},
+    status::{algorithm_or, from_engine},
 };
 
 pub(super) async fn unary(app: &App, reader: Reader) -> Result<HashResponse, Status> {

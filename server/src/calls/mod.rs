@@ -3,105 +3,91 @@
 mod chunk;
 mod describe;
 mod hash;
-mod http_hash;
+pub(crate) mod http;
 mod prehash;
 mod response;
-mod status;
 mod upload;
 mod upload_request;
 
 use bytes::Bytes;
+use futures_util::{FutureExt, TryFutureExt, future::BoxFuture};
 use hashlane_proto::SERVICE_NAME;
-use http::request::Parts;
+use prost::Message;
 use tonic::Status;
 
-pub(crate) use self::{chunk::chunk as run_chunk, status::overloaded};
+use self::Handler::{Pages, Single};
 use crate::{
     app::App,
-    grpc::{Reader, frame},
+    grpc::{Reader, Replies, frame},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Method {
-    Hash,
-    HashStream,
-    HashBatch,
-    Prehash,
-    PrehashStream,
-    Chunk,
-    Describe,
-    HttpHash,
-    Other,
+/// Boxed, so that an open call pays for its own state and not for the largest call's.
+pub(crate) type Running<'a, T> = BoxFuture<'a, Result<T, Status>>;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Handler {
+    /// Gives one framed reply.
+    Single(for<'a> fn(&'a App, Reader) -> Running<'a, Bytes>),
+    /// Sends replies as it goes.
+    Pages(for<'a> fn(&'a App, Reader, &'a Replies) -> Running<'a, ()>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Method {
+    /// As the metrics have it.
+    pub name: &'static str,
+    /// Whether it counts against `max_streams`, and is refused during a drain.
+    pub hashes: bool,
 }
 
 impl Method {
-    pub const KNOWN: [Self; 7] = [
-        Self::Hash,
-        Self::HashStream,
-        Self::HashBatch,
-        Self::Prehash,
-        Self::PrehashStream,
-        Self::Chunk,
-        Self::Describe,
-    ];
+    pub const HTTP_HASH: Self = Self::hashing("HttpHash");
+    pub const OTHER: Self = Self::asking("other");
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Hash => "Hash",
-            Self::HashStream => "HashStream",
-            Self::HashBatch => "HashBatch",
-            Self::Prehash => "Prehash",
-            Self::PrehashStream => "PrehashStream",
-            Self::Chunk => "Chunk",
-            Self::Describe => "Describe",
-            Self::HttpHash => "HttpHash",
-            Self::Other => "other",
-        }
+    const fn hashing(name: &'static str) -> Self {
+        Self { name, hashes: true }
     }
 
-    pub fn from_path(path: &str) -> Self {
-        if path == "/v1/hash" {
-            return Self::HttpHash;
+    const fn asking(name: &'static str) -> Self {
+        Self {
+            name,
+            hashes: false,
         }
-        let name = (path.strip_prefix('/'))
-            .and_then(|rest| rest.strip_prefix(SERVICE_NAME)?.strip_prefix('/'));
-        (Self::KNOWN.into_iter())
-            .find(|method| Some(method.name()) == name)
-            .unwrap_or(Self::Other)
     }
 }
 
-/// Runs a request that is not gRPC to its JSON reply.
-pub(crate) async fn run_http(
-    method: Method,
-    app: &App,
-    head: &Parts,
-    reader: Reader,
-) -> Result<Bytes, Status> {
-    let usage = "POST the message to /v1/hash, or call the gRPC service";
-    if method != Method::HttpHash {
-        return Err(Status::not_found(usage));
-    }
-    if !matches!(head.method, http::Method::POST | http::Method::PUT) {
-        return Err(Status::unimplemented(usage));
-    }
-    http_hash::hash(app, head, reader).await
+#[rustfmt::skip]
+static CALLS: [(Method, Handler); 7] = [
+    (Method::hashing("Hash"), Single(|app, reader| framed(hash::unary(app, reader)))),
+    (Method::hashing("HashStream"), Single(|app, reader| framed(hash::stream(app, reader)))),
+    (Method::hashing("HashBatch"), Single(|app, reader| hash::batch(app, reader).boxed())),
+    (Method::hashing("Prehash"), Single(|app, reader| framed(prehash::unary(app, reader)))),
+    (Method::hashing("PrehashStream"), Single(|app, reader| framed(prehash::stream(app, reader)))),
+    (Method::hashing("Chunk"), Pages(|app, reader, pages| chunk::chunk(app, reader, pages).boxed())),
+    (Method::asking("Describe"), Single(|app, reader| framed(describe::describe(app, reader)))),
+];
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    CALLS.iter().map(|(method, _)| method.name)
 }
 
-/// Runs any call but `Chunk` to its framed reply.
-pub(crate) async fn run(method: Method, app: &App, reader: Reader) -> Result<Bytes, Status> {
-    Ok(match method {
-        Method::Hash => frame(&hash::unary(app, reader).await?),
-        Method::HashStream => frame(&hash::stream(app, reader).await?),
-        Method::HashBatch => hash::batch(app, reader).await?,
-        Method::Prehash => frame(&prehash::unary(app, reader).await?),
-        Method::PrehashStream => frame(&prehash::stream(app, reader).await?),
-        Method::Describe => frame(&describe::describe(app, reader).await?),
-        Method::Chunk | Method::HttpHash | Method::Other => {
-            let known = Method::KNOWN.map(Method::name).join(", ");
-            return Err(Status::unimplemented(format!(
-                "no such call; {SERVICE_NAME} has {known}"
-            )));
-        }
-    })
+/// An unknown path gets a handler too, which refuses.
+pub(crate) fn find(path: &str) -> (Method, Handler) {
+    let name = (path.strip_prefix('/'))
+        .and_then(|rest| rest.strip_prefix(SERVICE_NAME)?.strip_prefix('/'));
+    let known = CALLS.iter().find(|(method, _)| Some(method.name) == name);
+    *known.unwrap_or(&(Method::OTHER, Single(|_, _| unknown().boxed())))
+}
+
+fn framed<'a>(
+    call: impl Future<Output = Result<impl Message, Status>> + Send + 'a,
+) -> Running<'a, Bytes> {
+    call.map_ok(|reply| frame(&reply)).boxed()
+}
+
+async fn unknown() -> Result<Bytes, Status> {
+    let known = names().collect::<Vec<_>>().join(", ");
+    Err(Status::unimplemented(format!(
+        "no such call; {SERVICE_NAME} has {known}"
+    )))
 }

@@ -7,10 +7,13 @@ use tonic::Status;
 use super::{
     hash::{Outcome, hash_one, hash_upload},
     response::{with_digest, with_receipt},
-    status::{algorithm_or, from_engine},
     upload::Upload,
 };
-use crate::{app::App, grpc::Reader};
+use crate::{
+    app::App,
+    grpc::Reader,
+    status::{algorithm_or, from_engine},
+};
 
 /// The prehasher that a request of either call asks for.
 macro_rules! prehasher {

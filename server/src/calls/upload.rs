@@ -4,11 +4,11 @@ use bytes::Buf;
 use hashlane_engine::Checkpoint;
 use tonic::Status;
 
-use super::{
+use super::upload_request::UploadRequest;
+use crate::{
+    grpc::{Reader, Rope},
     status::{algorithm_or, from_engine},
-    upload_request::UploadRequest,
 };
-use crate::grpc::{Reader, Rope};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Ending {

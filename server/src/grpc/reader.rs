@@ -10,7 +10,12 @@ use tokio::time::{Instant, timeout};
 use tonic::Status;
 
 use super::{Rope, decode};
-use crate::{Limits, budget::Charge, connection::STREAM_WINDOW_BYTES, limits::ITEM_BYTES};
+use crate::{
+    Limits,
+    budget::Charge,
+    limits::{ITEM_BYTES, STREAM_WINDOW_BYTES},
+    status::{client_left, silence},
+};
 
 /// A flag for compression, and a 32-bit length.
 const PREFIX_BYTES: usize = 5;
@@ -155,10 +160,10 @@ impl Reader {
                         _ => (self.limits.idle_timeout, "idle_timeout"),
                     };
                     let waited = timeout(patience.saturating_sub(STALL), self.body.frame()).await;
-                    waited.map_err(|_| super::silence(patience, name))?
+                    waited.map_err(|_| silence(patience, name))?
                 }
             };
-            let Some(frame) = frame.transpose().map_err(|_| super::client_left())? else {
+            let Some(frame) = frame.transpose().map_err(|_| client_left())? else {
                 return Ok(false);
             };
             let data = frame.into_data().unwrap_or_default();

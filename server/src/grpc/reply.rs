@@ -12,7 +12,7 @@ use prost::{Message, encoding::WireType};
 use tokio::sync::mpsc;
 use tonic::{Status, body::Body};
 
-use crate::{app::App, peer::Peer};
+use crate::{app::App, peer::Peer, status::client_left};
 
 /// A message behind its five-byte prefix.
 pub(crate) fn frame(message: &impl Message) -> Bytes {
@@ -59,7 +59,7 @@ impl Replies {
         );
         match self.sender.send_timeout(reply, patience).await {
             Ok(()) => Ok(()),
-            Err(mpsc::error::SendTimeoutError::Closed(_)) => Err(super::client_left()),
+            Err(mpsc::error::SendTimeoutError::Closed(_)) => Err(client_left()),
             Err(mpsc::error::SendTimeoutError::Timeout(_)) => {
                 Err(Status::deadline_exceeded(format!(
                     "the client read nothing for {patience:?}, which is the server's idle_timeout"
@@ -85,7 +85,7 @@ where
     let task = pool.spawn(async move {
         tokio::select! {
             ended = call => ended,
-            () = watcher.closed() => Err(super::client_left()),
+            () = watcher.closed() => Err(client_left()),
         }
     });
     let messages = stream::poll_fn(move |context| receiver.poll_recv(context)).map(Frame::data);

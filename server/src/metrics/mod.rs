@@ -16,7 +16,7 @@ pub(crate) use self::{
     endpoint::{PATH, reply, serve},
     requests::Record,
 };
-use crate::{app::App, calls::Method};
+use crate::app::App;
 
 type BackendLabel = [(&'static str, String); 1];
 
@@ -28,7 +28,11 @@ const LEVELS: [(&str, &str, Level); 4] = [
         "Hashing calls now open",
         App::open_streams,
     ),
-    ("connections", "Connections now open", App::open_connections),
+    (
+        "active_connections",
+        "Connections now open",
+        App::open_connections,
+    ),
     ("buffered_bytes", "Memory that calls now hold", |app| {
         app.budget.used()
     }),
@@ -49,7 +53,7 @@ pub(crate) struct Metrics {
 }
 
 impl Metrics {
-    pub fn new() -> Self {
+    pub fn new(methods: impl Iterator<Item = &'static str>) -> Self {
         let mut registry = Registry::default();
         registry.register_collector(Box::new(process::Process::new()));
         let own = registry.sub_registry_with_prefix("hashlane");
@@ -57,7 +61,7 @@ impl Metrics {
         (build.get_or_create(&[("version", env!("CARGO_PKG_VERSION"))])).set(1);
         own.register("build_info", "The server's release", build);
         Self {
-            requests: RequestMetrics::new(own),
+            requests: RequestMetrics::new(own, methods),
             backends: BackendMetrics::new(own),
             levels: LEVELS
                 .map(|(name, help, level)| (add(own, name, help, Gauge::default()), level)),
@@ -71,7 +75,7 @@ impl Metrics {
         }
     }
 
-    pub fn begin(&self, method: Method) -> Record {
+    pub fn begin(&self, method: &'static str) -> Record {
         self.requests.begin(method)
     }
 

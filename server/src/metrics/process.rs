@@ -1,6 +1,9 @@
 //! Prometheus's standard figures about a process, read at each scrape.
 
-use std::{fmt, fs, time::SystemTime};
+use std::{
+    fmt, fs,
+    time::{Duration, SystemTime},
+};
 
 use prometheus_client::{
     collector::Collector,
@@ -31,8 +34,8 @@ impl Collector for Process {
         let mut write = |name: &str, help: &str, metric: &dyn EncodeMetric| {
             metric.encode(encoder.encode_descriptor(name, help, None, metric.metric_type())?)
         };
-        let cpu = clock_gettime(ClockId::ProcessCPUTime);
-        let cpu = ConstCounter::new(cpu.tv_sec as f64 + cpu.tv_nsec as f64 * 1e-9);
+        let cpu = Duration::try_from(clock_gettime(ClockId::ProcessCPUTime));
+        let cpu = ConstCounter::new(cpu.unwrap_or_default().as_secs_f64());
         write("process_cpu_seconds", "User and system CPU time.", &cpu)?;
         let max_files = getrlimit(Resource::Nofile).current.map(|max| max as f64);
         for (name, help, value) in [

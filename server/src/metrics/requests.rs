@@ -13,7 +13,7 @@ use prometheus_client::{
 use tonic::Code;
 
 use super::add;
-use crate::{calls::Method, grpc::code_name};
+use crate::status::code_name;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -24,7 +24,7 @@ pub(super) struct RequestMetrics {
 }
 
 impl RequestMetrics {
-    pub fn new(registry: &mut Registry) -> Self {
+    pub fn new(registry: &mut Registry, methods: impl Iterator<Item = &'static str>) -> Self {
         // From 50 µs to seven minutes.
         let histogram: fn() -> _ = || Histogram::new(exponential_buckets(50e-6, 2.0, 24));
         let metrics = Self {
@@ -37,13 +37,13 @@ impl RequestMetrics {
             ),
         };
         // A series that appears with its first increase hides that increase from rate().
-        for method in Method::KNOWN {
+        for method in methods {
             drop(metrics.ended.get_or_create(&labels(method, Code::Ok)));
         }
         metrics
     }
 
-    pub fn begin(&self, method: Method) -> Record {
+    pub fn begin(&self, method: &'static str) -> Record {
         Record {
             metrics: self.clone(),
             method,
@@ -56,7 +56,7 @@ impl RequestMetrics {
 /// One call. If it is dropped before `end`, the client cancelled it.
 pub(crate) struct Record {
     metrics: RequestMetrics,
-    method: Method,
+    method: &'static str,
     start: Instant,
     code: Code,
 }
@@ -71,11 +71,11 @@ impl Drop for Record {
     fn drop(&mut self) {
         let RequestMetrics { ended, seconds } = &self.metrics;
         ended.get_or_create(&labels(self.method, self.code)).inc();
-        (seconds.get_or_create(&[("method", self.method.name())]))
+        (seconds.get_or_create(&[("method", self.method)]))
             .observe(self.start.elapsed().as_secs_f64());
     }
 }
 
-fn labels(method: Method, code: Code) -> Labels<2> {
-    [("method", method.name()), ("code", code_name(code))]
+fn labels(method: &'static str, code: Code) -> Labels<2> {
+    [("method", method), ("code", code_name(code))]
 }

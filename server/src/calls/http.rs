@@ -8,13 +8,24 @@ use http::{header, request::Parts};
 use serde_json::json;
 use tonic::Status;
 
-use super::{
+use super::upload::check_size;
+use crate::{
+    app::App,
+    grpc::Reader,
     status::{algorithm_or, from_engine},
-    upload::check_size,
 };
-use crate::{app::App, grpc::Reader};
 
-pub(super) async fn hash(app: &App, head: &Parts, mut reader: Reader) -> Result<Bytes, Status> {
+pub(crate) const PATH: &str = "/v1/hash";
+
+/// Answers every request that is not gRPC.
+pub(crate) async fn hash(app: &App, head: &Parts, mut reader: Reader) -> Result<Bytes, Status> {
+    let usage = "POST the message to /v1/hash, or call the gRPC service";
+    if head.uri.path() != PATH {
+        return Err(Status::not_found(usage));
+    }
+    if !matches!(head.method, http::Method::POST | http::Method::PUT) {
+        return Err(Status::unimplemented(usage));
+    }
     check_body_is_the_message(head)?;
     let [algorithm, backend, expected] = parameters(head.uri.query().unwrap_or_default())?;
     let algorithm = algorithm_or(&algorithm, Algorithm::default())?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use http::{HeaderMap, Request, Response, StatusCode};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -10,15 +11,16 @@ use tonic_health::server::HealthReporter;
 
 use crate::{
     app::App,
-    calls::{self, Method, overloaded},
+    calls::{self, Handler, Method, Running},
     grpc::{self, Reader},
     health, json, metrics,
     peer::Peer,
     standard::{self, Standard},
+    status::{overloaded, silence},
 };
 
 #[derive(Clone)]
-pub(crate) struct Router(Arc<Routes>);
+pub(crate) struct Dispatcher(Arc<Routes>);
 
 struct Routes {
     app: Arc<App>,
@@ -26,7 +28,7 @@ struct Routes {
     serves_metrics: bool,
 }
 
-impl Router {
+impl Dispatcher {
     pub fn new(app: Arc<App>, health: HealthReporter, serves_metrics: bool) -> Self {
         let standard = standard::services(health);
         Self(Arc::new(Routes {
@@ -36,7 +38,7 @@ impl Router {
         }))
     }
 
-    pub async fn route(self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
+    pub async fn dispatch(self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
         let path = request.uri().path();
         if path == health::PATH {
             drop(peer.begin_call());
@@ -51,7 +53,7 @@ impl Router {
             Some(service) => Box::pin(self.call_standard(service, &peer, request))
                 .await
                 .unwrap_or_else(Status::into_http),
-            None => self.call(Method::from_path(path), peer, request).await,
+            None => self.call(peer, request).await,
         }
     }
 
@@ -66,36 +68,37 @@ impl Router {
         Ok(Response::from_parts(head, Body::new(page)))
     }
 
-    async fn call(
-        &self,
-        method: Method,
-        peer: Arc<Peer>,
-        request: Request<Incoming>,
-    ) -> Response<Body> {
+    async fn call(&self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
         let app = &self.0.app;
         let (head, body) = request.into_parts();
         let reader = Reader::new(body, app.limits, app.budget.charge());
-        if method == Method::HttpHash || !grpc::is_call(&head.headers) {
-            let call = || calls::run_http(method, app, &head, reader);
+        let is_http_hash = head.uri.path() == calls::http::PATH;
+        if is_http_hash || !grpc::is_call(&head.headers) {
+            let method = if is_http_hash {
+                Method::HTTP_HASH
+            } else {
+                Method::OTHER
+            };
+            let call = calls::http::hash(app, &head, reader).boxed();
             return match supervise(app, &peer, method, &head.headers, call).await {
                 Ok(reply) => json::reply(StatusCode::OK, reply),
                 Err(status) => json::refusal(&status),
             };
         }
-        if method == Method::Chunk {
-            let app = app.clone();
-            return grpc::streaming_reply(app.clone(), peer.clone(), |replies| async move {
-                let call = || calls::run_chunk(&app, reader, &replies);
-                supervise(&app, &peer, method, &head.headers, call).await
-            });
-        }
-        match supervise(app, &peer, method, &head.headers, || {
-            calls::run(method, app, reader)
-        })
-        .await
-        {
-            Ok(reply) => grpc::single_reply(peer.track(reply, app.budget.charge())),
-            Err(status) => status.into_http(),
+        match calls::find(head.uri.path()) {
+            (method, Handler::Single(run)) => {
+                match supervise(app, &peer, method, &head.headers, run(app, reader)).await {
+                    Ok(reply) => grpc::single_reply(peer.track(reply, app.budget.charge())),
+                    Err(status) => status.into_http(),
+                }
+            }
+            (method, Handler::Pages(run)) => {
+                let app = app.clone();
+                grpc::streaming_reply(app.clone(), peer.clone(), |replies| async move {
+                    let call = run(&app, reader, &replies);
+                    supervise(&app, &peer, method, &head.headers, call).await
+                })
+            }
         }
     }
 
@@ -114,7 +117,7 @@ impl Router {
         })?;
         let patience = app.limits.first_message_timeout;
         let reply = tokio::time::timeout(patience, (service.call)(request)).await;
-        let reply = reply.map_err(|_| grpc::silence(patience, "first_message_timeout"))?;
+        let reply = reply.map_err(|_| silence(patience, "first_message_timeout"))?;
         Ok(reply.map(|body| {
             Body::new(body.map_frame(move |frame| {
                 let _held_by_the_body = (&open, &place);
@@ -127,17 +130,14 @@ impl Router {
 /// The order matters. The record is outermost, so that it sees every ending, even a dropped future.
 /// Credentials come before admission, so that strangers take no place. The deadline encloses the
 /// handler, so that passing it drops the handler and with it the work.
-async fn supervise<T, F>(
+async fn supervise<T>(
     app: &App,
     peer: &Peer,
     method: Method,
     headers: &HeaderMap,
-    call: impl FnOnce() -> F,
-) -> Result<T, Status>
-where
-    F: Future<Output = Result<T, Status>>,
-{
-    let (record, _open) = (app.metrics.begin(method), peer.begin_call());
+    call: Running<'_, T>,
+) -> Result<T, Status> {
+    let (record, _open) = (app.metrics.begin(method.name), peer.begin_call());
     let admitted = async {
         app.access.check(headers, peer.has_certificate)?;
         if peer.is_excess {
@@ -146,9 +146,8 @@ where
                 app.limits.max_connections
             )));
         }
-        let needs_place = !matches!(method, Method::Describe | Method::Other);
-        let _place = needs_place.then(|| app.admit()).transpose()?;
-        grpc::within_deadline(headers, Box::pin(call())).await
+        let _place = method.hashes.then(|| app.admit()).transpose()?;
+        grpc::within_deadline(headers, call).await
     };
     let ended = admitted.await;
     record.end(ended.as_ref().err().map_or(Code::Ok, Status::code));

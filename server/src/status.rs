@@ -1,0 +1,67 @@
+//! The statuses that several layers give, and the one place where the engine's errors become them.
+
+use std::time::Duration;
+
+use hashlane_core::Algorithm;
+use hashlane_engine::{Error, ErrorKind};
+use tonic::{Code, Status};
+
+pub(crate) fn from_engine(error: Error) -> Status {
+    let code = match error.kind() {
+        ErrorKind::Invalid => Code::InvalidArgument,
+        ErrorKind::Unsupported => Code::FailedPrecondition,
+        ErrorKind::Unavailable => Code::Unavailable,
+        ErrorKind::Overloaded => return overloaded(error.to_string()),
+    };
+    Status::new(code, error.to_string())
+}
+
+/// The algorithm that a request names. An empty name means `default`.
+pub(crate) fn algorithm_or(name: &str, default: Algorithm) -> Result<Algorithm, Status> {
+    if name.is_empty() {
+        return Ok(default);
+    }
+    (name.parse()).map_err(|error| Status::invalid_argument(format!("{error}")))
+}
+
+/// A refusal that may pass, unlike one for a size. gRPC's standard trailer tells clients so.
+pub(crate) fn overloaded(message: String) -> Status {
+    let mut status = Status::resource_exhausted(message);
+    status
+        .metadata_mut()
+        .insert("grpc-retry-pushback-ms", 100.into());
+    status
+}
+
+pub(crate) fn silence(time: Duration, limit: &str) -> Status {
+    Status::deadline_exceeded(format!(
+        "the client sent nothing for {time:?}, which is the server's {limit}"
+    ))
+}
+
+pub(crate) fn client_left() -> Status {
+    Status::cancelled("the client went away")
+}
+
+pub(crate) fn code_name(code: Code) -> &'static str {
+    const NAMES: [&str; 17] = [
+        "OK",
+        "CANCELLED",
+        "UNKNOWN",
+        "INVALID_ARGUMENT",
+        "DEADLINE_EXCEEDED",
+        "NOT_FOUND",
+        "ALREADY_EXISTS",
+        "PERMISSION_DENIED",
+        "RESOURCE_EXHAUSTED",
+        "FAILED_PRECONDITION",
+        "ABORTED",
+        "OUT_OF_RANGE",
+        "UNIMPLEMENTED",
+        "INTERNAL",
+        "UNAVAILABLE",
+        "DATA_LOSS",
+        "UNAUTHENTICATED",
+    ];
+    NAMES[code as usize]
+}
