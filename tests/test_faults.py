@@ -176,7 +176,7 @@ def test_a_quarantine_and_a_return_show_everywhere(start_server, faulty, route):
 
 @pytest.mark.parametrize("route", ["faulty,cpu", "faulty"])
 def test_a_full_backlog_turns_away_only_new_requests(start_server, faulty, data, route):
-    flags = ["--route", route, "--max-backlog", "64KiB", "--watchdog", "10m"]
+    flags = ["--route", route, "--max-backlog-bytes", "64KiB", "--watchdog", "10m"]
     stub = start_server(*flags, env=faulty.env()).stub
     assert stub.describe().limits.max_backlog_bytes == 64 * KIB
     faulty.control.block_poll_every = 1

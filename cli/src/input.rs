@@ -18,7 +18,7 @@ use rustix::{
     io::{Errno, pread, read, retry_on_intr},
 };
 
-use crate::setup::Session;
+use crate::flags::Session;
 
 /// Large enough to make system calls and wake-ups rare, small enough to stay in the cache.
 pub const READ_BYTES: usize = 256 * 1024;
@@ -29,6 +29,10 @@ const GATHER_TIME: Duration = Duration::from_millis(20);
 thread_local! {
     /// A buffer that a small file left mostly empty. It is still in the cache for the next.
     static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
 /// Files are read, never mapped: a mapped file that shrinks kills the process.
@@ -44,7 +48,7 @@ pub struct Input {
 impl Input {
     /// Takes no bytes from a shared input.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let is_stdin = path.as_os_str() == "-";
+        let is_stdin = is_standard_stream(path);
         let mut input = Self {
             file: if is_stdin {
                 io::stdin().as_fd().try_clone_to_owned()?.into()

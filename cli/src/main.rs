@@ -1,16 +1,16 @@
 //! The `hashlane` command. It is the only crate that names the concrete backends.
 
 mod commands;
+mod flags;
 mod input;
 mod ordered;
 mod output;
 mod progress;
-mod setup;
-mod units;
+mod text;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -43,7 +43,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let matches = Command::command().get_matches();
+    flags::EngineArgs::warn_if_unused(&matches);
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let outcome = match command {
         Command::Serve(args) => commands::serve::run(args),
         Command::Sum(args) => commands::sum::run(args),
         Command::Prehash(args) => commands::prehash::run(args),

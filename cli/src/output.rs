@@ -32,7 +32,7 @@ pub fn report_failure(error: &anyhow::Error) -> ExitCode {
     if !error.downcast_ref().is_some_and(reader_left) {
         remark(format_args!("{error:#}"));
     }
-    let is_invalid = |error: &hashlane_client::Error| error.kind() == ErrorKind::Invalid;
+    let is_invalid = |error: &hashlane_client::Error| error.kind() == ErrorKind::InvalidArgument;
     if error.is::<Usage>() || error.downcast_ref().is_some_and(is_invalid) {
         ExitCode::from(2)
     } else {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use hashlane_client::BackendStatus;
 use serde_json::{Value, json};
 
-use crate::{output, setup::ClientArgs};
+use crate::{flags::ClientArgs, output};
 
 #[derive(clap::Args)]
 pub struct Args {

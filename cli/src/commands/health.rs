@@ -9,14 +9,14 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::{output, units};
+use crate::{flags::values, output};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The server's metrics address
-    #[arg(long, env = "HASHLANE_METRICS_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9464", value_parser = units::socket_address)]
+    #[arg(long, env = "HASHLANE_METRICS_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:9464", value_parser = values::socket_address)]
     metrics_listen: SocketAddr,
 }
 

@@ -14,9 +14,9 @@ use hashlane_client::{Algorithm, Options, Prehasher, SignerOptions};
 use serde_json::json;
 
 use crate::{
+    flags::HashingArgs,
     input::{Input, hash_input},
     output,
-    setup::ClientArgs,
 };
 
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ pub struct Args {
     algorithm: Algorithm,
 
     /// How to print the bytes to sign; json adds the signer's parameters
-    #[arg(long, value_enum, default_value = "hex")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "hex")]
     format: Format,
 
     /// For ed25519ph, hash-ml-dsa and hash-slh-dsa: the context, as text
@@ -64,12 +64,8 @@ pub struct Args {
     #[arg(long)]
     request_certificate: bool,
 
-    /// auto, or a name from `hashlane backends`
-    #[arg(long, default_value = "auto")]
-    backend: String,
-
     #[command(flatten)]
-    client: ClientArgs,
+    hashing: HashingArgs,
 }
 
 /// An alias, so that clap does not take it for a list of numbers.
@@ -95,10 +91,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let prehasher = Prehasher::new(&args.scheme, args.algorithm, signer)
         .map_err(hashlane_client::Error::from)?;
 
-    let options = Options::new(args.algorithm).on(args.backend);
+    let options = Options::new(args.algorithm).on(&args.hashing.backend);
     let unreadable = |error| output::about_file(&args.file, &error);
     let input = Input::open(&args.file).map_err(unreadable)?;
-    let session = args.client.start(Some(&options.backend))?;
+    let session = args.hashing.start()?;
     let hashed = hash_input(&session, &options, input)?.map_err(unreadable)?;
     let prehash = prehasher.encode(&hashed.digest);
 

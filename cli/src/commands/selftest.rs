@@ -10,12 +10,15 @@ use hashlane_client::Algorithm;
 use hashlane_core::conformance::CHECKS;
 use hashlane_engine::{AUTO, Engine};
 
-use crate::{output, setup::EngineArgs};
+use crate::{
+    flags::{EngineArgs, values},
+    output,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Test only this backend [default: all that are available]
-    #[arg(long)]
+    #[arg(long, value_name = "NAME", value_parser = values::name)]
     backend: Option<String>,
 
     #[command(flatten)]
@@ -25,10 +28,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let config = args.engine.config()?;
     let mut backends = config.backends.clone();
-    let means_all = |name: &str| name.is_empty() || name.eq_ignore_ascii_case(AUTO);
+    let means_all = |name: &str| name.is_empty() || name == AUTO;
     match args.backend.filter(|name| !means_all(name)) {
         Some(name) => {
-            backends.retain(|backend| backend.info().name.eq_ignore_ascii_case(&name));
+            backends.retain(|backend| backend.info().name == name);
             if backends.is_empty() {
                 // The engine knows why, and what the choices are.
                 let refused = Engine::start(config)?.open(Algorithm::default(), &name);

@@ -3,15 +3,15 @@
 use std::{io, net::SocketAddr, path::PathBuf, process::ExitCode, time::Duration};
 
 use anyhow::{Result, ensure};
-use clap::{builder::BoolishValueParser, value_parser};
+use clap::value_parser;
 use hashlane_server::{AccessFiles, Address, Limits, Server, Settings, TlsFiles};
 use rustix::process::{Signal, set_parent_process_death_signal};
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::raise_file_limit;
 use crate::{
+    flags::{EngineArgs, values},
     output::Usage,
-    setup::{EngineArgs, raise_file_limit},
-    units,
 };
 
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub struct Args {
     metrics_listen: MetricsAddress,
 
     /// How long open calls may go on after SIGTERM
-    #[arg(long, env = "HASHLANE_GRACE_PERIOD", value_name = "TIME", default_value = "30s", value_parser = units::duration)]
+    #[arg(long, env = "HASHLANE_GRACE_PERIOD", value_name = "TIME", default_value = "30s", value_parser = values::duration)]
     grace_period: Duration,
 
     /// How to write the log, which goes to standard error
@@ -34,6 +34,7 @@ pub struct Args {
         env = "HASHLANE_LOG_FORMAT",
         value_name = "FORMAT",
         value_enum,
+        ignore_case = true,
         default_value = "text"
     )]
     log_format: LogFormat,
@@ -93,7 +94,7 @@ struct AccessArgs {
     tls_client_ca: Option<PathBuf>,
 
     /// Take calls from other machines without a token or a certificate
-    #[arg(long, env = "HASHLANE_ALLOW_UNAUTHENTICATED", value_parser = BoolishValueParser::new())]
+    #[arg(long, env = "HASHLANE_ALLOW_UNAUTHENTICATED", value_parser = values::switch)]
     allow_unauthenticated: bool,
 }
 
@@ -116,23 +117,23 @@ struct LimitArgs {
     max_streams: u32,
 
     /// The data waiting for each backend, past which it takes no new calls
-    #[arg(long, env = "HASHLANE_MAX_BACKLOG", value_name = "SIZE", default_value = "256MiB", value_parser = backlog_size)]
-    max_backlog: usize,
+    #[arg(long, env = "HASHLANE_MAX_BACKLOG_BYTES", value_name = "SIZE", default_value = "256MiB", value_parser = backlog_size)]
+    max_backlog_bytes: usize,
 
     /// The connections open at once
     #[arg(long, env = "HASHLANE_MAX_CONNECTIONS", value_name = "N", default_value_t = 1024, value_parser = value_parser!(u32).range(1..))]
     max_connections: u32,
 
     /// The server's memory; calls are refused before they take more
-    #[arg(long, env = "HASHLANE_MAX_BUFFERED_BYTES", value_name = "SIZE", default_value = "1GiB", value_parser = units::size)]
+    #[arg(long, env = "HASHLANE_MAX_BUFFERED_BYTES", value_name = "SIZE", default_value = "1GiB", value_parser = values::size)]
     max_buffered_bytes: usize,
 
     /// How long a new connection may take to make a call, and a new call to send anything
-    #[arg(long, env = "HASHLANE_FIRST_MESSAGE_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = units::duration)]
+    #[arg(long, env = "HASHLANE_FIRST_MESSAGE_TIMEOUT", value_name = "TIME", default_value = "10s", value_parser = values::duration)]
     first_message_timeout: Duration,
 
     /// How long a call may wait for its client's next bytes
-    #[arg(long, env = "HASHLANE_IDLE_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = units::duration)]
+    #[arg(long, env = "HASHLANE_IDLE_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = values::duration)]
     idle_timeout: Duration,
 }
 
@@ -180,7 +181,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         ))
     );
     let mut engine = args.engine.config()?;
-    engine.max_backlog_bytes = args.limits.max_backlog;
+    engine.max_backlog_bytes = args.limits.max_backlog_bytes;
     for info in engine.backends.iter().map(|backend| backend.info()) {
         let (backend, kernel) = (&info.name, &info.kernel);
         tracing::info!(%backend, %kernel, lanes = info.lanes, "passed its known-answer test");
@@ -204,22 +205,22 @@ fn address(text: &str) -> Result<Address, String> {
         Some(path) => Ok(Address::Unix(
             path.strip_prefix("//").unwrap_or(path).into(),
         )),
-        None => units::socket_address(text).map(Address::Tcp),
+        None => values::socket_address(text).map(Address::Tcp),
     }
 }
 
 fn address_or_off(text: &str) -> Result<MetricsAddress, String> {
-    (text != "off")
-        .then(|| units::socket_address(text))
+    (!text.trim().eq_ignore_ascii_case("off"))
+        .then(|| values::socket_address(text))
         .transpose()
 }
 
 /// hashlane's clients send 256 KiB at a time, and protobuf ends at 2 GiB.
 fn message_size(text: &str) -> Result<usize, String> {
-    (Some(units::size(text)?).filter(|size| (256 << 10..=1 << 30).contains(size)))
+    (Some(values::size(text)?).filter(|size| (256 << 10..=1 << 30).contains(size)))
         .ok_or_else(|| "it must be from 256KiB to 1GiB".into())
 }
 
 fn backlog_size(text: &str) -> Result<usize, String> {
-    (Some(units::size(text)?).filter(|&size| size > 0)).ok_or_else(|| "it must be above 0".into())
+    (Some(values::size(text)?).filter(|&size| size > 0)).ok_or_else(|| "it must be above 0".into())
 }

@@ -9,13 +9,10 @@ use std::{
 
 use bytes::Bytes;
 
-use crate::{
-    Entry, Error, Flaw, Hasher, Naming, Store, compression::Codec, hasher::REQUEST_BYTES,
-    store::threads_for,
-};
+use crate::{Entry, Error, Flaw, Hasher, Naming, Store, compression::Codec, store::threads_for};
 
-/// The last chunks of each batch leave lanes empty, so batches are as large as they can be.
-const BATCH_BYTES: usize = REQUEST_BYTES;
+/// The last chunks of each batch leave lanes empty, so batches are as large as a server's default allows.
+const BATCH_BYTES: usize = 4 << 20;
 const BATCH_CHUNKS: usize = 1024;
 
 type Fetched = Result<Bytes, Flaw>;

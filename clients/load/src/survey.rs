@@ -56,7 +56,7 @@ impl Survey {
                     .with_context(|| format!("no reply from {name}"))?
                     .map_err(transport::error)
                 {
-                    Err(error) if error.kind() == ErrorKind::Invalid || !is_built => {
+                    Err(error) if error.kind() == ErrorKind::InvalidArgument || !is_built => {
                         return Err(error.into());
                     }
                     Err(error) if error.kind() == ErrorKind::Unsupported => {

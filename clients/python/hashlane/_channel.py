@@ -1,5 +1,6 @@
 """From an address and the caller's settings to a gRPC channel."""
 
+import codecs
 import os
 import re
 from pathlib import Path
@@ -44,12 +45,18 @@ def _credentials(
 ) -> grpc.ChannelCredentials:
     def read(path: StrPath | None, variable: str) -> bytes | None:
         path = path or os.environ.get(variable)
-        return Path(path).read_bytes() if path else None
+        return _as_utf8(Path(path).read_bytes()) if path else None
 
     chain, secret = read(cert, "HASHLANE_TLS_CLIENT_CERT"), read(key, "HASHLANE_TLS_CLIENT_KEY")
     if bool(chain) != bool(secret):
         raise ValueError("give both tls_client_cert and tls_client_key, or neither")
     return grpc.ssl_channel_credentials(read(ca, "HASHLANE_TLS_CA"), secret, chain)
+
+
+def _as_utf8(pem: bytes) -> bytes:
+    """Windows PowerShell saves text as UTF-16."""
+    is_wide = pem.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return pem.decode("utf-16" if is_wide else "utf-8-sig", "replace").encode()
 
 
 def _options(keepalive: float) -> list[tuple[str, int | str]]:

@@ -45,7 +45,7 @@ impl ChunkUpload {
         let message = "an earlier write did not complete; start a new upload";
         (!self.is_broken)
             .then_some(())
-            .ok_or_else(|| Error::new(ErrorKind::Invalid, message))
+            .ok_or_else(|| Error::new(ErrorKind::InvalidArgument, message))
     }
 
     async fn write_all(&mut self, data: Bytes) -> Result<Vec<Chunk>, Error> {

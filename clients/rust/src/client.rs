@@ -43,7 +43,7 @@ impl Client {
         }
     }
 
-    /// Hashes each item as a message of its own, in one request.
+    /// Hashes each item as a message of its own. There may be any number of items, of any size.
     pub async fn hash_batch(
         &self,
         options: &Options,

@@ -8,9 +8,9 @@ pub struct Connection {
     /// The bearer token for each call.
     pub token: Option<String>,
     /// The PEM authorities to trust instead of the system's. It implies TLS.
-    pub ca: Option<Vec<u8>>,
+    pub tls_ca: Option<Vec<u8>>,
     /// The PEM certificate to show, and its key. It implies TLS.
-    pub certificate_and_key: Option<(Vec<u8>, Vec<u8>)>,
+    pub tls_client_cert_and_key: Option<(Vec<u8>, Vec<u8>)>,
 }
 
 impl Default for Connection {
@@ -18,8 +18,8 @@ impl Default for Connection {
         Self {
             retries: 8,
             token: None,
-            ca: None,
-            certificate_and_key: None,
+            tls_ca: None,
+            tls_client_cert_and_key: None,
         }
     }
 }

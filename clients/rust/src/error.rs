@@ -16,17 +16,17 @@ pub struct Error {
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The request is wrong: correct it.
-    Invalid,
+    InvalidArgument,
     /// The backend is not built, or lacks the algorithm: choose another.
     Unsupported,
     /// A limit was passed: send less, or wait.
-    Exhausted,
+    LimitExceeded,
     /// The server or the backend is down: retry.
     Unavailable,
     /// The server wants a token or a certificate, or another one.
     Unauthenticated,
     /// The call took too long.
-    TimedOut,
+    DeadlineExceeded,
     /// Anything else.
     Other,
 }
@@ -34,7 +34,7 @@ pub enum ErrorKind {
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        let is_transient = matches!(kind, ErrorKind::Unavailable | ErrorKind::TimedOut);
+        let is_transient = matches!(kind, ErrorKind::Unavailable | ErrorKind::DeadlineExceeded);
         Self {
             kind,
             message,
@@ -60,10 +60,10 @@ pub(crate) fn root_cause<'a>(error: &'a (dyn StdError + 'static)) -> &'a dyn Std
 impl From<hashlane_engine::Error> for Error {
     fn from(error: hashlane_engine::Error) -> Self {
         let kind = match error.kind() {
-            hashlane_engine::ErrorKind::Invalid => ErrorKind::Invalid,
+            hashlane_engine::ErrorKind::Invalid => ErrorKind::InvalidArgument,
             hashlane_engine::ErrorKind::Unsupported => ErrorKind::Unsupported,
             hashlane_engine::ErrorKind::Unavailable => ErrorKind::Unavailable,
-            hashlane_engine::ErrorKind::Overloaded => ErrorKind::Exhausted,
+            hashlane_engine::ErrorKind::Overloaded => ErrorKind::LimitExceeded,
         };
         Self::new(kind, error.to_string())
     }
@@ -85,15 +85,15 @@ pub fn from_status(status: Status) -> Error {
         };
     }
     let kind = match status.code() {
-        Code::InvalidArgument => ErrorKind::Invalid,
+        Code::InvalidArgument => ErrorKind::InvalidArgument,
         Code::FailedPrecondition | Code::Unimplemented => ErrorKind::Unsupported,
-        Code::ResourceExhausted => ErrorKind::Exhausted,
+        Code::ResourceExhausted => ErrorKind::LimitExceeded,
         // A proxy that loses the server resets the stream, or ends it without a status.
         Code::Unavailable | Code::Cancelled | Code::Internal | Code::Unknown => {
             ErrorKind::Unavailable
         }
         Code::Unauthenticated => ErrorKind::Unauthenticated,
-        Code::DeadlineExceeded => ErrorKind::TimedOut,
+        Code::DeadlineExceeded => ErrorKind::DeadlineExceeded,
         _ => ErrorKind::Other,
     };
     let mut error = Error::new(kind, status.message());

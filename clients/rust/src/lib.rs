@@ -15,6 +15,17 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! To hash in process, add the crates `hashlane-engine` and `hashlane-cpu`:
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! let cpu = hashlane_cpu::CpuBackend::new("auto")?;
+//! let engine = hashlane_engine::Engine::start(hashlane_engine::Config::new(vec![Arc::new(cpu)]))?;
+//! let client = hashlane_client::Client::in_process(engine);
+//! # Ok::<_, Box<dyn std::error::Error>>(())
+//! ```
 
 mod chunks;
 mod client;

@@ -8,9 +8,8 @@ use hashlane_core::Algorithm;
 use hashlane_load::{Call, Load, Plan};
 
 use crate::{
+    flags::{EngineArgs, ServerArgs, values},
     output::Usage,
-    setup::{CredentialArgs, EngineArgs},
-    units,
 };
 
 const MAX_CASES: usize = 10_000;
@@ -61,11 +60,11 @@ pub struct Args {
     connections: Option<u16>,
 
     /// For how long each run starts calls
-    #[arg(long, value_name = "TIME", default_value = "300ms", value_parser = units::duration)]
+    #[arg(long, value_name = "TIME", default_value = "300ms", value_parser = values::duration)]
     duration: Duration,
 
     /// The load before each run, which is checked but not measured; 0 for none
-    #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = units::duration_or_zero)]
+    #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = values::duration_or_zero)]
     warmup: Duration,
 
     /// The runs of each case
@@ -73,7 +72,7 @@ pub struct Args {
     repeats: u16,
 
     /// How long a run waits for its last calls, which then count as errors
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = units::duration)]
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = values::duration)]
     timeout: Duration,
 
     /// Do not measure hashing locally
@@ -92,13 +91,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pub compare: Option<PathBuf>,
 
-    /// Load the server at HOST:PORT, https://HOST:PORT or unix:PATH, with the token in
-    /// HASHLANE_TOKEN, instead of starting one
-    #[arg(long, env = "HASHLANE_SERVER", value_name = "ADDR")]
-    pub server: Option<String>,
-
     #[command(flatten)]
-    pub credentials: CredentialArgs,
+    pub server: ServerArgs,
 
     #[command(flatten)]
     pub engine: EngineArgs,
@@ -177,7 +171,7 @@ fn backend(text: &str) -> Result<String, &'static str> {
 }
 
 fn size(text: &str) -> Result<usize, String> {
-    (Some(units::size(text)?).filter(|&size| size <= MAX_SIZE))
+    (Some(values::size(text)?).filter(|&size| size <= MAX_SIZE))
         .ok_or_else(|| "the limit is 4GiB".into())
 }
 

@@ -20,8 +20,9 @@ use tokio::signal::unix::{SignalKind, signal};
 pub use self::args::Args;
 use self::own_server::OwnServer;
 use crate::{
+    input::is_standard_stream,
     output::{self, Usage},
-    progress, setup,
+    progress,
 };
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -50,7 +51,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let written = [
         json.map(|path| files::write(path, &report.to_json())),
         html.map(|path| files::write(path, &present::page(&report, changes.as_ref()))),
-        Some(if json.into_iter().chain(html).any(files::is_standard) {
+        Some(if json.into_iter().chain(html).any(is_standard_stream) {
             print(io::stderr(), changes.iter())
         } else {
             print(io::stdout(), tables.iter().chain(&changes))
@@ -67,17 +68,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn measure(args: &Args, plan: &Plan) -> Result<Report> {
-    setup::raise_file_limit();
+    super::raise_file_limit();
     let own;
-    let target = match args.server.clone().filter(|address| !address.is_empty()) {
-        Some(address) => {
-            args.engine.warn_if_given(&address);
-            Target {
-                address,
-                connection: args.credentials.connection()?,
-                is_own: false,
-            }
-        }
+    let target = match args.server.address() {
+        Some(address) => Target {
+            address: address.into(),
+            connection: args.server.connection()?,
+            is_own: false,
+        },
         None => {
             own = OwnServer::start(&args.engine)?;
             Target {

@@ -12,8 +12,8 @@ use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
 use crate::{
+    flags::EngineArgs,
     output::{Usage, remark},
-    setup::EngineArgs,
 };
 
 /// It listens on loopback and asks for nothing. Other variables, such as limits, apply to it.

@@ -15,10 +15,11 @@ use serde_json::json;
 
 use super::{
     amount, count, explain,
-    flags::{ChunkerArgs, HasherArgs, StoreArgs},
+    flags::{ChunkerArgs, StoreArgs, start_hasher},
     is_standard_stream, refuse_to_overwrite,
 };
 use crate::{
+    flags::HashingArgs,
     input::Input,
     output::{self, Usage, about_file},
     progress,
@@ -56,7 +57,7 @@ pub struct Args {
     chunker: ChunkerArgs,
 
     #[command(flatten)]
-    hasher: HasherArgs,
+    hashing: HashingArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -75,7 +76,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         force: args.force,
         repair: args.repair,
     };
-    let (runtime, hasher) = args.hasher.start()?;
+    let (runtime, hasher) = start_hasher(&args.hashing)?;
     let store = args.store.open(&runtime)?;
     let mut input = Input::open(&args.file).map_err(|error| about_file(&args.file, &error))?;
 

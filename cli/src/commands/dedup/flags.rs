@@ -3,16 +3,12 @@
 use std::{os::unix::ffi::OsStrExt, path::PathBuf};
 
 use anyhow::Result;
-use clap::builder::FalseyValueParser;
 use hashlane_client::Chunker;
 use hashlane_dedup::{Bucket, Credentials, Folder, Hasher, Store};
 use tokio::runtime::Runtime;
 
 use super::explain;
-use crate::{
-    setup::{ClientArgs, Session},
-    units,
-};
+use crate::flags::{HashingArgs, Session, values};
 
 #[derive(clap::Args)]
 pub struct StoreArgs {
@@ -21,7 +17,7 @@ pub struct StoreArgs {
     store: PathBuf,
 
     /// Without AWS keys, ask this machine's metadata service for credentials
-    #[arg(long, env = "HASHLANE_INSTANCE_CREDENTIALS", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "HASHLANE_INSTANCE_CREDENTIALS", value_parser = values::switch)]
     instance_credentials: bool,
 }
 
@@ -49,19 +45,19 @@ impl StoreArgs {
 #[derive(clap::Args)]
 pub struct ChunkerArgs {
     /// fastcdc cuts by content, and fixed at equal distances
-    #[arg(long, default_value = "fastcdc")]
+    #[arg(long, default_value = "fastcdc", value_parser = values::name)]
     chunker: String,
 
     /// The smallest chunk, but for the last [default: a quarter of the average]
-    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
     min_bytes: Option<usize>,
 
     /// The average chunk, or for fixed the size [default: 64KiB]
-    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
     average_bytes: Option<usize>,
 
     /// The largest chunk [default: four times the average]
-    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    #[arg(long, value_name = "SIZE", value_parser = values::size)]
     max_bytes: Option<usize>,
 }
 
@@ -73,21 +69,9 @@ impl ChunkerArgs {
     }
 }
 
-#[derive(clap::Args)]
-pub struct HasherArgs {
-    /// auto, or a name from `hashlane backends`
-    #[arg(long, default_value = "auto")]
-    backend: String,
-
-    #[command(flatten)]
-    client: ClientArgs,
-}
-
-impl HasherArgs {
-    /// The hasher works only while the runtime lives.
-    pub fn start(&self) -> Result<(Runtime, Hasher)> {
-        let Session { client, runtime } = self.client.start(Some(&self.backend))?;
-        let hasher = Hasher::new(client, runtime.handle().clone(), &self.backend);
-        Ok((runtime, hasher))
-    }
+/// The hasher works only while the runtime lives.
+pub fn start_hasher(args: &HashingArgs) -> Result<(Runtime, Hasher)> {
+    let Session { client, runtime } = args.start()?;
+    let hasher = Hasher::new(client, runtime.handle().clone(), &args.backend);
+    Ok((runtime, hasher))
 }

@@ -17,7 +17,10 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use hashlane_dedup::{Error, Index, IndexError};
 
-use crate::output::{Usage, about_file};
+use crate::{
+    input::is_standard_stream,
+    output::{Usage, about_file},
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -50,10 +53,6 @@ fn explain(error: Error) -> anyhow::Error {
         Error::IndexExists(_) => anyhow!("{error}; --force replaces it"),
         _ => error.into(),
     }
-}
-
-fn is_standard_stream(path: &Path) -> bool {
-    path.as_os_str() == "-"
 }
 
 fn read_index(path: &Path) -> Result<Index> {

@@ -13,10 +13,10 @@ use hashlane_dedup::{restore, restore_to_path};
 
 use super::{
     explain,
-    flags::{HasherArgs, StoreArgs},
+    flags::{StoreArgs, start_hasher},
     is_standard_stream, read_index, refuse_to_overwrite,
 };
-use crate::progress;
+use crate::{flags::HashingArgs, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,13 +30,13 @@ pub struct Args {
     store: StoreArgs,
 
     #[command(flatten)]
-    hasher: HasherArgs,
+    hashing: HashingArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     refuse_to_overwrite(&args.index, &args.out)?;
     let index = read_index(&args.index)?;
-    let (runtime, hasher) = args.hasher.start()?;
+    let (runtime, hasher) = start_hasher(&args.hashing)?;
     let store = args.store.open(&runtime)?;
     let bar = progress::bytes("restoring", Some(index.size_bytes()));
     let restored = if is_standard_stream(&args.out) {

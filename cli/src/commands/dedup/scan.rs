@@ -13,10 +13,10 @@ use serde_json::json;
 
 use super::{
     amount, count, explain,
-    flags::{ChunkerArgs, HasherArgs},
+    flags::{ChunkerArgs, start_hasher},
     is_standard_stream,
 };
-use crate::{input::Input, ordered, output, progress};
+use crate::{flags::HashingArgs, input::Input, ordered, output, progress};
 
 /// Small files have too few chunks to fill the lanes alone. Large ones hold a few MiB each.
 const READERS: usize = 16;
@@ -35,12 +35,12 @@ pub struct Args {
     chunker: ChunkerArgs,
 
     #[command(flatten)]
-    hasher: HasherArgs,
+    hashing: HashingArgs,
 }
 
 pub fn run(mut args: Args) -> Result<ExitCode> {
     let chunker = args.chunker.chunker()?;
-    let (_runtime, hasher) = args.hasher.start()?;
+    let (_runtime, hasher) = start_hasher(&args.hashing)?;
     // Two readers of standard input would each get a part.
     let mut has_stdin = false;
     (args.paths).retain(|path| !is_standard_stream(path) || !mem::replace(&mut has_stdin, true));

@@ -11,10 +11,10 @@ use hashlane_dedup::Verification;
 
 use super::{
     count, explain,
-    flags::{HasherArgs, StoreArgs},
+    flags::{StoreArgs, start_hasher},
     read_index,
 };
-use crate::{output, progress};
+use crate::{flags::HashingArgs, output, progress};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,11 +26,11 @@ pub struct Args {
     store: StoreArgs,
 
     #[command(flatten)]
-    hasher: HasherArgs,
+    hashing: HashingArgs,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (runtime, hasher) = args.hasher.start()?;
+    let (runtime, hasher) = start_hasher(&args.hashing)?;
     let store = args.store.open(&runtime)?;
     let mut verification = Verification::default();
     let mut sound = vec![true; args.indexes.len()];

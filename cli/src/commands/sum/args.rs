@@ -10,7 +10,7 @@ use clap::{ArgMatches, Command, FromArgMatches};
 use hashlane_client::Algorithm;
 
 use super::dialect::Dialect;
-use crate::{output::Usage, setup::ClientArgs};
+use crate::{flags::HashingArgs, input::is_standard_stream, output::Usage};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true, infer_long_args = true)]
@@ -24,10 +24,6 @@ pub struct Flags {
     /// whatever each line holds]
     #[arg(short, long)]
     pub algorithm: Option<Algorithm>,
-
-    /// auto, or a name from `hashlane backends`
-    #[arg(long, default_value = "auto")]
-    pub backend: String,
 
     /// Hash the regular files under each folder, sorted by path
     #[arg(short, long, conflicts_with = "check")]
@@ -78,7 +74,7 @@ pub struct Flags {
     pub warn: bool,
 
     #[command(flatten)]
-    pub client: ClientArgs,
+    pub hashing: HashingArgs,
 }
 
 impl Flags {
@@ -91,7 +87,7 @@ impl Flags {
 
     /// Whether somebody is about to type the input.
     pub fn reads_terminal(&self) -> bool {
-        self.paths().iter().any(|path| path.as_os_str() == "-") && io::stdin().is_terminal()
+        self.paths().iter().any(|path| is_standard_stream(path)) && io::stdin().is_terminal()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use bytes::Bytes;
-use hashlane_client::{Algorithm, Client, Digest, Error, ErrorKind, Options};
+use hashlane_client::{Algorithm, Client, Digest, Error, Options};
 
 /// The digests of each file, in the order of its algorithms.
 pub async fn digests(
@@ -21,7 +21,8 @@ pub async fn digests(
     while let Some(&(algorithm, _)) = wanted.first() {
         let chosen: Vec<_> = (wanted.extract_if(.., |(other, _)| *other == algorithm)).collect();
         let items: Vec<_> = (chosen.iter().map(|&(_, file)| files[file].1.clone())).collect();
-        let digests = hash_all(client, &Options::new(algorithm).on(backend), &items).await?;
+        let options = Options::new(algorithm).on(backend);
+        let digests = client.hash_batch(&options, items).await?.digests;
         for ((_, file), digest) in chosen.into_iter().zip(digests) {
             found[file].push((algorithm, digest));
         }
@@ -31,28 +32,4 @@ pub async fn digests(
         own.into_iter().map(|(_, digest)| digest).collect()
     });
     Ok(in_order.collect())
-}
-
-/// A server may allow fewer items in a batch, so a refused one is sent again in halves.
-async fn hash_all(
-    client: &Client,
-    options: &Options,
-    items: &[Bytes],
-) -> Result<Vec<Digest>, Error> {
-    let (mut digests, mut most) = (Vec::with_capacity(items.len()), items.len());
-    let mut rest = items;
-    while !rest.is_empty() {
-        let (part, later) = rest.split_at(most.min(rest.len()));
-        match client.hash_batch(options, part.to_vec()).await {
-            Ok(hashed) => {
-                digests.extend(hashed.digests);
-                rest = later;
-            }
-            Err(error) if error.kind() == ErrorKind::Exhausted && part.len() > 1 => {
-                most = part.len() / 2;
-            }
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(digests)
 }

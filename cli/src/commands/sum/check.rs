@@ -18,7 +18,7 @@ use super::{
     list::{self, Note},
     printer::{Printer, cause},
 };
-use crate::output;
+use crate::{input::is_standard_stream, output};
 
 /// Returns whether every list passed.
 pub fn run(flags: &Flags) -> Result<bool> {
@@ -107,8 +107,7 @@ impl Report<String, Note> for Check<'_> {
     fn note(&mut self, out: &mut Printer, note: Note) -> io::Result<()> {
         match note {
             Note::Begin(path) => {
-                let is_stdin = path.as_os_str() == "-";
-                self.list = if is_stdin {
+                self.list = if is_standard_stream(&path) {
                     "standard input".into()
                 } else {
                     path

@@ -8,9 +8,9 @@ use hashlane_client::{Algorithm, Digest, Options};
 
 use super::{args::Flags, batch, meter::Meter, printer::Printer};
 use crate::{
+    flags::Session,
     input::{FileResult, Input, READ_BYTES, hash_each_way},
     ordered::{self, Desk, Ticket},
-    setup::Session,
 };
 
 /// Below the usual limit of 1,024 open files.
@@ -66,13 +66,13 @@ pub fn run<T: Send + 'static, N: Send + 'static>(
     steps: impl Iterator<Item = Step<T, N>> + Send + 'static,
     report: &mut impl Report<T, N>,
 ) -> Result<()> {
-    let session = flags.client.start(Some(&flags.backend))?;
+    let session = flags.hashing.start()?;
     let readers = readers(&session)?;
     let meter = Arc::new(Meter::new(flags));
     let mut out = Printer::new(meter.clone(), flags.json);
     let hasher = Arc::new(Hasher {
         session,
-        backend: flags.backend.clone(),
+        backend: flags.hashing.backend.clone(),
         meter,
         // Whoever types a list waits for each answer.
         batch_files: if flags.reads_terminal() {

@@ -1,11 +1,10 @@
-//! Reads a checksum list: its encoding, line endings, comments and PGP wrapper.
+//! Reads a checksum list: its line endings, comments and PGP wrapper.
 
 use std::{
     ffi::OsString,
-    fs::File,
-    io::{self, BufRead, BufReader, Cursor, Read},
+    io::{self, BufRead, BufReader, Read},
     os::unix::ffi::OsStringExt,
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use super::{
@@ -13,12 +12,13 @@ use super::{
     hasher::{Job, Step},
     line::{Claim, Parser},
 };
+use crate::{input::is_standard_stream, text};
 
 /// Far above any path, yet a disk image given by mistake does not fill the memory.
 const MAX_LINE_BYTES: u64 = 1 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-type Text = Box<dyn BufRead + Send>;
+type Text = BufReader<Box<dyn Read + Send>>;
 
 /// What a list holds besides files. Each list starts with `Begin`, and stops with `End`.
 pub enum Note {
@@ -85,7 +85,7 @@ impl List {
     fn next_line(&mut self) -> io::Result<Option<Vec<u8>>> {
         let text = match &mut self.text {
             Some(text) => text,
-            unopened => unopened.insert(open(&self.path)?),
+            unopened => unopened.insert(BufReader::new(text::open(&self.path)?)),
         };
         let mut line = Vec::new();
         let length = (text.by_ref().take(MAX_LINE_BYTES)).read_until(b'\n', &mut line)?;
@@ -118,7 +118,7 @@ impl List {
             return None;
         }
         // Standard input cannot be both the list and a file in it.
-        let is_list = |claim: &Claim| claim.name == b"-" && self.path.as_os_str() == "-";
+        let is_list = |claim: &Claim| claim.name == b"-" && is_standard_stream(&self.path);
         match self.parser.parse(line).filter(|claim| !is_list(claim)) {
             Some(claim) => Some(Step::Hash(self.job(claim, before_return.is_some()))),
             None if matches!(self.part, Part::Headers | Part::Signature) => None,
@@ -150,26 +150,4 @@ impl List {
             extra: claim.hex,
         }
     }
-}
-
-/// UTF-16, which Windows PowerShell writes, becomes UTF-8. Anything else stays as it is.
-fn open(path: &Path) -> io::Result<Text> {
-    let mut source: Box<dyn Read + Send> = if path.as_os_str() == "-" {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path)?)
-    };
-    let mut start = Vec::new();
-    source.by_ref().take(2).read_to_end(&mut start)?;
-    let unit: fn([u8; 2]) -> u16 = match start[..] {
-        [0xff, 0xfe] => u16::from_le_bytes,
-        [0xfe, 0xff] => u16::from_be_bytes,
-        // A terminal would wait again after its end.
-        [] | [_] => return Ok(Box::new(Cursor::new(start))),
-        _ => return Ok(Box::new(BufReader::new(Cursor::new(start).chain(source)))),
-    };
-    let mut bytes = Vec::new();
-    source.read_to_end(&mut bytes)?;
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    Ok(Box::new(Cursor::new(String::from_utf16_lossy(&units))))
 }

@@ -13,6 +13,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::input::is_standard_stream;
+
 pub enum Found {
     /// An argument that is not a folder.
     Named(PathBuf),
@@ -83,7 +85,7 @@ impl Iterator for Walk {
         loop {
             match self.pending.pop()? {
                 Pending::Found(found) => return Some(found),
-                Pending::Argument(path) if path.as_os_str() == "-" || !path.is_dir() => {
+                Pending::Argument(path) if is_standard_stream(&path) || !path.is_dir() => {
                     return Some(Found::Named(path));
                 }
                 Pending::Argument(folder) | Pending::Folder(folder) => {

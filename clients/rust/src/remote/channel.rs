@@ -66,7 +66,7 @@ fn bearer(token: &str) -> Result<AsciiMetadataValue, Error> {
 }
 
 fn endpoint(address: &str, connection: &Connection) -> Result<Endpoint, Error> {
-    let has_tls_files = connection.ca.is_some() || connection.certificate_and_key.is_some();
+    let has_tls_files = connection.tls_ca.is_some() || connection.tls_client_cert_and_key.is_some();
     let malformed = || {
         let address = Quoted(address);
         invalid(format!(
@@ -89,16 +89,16 @@ fn endpoint(address: &str, connection: &Connection) -> Result<Endpoint, Error> {
 }
 
 fn tls(connection: &Connection) -> ClientTlsConfig {
-    let tls = match &connection.ca {
+    let tls = match &connection.tls_ca {
         Some(pem) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)),
         None => ClientTlsConfig::new().with_native_roots(),
     };
-    match &connection.certificate_and_key {
+    match &connection.tls_client_cert_and_key {
         Some((certificate, key)) => tls.identity(Identity::from_pem(certificate, key)),
         None => tls,
     }
 }
 
 fn invalid(message: String) -> Error {
-    Error::new(ErrorKind::Invalid, message)
+    Error::new(ErrorKind::InvalidArgument, message)
 }

@@ -1,5 +1,6 @@
 //! The calls, over gRPC.
 
+mod batch;
 mod call;
 pub(crate) mod channel;
 mod chunks;
@@ -7,9 +8,12 @@ mod convert;
 mod retry;
 mod upload;
 
+use std::sync::Arc;
+
 use bytes::Bytes;
-use hashlane_engine::{BackendStatus, Hashed, HashedBatch};
+use hashlane_engine::{BackendStatus, Hashed};
 use hashlane_proto::v1::*;
+use parking_lot::Mutex;
 
 use self::retry::Retries;
 pub(crate) use self::{chunks::RemoteChunks, upload::RemoteUpload};
@@ -22,6 +26,8 @@ const MESSAGE_BYTES: usize = 256 * 1024;
 pub(crate) struct Remote {
     stub: channel::Stub,
     retries: Retries,
+    /// What the server last said.
+    limits: Arc<Mutex<Option<Limits>>>,
     /// The one that drives the connection.
     runtime: tokio::runtime::Handle,
 }
@@ -31,6 +37,7 @@ impl Remote {
         Ok(Self {
             stub: channel::stub(channel::connect(address, connection).await?),
             retries: Retries::new(connection.retries),
+            limits: Arc::default(),
             runtime: tokio::runtime::Handle::current(),
         })
     }
@@ -54,28 +61,15 @@ impl Remote {
         })
     }
 
-    pub async fn hash_batch(
-        &self,
-        options: &Options,
-        items: Vec<Bytes>,
-    ) -> Result<HashedBatch, Error> {
-        let request = HashBatchRequest {
-            algorithm: options.algorithm.to_string(),
-            backend: options.backend.clone(),
-            items,
-        };
-        let attempt = || async { self.stub.clone().hash_batch(request.clone()).await };
-        let reply = self.retries.run(attempt).await?;
-        let digests = reply.digests.iter().map(|digest| convert::digest(digest));
-        Ok(HashedBatch {
-            digests: digests.collect::<Result<_, _>>()?,
-            receipt: convert::receipt!(reply),
-        })
+    pub async fn backends(&self) -> Result<Vec<BackendStatus>, Error> {
+        let backends = self.describe().await?.backends;
+        Ok(backends.into_iter().map(convert::backend).collect())
     }
 
-    pub async fn backends(&self) -> Result<Vec<BackendStatus>, Error> {
+    async fn describe(&self) -> Result<DescribeResponse, Error> {
         let attempt = || async { self.stub.clone().describe(DescribeRequest {}).await };
-        let backends = self.retries.run(attempt).await?.backends;
-        Ok(backends.into_iter().map(convert::backend).collect())
+        let reply = self.retries.run(attempt).await?;
+        *self.limits.lock() = reply.limits;
+        Ok(reply)
     }
 }

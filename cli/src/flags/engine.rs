@@ -1,29 +1,16 @@
-//! From flags to backends, an engine or a client.
+//! From flags to backends and an engine.
 
-use std::{
-    env,
-    ffi::OsString,
-    fs,
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{ffi::OsString, num::NonZeroUsize, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::FalseyValueParser;
-use hashlane_client::{Client, Connection};
+use clap::{ArgMatches, Args, Command, parser::ValueSource};
 use hashlane_core::Backend;
 use hashlane_cpu::{CpuBackend, KernelError};
-use hashlane_engine::{AUTO, Config, Engine, MissingBackend};
+use hashlane_engine::{AUTO, Config, MissingBackend};
 use hashlane_plugin::PluginBackend;
-use rustix::process::{Resource, getrlimit, setrlimit};
-use tokio::runtime::Runtime;
 
-use crate::{
-    output::{Usage, about_file, remark},
-    units,
-};
+use super::values;
+use crate::output::{Usage, remark};
 
 /// No plugin may take these, whether or not this build has the backend.
 const RESERVED_NAMES: [&str; 4] = [AUTO, CpuBackend::NAME, "fpga", "hls"];
@@ -49,7 +36,7 @@ pub struct EngineArgs {
     plugin: Vec<OsString>,
 
     /// How long a device may go without finishing a job, before it counts as hung
-    #[arg(long, env = "HASHLANE_WATCHDOG", value_name = "TIME", default_value = "5s", value_parser = units::duration)]
+    #[arg(long, env = "HASHLANE_WATCHDOG", value_name = "TIME", default_value = "5s", value_parser = values::duration)]
     watchdog: Duration,
 
     /// The backends that auto tries, in order [default: those that are not simulated, cpu first]
@@ -62,11 +49,11 @@ pub struct EngineArgs {
     route: Vec<String>,
 
     /// Recompute each job of the other backends on the CPU, before it counts
-    #[arg(long, env = "HASHLANE_CROSS_CHECK", value_parser = FalseyValueParser::new())]
+    #[arg(long, env = "HASHLANE_CROSS_CHECK", value_parser = values::switch)]
     cross_check: bool,
 
     /// The pause before a quarantined backend is retested; it doubles while the retests fail
-    #[arg(long, env = "HASHLANE_RETEST_INTERVAL", value_name = "TIME", default_value = "1s", value_parser = units::duration)]
+    #[arg(long, env = "HASHLANE_RETEST_INTERVAL", value_name = "TIME", default_value = "1s", value_parser = values::duration)]
     retest_interval: Duration,
 }
 
@@ -76,17 +63,22 @@ impl EngineArgs {
         self.config_for(None)
     }
 
-    /// They apply to an engine that the command starts, and a user may not know that it starts none.
-    pub fn warn_if_given(&self, server: &str) {
-        let is_given = self.workers.is_some()
-            || self.kernel != "auto"
-            || !self.plugin.is_empty()
-            || !self.route.is_empty()
-            || self.cross_check;
-        if is_given {
-            remark(format_args!(
-                "warning: flags such as --kernel and --plugin do not reach the server at {server}"
-            ));
+    /// A server has an engine of its own. Variables pass in silence: they may be meant for it.
+    pub fn warn_if_unused(mut matches: &ArgMatches) {
+        while let Some((_, inner)) = matches.subcommand() {
+            matches = inner;
+        }
+        let server = matches.try_get_one::<String>("server").ok().flatten();
+        let Some(server) = server.filter(|address| !address.is_empty()) else {
+            return;
+        };
+        for flag in Self::augment_args(Command::new("")).get_arguments() {
+            if matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine) {
+                let name = flag.get_long().unwrap_or_default();
+                remark(format_args!(
+                    "warning: --{name} does not reach the server at {server}"
+                ));
+            }
         }
     }
 
@@ -109,7 +101,7 @@ impl EngineArgs {
     }
 
     /// If all requests will name `backend`, the models start only if that could reach them.
-    fn config_for(&self, backend: Option<&str>) -> Result<Config> {
+    pub(super) fn config_for(&self, backend: Option<&str>) -> Result<Config> {
         let cpu = CpuBackend::new(&self.kernel).map_err(|error| match error {
             KernelError::Unknown(_) => anyhow::Error::from(Usage(error.to_string())),
             _ => error.into(),
@@ -161,101 +153,4 @@ impl EngineArgs {
         ensure!(!is_taken, "another plugin already has the name {name}");
         Ok(plugin)
     }
-}
-
-#[derive(clap::Args)]
-pub struct ClientArgs {
-    /// Use the server at HOST:PORT, https://HOST:PORT or unix:PATH, with the token in HASHLANE_TOKEN,
-    /// instead of hashing in this process
-    #[arg(long, env = "HASHLANE_SERVER", value_name = "ADDR")]
-    server: Option<String>,
-
-    /// How often to try again, without progress, when the server is lost or busy
-    #[arg(long, env = "HASHLANE_RETRIES", value_name = "N", default_value_t = Connection::default().retries)]
-    retries: u32,
-
-    #[command(flatten)]
-    credentials: CredentialArgs,
-
-    #[command(flatten)]
-    engine: EngineArgs,
-}
-
-#[derive(clap::Args)]
-pub struct CredentialArgs {
-    /// Use TLS, and trust these PEM authorities instead of the system's
-    #[arg(long, env = "HASHLANE_TLS_CA", value_name = "FILE")]
-    tls_ca: Option<PathBuf>,
-
-    /// Use TLS, and show this PEM certificate
-    #[arg(
-        long,
-        env = "HASHLANE_TLS_CLIENT_CERT",
-        value_name = "FILE",
-        requires = "tls_client_key"
-    )]
-    tls_client_cert: Option<PathBuf>,
-
-    /// The client certificate's PEM key
-    #[arg(
-        long,
-        env = "HASHLANE_TLS_CLIENT_KEY",
-        value_name = "FILE",
-        requires = "tls_client_cert"
-    )]
-    tls_client_key: Option<PathBuf>,
-}
-
-/// A client, and the runtime that drives it.
-pub struct Session {
-    pub client: Client,
-    pub runtime: Runtime,
-}
-
-impl CredentialArgs {
-    pub fn connection(&self) -> Result<Connection> {
-        let read = |path: &Option<PathBuf>| {
-            let read = |path| fs::read(path).map_err(|error| about_file(path, &error));
-            path.as_deref().map(read).transpose()
-        };
-        let mut connection = Connection::default();
-        // There is no flag for it, since other users can read a command line.
-        connection.token = env::var("HASHLANE_TOKEN")
-            .ok()
-            .filter(|token| !token.is_empty());
-        connection.ca = read(&self.tls_ca)?;
-        connection.certificate_and_key =
-            read(&self.tls_client_cert)?.zip(read(&self.tls_client_key)?);
-        Ok(connection)
-    }
-}
-
-impl ClientArgs {
-    /// `backend` is the one that the command will ask for, if it has one.
-    pub fn start(&self, backend: Option<&str>) -> Result<Session> {
-        let runtime = Runtime::new()?;
-        let client = match self.server.as_deref().filter(|address| !address.is_empty()) {
-            Some(address) => {
-                let mut connection = self.credentials.connection()?;
-                connection.retries = self.retries;
-                runtime.block_on(Client::connect_with(address, &connection))?
-            }
-            None => {
-                let mut config = self.engine.config_for(backend)?;
-                config.observer = Arc::new(|name, cause| match cause {
-                    Some(cause) => remark(format_args!("backend {name} is quarantined: {cause}")),
-                    None => remark(format_args!("backend {name} is back in use")),
-                });
-                Client::in_process(Engine::start(config)?)
-            }
-        };
-        Ok(Session { client, runtime })
-    }
-}
-
-/// The usual soft limit of 1,024 files is too few for as many connections.
-pub fn raise_file_limit() {
-    let mut limit = getrlimit(Resource::Nofile);
-    limit.current = limit.maximum;
-    let _ = setrlimit(Resource::Nofile, limit);
 }

@@ -1,6 +1,7 @@
-//! Sizes, durations and addresses as people write them.
+//! Sizes, durations, addresses, names and switches as people write them.
 
 use std::{
+    convert::Infallible,
     net::{SocketAddr, ToSocketAddrs},
     time::Duration,
 };
@@ -30,7 +31,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 
 pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
     let (count, unit) = split(text);
-    let unit = match unit {
+    let unit = match unit.to_ascii_lowercase().as_str() {
         "ms" => Some(1e-3),
         "" | "s" => Some(1.0),
         "m" => Some(60.0),
@@ -44,8 +45,22 @@ pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
 
 /// Of a name's addresses, an IPv4 one is preferred.
 pub fn socket_address(text: &str) -> Result<SocketAddr, String> {
-    let found = (text.to_socket_addrs()).map_err(|error| format!("{error}; expected HOST:PORT"))?;
+    let found =
+        (text.trim().to_socket_addrs()).map_err(|error| format!("{error}; expected HOST:PORT"))?;
     (found.min_by_key(SocketAddr::is_ipv6)).ok_or_else(|| "the host has no address".into())
+}
+
+pub fn name(text: &str) -> Result<String, Infallible> {
+    Ok(text.trim().to_lowercase())
+}
+
+/// The variable of a flag that takes no value. A misspelt word must not count as either.
+pub fn switch(text: &str) -> Result<bool, &'static str> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "1" | "true" | "yes" | "on" => Ok(true),
+        "0" | "false" | "no" | "off" | "" => Ok(false),
+        _ => Err("expected true or false"),
+    }
 }
 
 fn split(text: &str) -> (&str, &str) {

@@ -1,0 +1,126 @@
+//! From flags to a client, of a server or of an engine in this process.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use hashlane_client::{Client, Connection};
+use hashlane_engine::Engine;
+use tokio::runtime::Runtime;
+
+use super::{EngineArgs, values};
+use crate::{output::remark, text};
+
+const MAX_PEM_MIB: u64 = 16;
+
+/// A client, and the runtime that drives it.
+pub struct Session {
+    pub client: Client,
+    pub runtime: Runtime,
+}
+
+#[derive(clap::Args)]
+pub struct HashingArgs {
+    /// auto, or a name from `hashlane backends`
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::name)]
+    pub backend: String,
+
+    #[command(flatten)]
+    client: ClientArgs,
+}
+
+impl HashingArgs {
+    pub fn start(&self) -> Result<Session> {
+        self.client.start(Some(&self.backend))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ClientArgs {
+    #[command(flatten)]
+    server: ServerArgs,
+
+    /// How often to try again, without progress, when the server is lost or busy
+    #[arg(long, env = "HASHLANE_RETRIES", value_name = "N", default_value_t = Connection::default().retries)]
+    retries: u32,
+
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+impl ClientArgs {
+    /// `backend` is the one that the command will ask for, if it has one.
+    pub fn start(&self, backend: Option<&str>) -> Result<Session> {
+        let runtime = Runtime::new()?;
+        let client = match self.server.address() {
+            Some(address) => {
+                let mut connection = self.server.connection()?;
+                connection.retries = self.retries;
+                runtime.block_on(Client::connect_with(address, &connection))?
+            }
+            None => {
+                let mut config = self.engine.config_for(backend)?;
+                config.observer = Arc::new(|name, cause| match cause {
+                    Some(cause) => remark(format_args!("backend {name} is quarantined: {cause}")),
+                    None => remark(format_args!("backend {name} is back in use")),
+                });
+                Client::in_process(Engine::start(config)?)
+            }
+        };
+        Ok(Session { client, runtime })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Server")]
+pub struct ServerArgs {
+    /// Use the server at HOST:PORT, https://HOST:PORT or unix:PATH, with the token in HASHLANE_TOKEN,
+    /// instead of an engine of this command's own
+    #[arg(long, env = "HASHLANE_SERVER", value_name = "ADDR")]
+    server: Option<String>,
+
+    /// Use TLS, and trust these PEM authorities instead of the system's
+    #[arg(long, env = "HASHLANE_TLS_CA", value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+
+    /// Use TLS, and show this PEM certificate
+    #[arg(
+        long,
+        env = "HASHLANE_TLS_CLIENT_CERT",
+        value_name = "FILE",
+        requires = "tls_client_key"
+    )]
+    tls_client_cert: Option<PathBuf>,
+
+    /// The client certificate's PEM key
+    #[arg(
+        long,
+        env = "HASHLANE_TLS_CLIENT_KEY",
+        value_name = "FILE",
+        requires = "tls_client_cert"
+    )]
+    tls_client_key: Option<PathBuf>,
+}
+
+impl ServerArgs {
+    pub fn address(&self) -> Option<&str> {
+        self.server.as_deref().filter(|address| !address.is_empty())
+    }
+
+    pub fn connection(&self) -> Result<Connection> {
+        let read_pem = |path: &Path| text::read(path, MAX_PEM_MIB);
+        let read = |path: &Option<PathBuf>| path.as_deref().map(read_pem).transpose();
+        let mut connection = Connection::default();
+        // There is no flag for it, since other users can read a command line.
+        connection.token = env::var("HASHLANE_TOKEN")
+            .ok()
+            .filter(|token| !token.is_empty());
+        connection.tls_ca = read(&self.tls_ca)?;
+        connection.tls_client_cert_and_key =
+            read(&self.tls_client_cert)?.zip(read(&self.tls_client_key)?);
+        Ok(connection)
+    }
+}
