@@ -64,7 +64,7 @@ def test_bad_settings_are_refused_before_connecting(server):
     for address, settings, phrase in (
         ("127.0.0.1", {}, "HOST:PORT"),
         (f"ftp://{server.address}", {}, "HOST:PORT"),
-        (server.address, {"tls_ca": __file__}, "would not use TLS"),
+        (f"http://{server.address}", {"tls_ca": __file__}, "would not use TLS"),
         (f"https://{server.address}", {"tls_client_key": __file__}, "both"),
         (server.address, {"token": "two\nlines"}, "one line"),
     ):

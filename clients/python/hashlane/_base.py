@@ -40,9 +40,12 @@ class BaseClient:
         """Connects on first use, to `HOST:PORT`, `https://HOST:PORT` or `unix:PATH`.
 
         The address defaults to HASHLANE_SERVER, the token to HASHLANE_TOKEN, and the PEM files to
-        HASHLANE_TLS_CA, HASHLANE_TLS_CLIENT_CERT and HASHLANE_TLS_CLIENT_KEY. `timeout` is the
-        seconds for each call, with its retries. `retries` counts attempts without progress. A
-        server is pinged after `keepalive` silent seconds, and has as long again to answer.
+        HASHLANE_TLS_CA, HASHLANE_TLS_CLIENT_CERT and HASHLANE_TLS_CLIENT_KEY. Any of them
+        turns TLS on, unless the address starts with `http://`.
+
+        `timeout` is the seconds for each call, with its retries. `retries` counts attempts without
+        progress. A server is pinged after `keepalive` silent seconds, and has as long again to
+        answer.
         """
         self.address = address or os.environ.get("HASHLANE_SERVER") or DEFAULT_ADDRESS
         self._timeout = timeout

@@ -12,6 +12,7 @@ from ._sources import StrPath
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 _TCP = re.compile(r"(?:(https?)://)?((?:[\w.-]+|\[[\w:.%]+\]):\d+)/?")
+_TLS_VARIABLES = ("HASHLANE_TLS_CA", "HASHLANE_TLS_CLIENT_CERT", "HASHLANE_TLS_CLIENT_KEY")
 
 
 def open_channel(
@@ -24,8 +25,10 @@ def open_channel(
         options.append(("grpc.default_authority", "localhost"))
     elif found := _TCP.fullmatch(address):
         target = f"dns:///{found[2]}"
-        if found[1] == "https":
-            return grpc.secure_channel(target, _credentials(ca, cert, key), options)
+        given = zip((ca, cert, key), _TLS_VARIABLES, strict=True)
+        files = [path or os.environ.get(variable) for path, variable in given]
+        if found[1] == "https" or (not found[1] and any(files)):
+            return grpc.secure_channel(target, _credentials(files), options)
     else:
         raise ValueError(f"bad address {address!r}; use HOST:PORT, https://HOST:PORT or unix:PATH")
     if ca or cert or key:
@@ -40,17 +43,11 @@ def authorization(token: str | None) -> tuple[tuple[str, str], ...]:
     return (("authorization", f"Bearer {token}"),) if token else ()
 
 
-def _credentials(
-    ca: StrPath | None, cert: StrPath | None, key: StrPath | None
-) -> grpc.ChannelCredentials:
-    def read(path: StrPath | None, variable: str) -> bytes | None:
-        path = path or os.environ.get(variable)
-        return _as_utf8(Path(path).read_bytes()) if path else None
-
-    chain, secret = read(cert, "HASHLANE_TLS_CLIENT_CERT"), read(key, "HASHLANE_TLS_CLIENT_KEY")
-    if bool(chain) != bool(secret):
+def _credentials(files: list[StrPath | None]) -> grpc.ChannelCredentials:
+    ca, chain, key = (_as_utf8(Path(path).read_bytes()) if path else None for path in files)
+    if bool(chain) != bool(key):
         raise ValueError("give both tls_client_cert and tls_client_key, or neither")
-    return grpc.ssl_channel_credentials(read(ca, "HASHLANE_TLS_CA"), secret, chain)
+    return grpc.ssl_channel_credentials(ca, key, chain)
 
 
 def _as_utf8(pem: bytes) -> bytes:

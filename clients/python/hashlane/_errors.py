@@ -51,8 +51,8 @@ _ADVICE: dict[type[Error], str] = {
     Unsupported: "",
     LimitExceeded: "Make fewer calls at once, or raise the limit; describe() lists the limits.",
     Unavailable: (
-        "Check that `hashlane serve` runs at {address}, that its backend is up, and that the "
-        "address starts with https:// only if the server uses TLS."
+        "Check that `hashlane serve` runs at {address}, that its backend is up, and that it "
+        "uses TLS if and only if this client has https:// or a TLS file."
     ),
     DeadlineExceeded: "Raise timeout=, or the server's --idle-timeout if that is what passed.",
     Unauthenticated: "Pass token= or set HASHLANE_TOKEN, to a line of the server's token file.",
