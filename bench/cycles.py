@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from kernels import LONG, ours
-from measure import Speed, openssl, output
+from measure import Speed, on_one_core, openssl, output
 from served import BUILD
 
 # Cycles for one block and for a message of 1,024 bytes, on a Xeon X5670.
@@ -15,9 +15,10 @@ PAPER = [
     ("SHA-512, compact C", 128, 2473, 20928),
     ("SHA-512, OpenSSL 1.0.0a", 128, 1483, 13392),
 ]
+# The four share a core, so four of OpenSSL's wall seconds match one of our CPU seconds.
 TODAY: list[tuple[str, int, Callable[[int], Speed]]] = [
-    ("SHA-256, OpenSSL", 64, partial(openssl, algorithm="sha256")),
-    ("SHA-512, OpenSSL", 128, partial(openssl, algorithm="sha512")),
+    ("SHA-256, OpenSSL", 64, partial(openssl, algorithm="sha256", seconds=4)),
+    ("SHA-512, OpenSSL", 128, partial(openssl, algorithm="sha512", seconds=4)),
     ("SHA-512, hashlane, one stream", 128, partial(ours, "auto", at_once=1, algorithm="sha512")),
     ("SHA-512, hashlane, full lanes", 128, partial(ours, "auto", at_once=16, algorithm="sha512")),
 ]
@@ -37,18 +38,20 @@ def row(title: str, block_bytes: int, block_cycles: float, measured: list[float 
     print(f"| {' | '.join(cells)} |")
 
 
+def fastest(size: int) -> list[float]:
+    """The paper had its core to itself, and the fastest run comes closest to that."""
+    rounds = [on_one_core(*(speed(size) for *_, speed in TODAY)) for _ in range(3)]
+    return [max(speeds) for speeds in zip(*rounds, strict=True)]
+
+
 def run() -> None:
     hertz = statistics.median(float(output(BUILD / "hashlane-bench", "clock")) for _ in range(5))
     print("| Code | Cycles a block | A byte | 1 KiB, model | Measured | 64 B, model | Measured |")
     print("|---|---|---|---|---|---|---|")
     for title, block_bytes, block_cycles, kib_cycles in PAPER:
         row(f"2010: {title}", block_bytes, block_cycles, [kib_cycles, None])
-    for title, block_bytes, speed in TODAY:
-        # The paper had its core to itself, and the fastest run comes closest to that.
-        rounds = [[speed(size)() for size in [LONG, *SIZES]] for _ in range(3)]
-        fastest = map(max, zip(*rounds, strict=True))
-        long, *short = (
-            size * hertz / (mb * 1e6) for size, mb in zip([LONG, *SIZES], fastest, strict=True)
-        )
+    sizes = [LONG, *SIZES]
+    for (title, block_bytes, _), *speeds in zip(TODAY, *map(fastest, sizes), strict=True):
+        long, *short = (size * hertz / (mb * 1e6) for size, mb in zip(sizes, speeds, strict=True))
         row(f"Today: {title}", block_bytes, long / blocks(LONG, block_bytes), [*short])
     print(f"\nToday's clock ran at {hertz / 1e9:.2f} GHz.")

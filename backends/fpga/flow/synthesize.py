@@ -65,17 +65,17 @@ class Run:
         placed = [
             netlist.place_and_route(n + 1, self.variant.nextpnr_flags) for n in range(self.seeds)
         ]
-        mhz, cycles = statistics.median(p.mhz for p in placed), simulation.cycles_per_block()
-        return {
-            "cycles_per_block": cycles,
+        figures = {
+            "cycles_per_block": simulation.cycles_per_block(),
             "cycles_per_short_message": simulation.cycles_per_short_message(),
             "lut4": placed[0].lut4,
             "flip_flops": placed[0].flip_flops,
             "mhz_by_seed": [each.mhz for each in placed],
-            "mhz": mhz,
-            "mbit_per_second": round(8 * self.variant.block_bytes * mhz / cycles),
+            "mhz": statistics.median(each.mhz for each in placed),
             **({} if self.bus else {"gate_depth": gate_depth(folder, design)}),
-        } | identity
+        }
+        megabits = tables.Row(self.variant, self.interface, figures).megabits()
+        return figures | identity | {"mbit_per_second": round(megabits)}
 
 
 RUNS = [Run(variant, bus) for variant in VARIANTS.values() for bus in variant.measured_buses]
