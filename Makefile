@@ -4,33 +4,36 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/venv/bin:$(PATH)
 export PYTHONPATH := $(CURDIR)/scripts:$(CURDIR)/clients/python
 export HASHLANE_REQUIRE_SIMULATORS := 1
 BUILD := $(or $(CARGO_TARGET_DIR),target)/release
+RELEASED := tests/fixtures/released
+# Two test files at a time, and each file's tests in order.
+PYTEST := pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo build example-plugin test lint test-full test-emulated bench hls synth waveform
-.PHONY: test-install python-messages
+.PHONY: test-install python-messages freeze
 .NOTPARALLEL:
 
 demo: build
+	@scripts/need python3
 	@python3 scripts/demo.py
 
 build:
-	@scripts/need verilator
+	@scripts/need rust verilator
 	cargo build --release --locked
 
 example-plugin:
-	@scripts/need libcrypto
+	@scripts/need compiler libcrypto
 	@mkdir -p $(BUILD)
 	$(CC) -O2 -Wall -Wextra -Werror -shared -fPIC -Ibackends/plugin/include \
 		backends/plugin/example/openssl.c -o $(BUILD)/libhashlane_openssl.so -lcrypto
 
 test: lint build example-plugin
 	@scripts/need curl openssl casync grpcurl promtool polyphony synthesis
-	@scripts/need haproxy kustomize
-	@scripts/need openssl4 softhsm ssh-keygen
+	@scripts/need haproxy kustomize openssl4 softhsm ssh-keygen shasum
 	cargo test --release --locked
-	pytest -m 'not full'
+	$(PYTEST) -m 'not full'
 
 lint:
-	@scripts/need python rust-linters buf verilator
+	@scripts/need python rust rust-linters buf verilator
 	cargo fmt --check
 	cargo clippy --release --locked --all-targets -- -D warnings
 	ruff format --check
@@ -38,11 +41,12 @@ lint:
 	mypy
 	python3 backends/fpga/flow/lint.py
 	buf lint proto
+	buf breaking proto --against $(RELEASED)/schema.binpb
 	buf format --diff --exit-code proto
 
 test-full: test test-emulated
 	@scripts/need seaweedfs chromium
-	pytest -m full
+	$(PYTEST) -m full
 
 test-emulated:
 	@scripts/need emulators
@@ -51,12 +55,20 @@ test-emulated:
 
 # Installs the last commit in four ways. test-full runs it among the tests marked full.
 test-install:
-	@scripts/need python verilator
+	@scripts/need python rust verilator
 	pytest tests/test_install.py
 
 python-messages:
 	@scripts/need python
 	python3 scripts/python_messages.py
+
+# Adds new names to those that must keep working. It never takes one away.
+freeze: build
+	@scripts/need python buf
+	buf breaking proto --against $(RELEASED)/schema.binpb
+	buf build proto --exclude-source-info --output $(RELEASED)/schema.binpb
+	python3 scripts/interface.py > $(BUILD)/interface.txt
+	LC_ALL=C sort -u -o $(RELEASED)/interface.txt $(RELEASED)/interface.txt $(BUILD)/interface.txt
 
 # make bench SECTIONS="kernels files" ROUNDS=9; RECORD=1 puts the figures in the docs.
 bench: build

@@ -18,7 +18,7 @@ from support.plugins import EXAMPLE
 from support.tools import eventually, hashlane
 from support.wire import KIB, MIB
 
-STORED = ROOT / "tests/fixtures/bench-v1.json"
+STORED = ROOT / "tests/fixtures/released/bench-v1.json"
 METHODS = {
     ("unary", 100): "Hash",
     ("auto", 100): "Hash",

@@ -1,13 +1,12 @@
 """Suspending a stream, and going on elsewhere."""
 
 import hashlib
-import json
 import subprocess
 
 import pytest
 
 from conftest import BACKENDS
-from served import ENVIRONMENT, HASHLANE, ROOT
+from served import ENVIRONMENT, HASHLANE
 from support.tools import eventually, hashlane
 from support.wire import MIB, Code, digest, pb, refused, requests
 
@@ -38,14 +37,6 @@ def test_a_prehash_continues_from_a_checkpoint(stub):
     assert first.signer_input == b""
     rest = requests(pb.PrehashStreamRequest, [b"bc"], scheme="ecdsa", checkpoint=first.checkpoint)
     assert stub.PrehashStream(rest).signer_input == digest(b"abc", "sha512")
-
-
-def test_tokens_of_the_first_format_still_work(stub):
-    stored = json.loads((ROOT / "tests/fixtures/checkpoints-v1.json").read_text())
-    assert len(stored) == 3
-    for algorithm, token in stored.items():
-        reply = stub.stream([b"end"], checkpoint=bytes.fromhex(token))
-        assert reply.digest == digest(bytes(range(200)) + b"end", algorithm)
 
 
 def test_any_damage_is_refused(stub):

@@ -76,3 +76,17 @@ def test_a_signal_ends_the_server_cleanly(start_server, stop):
     server.stub.hash()
     server.process.send_signal(stop)
     assert server.process.wait() == 0
+
+
+@pytest.mark.parametrize("command", ["sum", "prehash --scheme=ecdsa", "dedup scan -", "backends"])
+def test_engine_flags_that_do_not_reach_a_server_are_named(server, command):
+    words = [*command.split(), "--server", server.address]
+    assert b"--cross-check does not reach" in hashlane(*words, "--cross-check").stderr
+    assert hashlane(*words, env={"HASHLANE_CROSS_CHECK": "1"}).stderr == b""
+
+
+def test_a_misspelt_switch_is_refused():
+    for word in ("", "0", "Off", " TRUE\r"):
+        assert hashlane("sum", env={"HASHLANE_CROSS_CHECK": word}).stdout.endswith(b"  -\n")
+    refusal = hashlane("sum", env={"HASHLANE_CROSS_CHECK": "flase"}, code=2).stderr
+    assert b"expected true or false" in refusal

@@ -195,7 +195,8 @@ def test_completions_know_the_flags(shell):
 
 
 def test_the_examples_of_the_manual_run(tmp_path):
-    blocks = [block for blocks in examples("docs/sum.md").values() for block in blocks]
+    pages = examples("docs/sum.md") | examples("docs/command-line.md")
+    blocks = [block for blocks in pages.values() for block in blocks]
     printed = run_examples(blocks, tmp_path, {"HOME": str(tmp_path)})
     assert "release/notes.txt: OK" in printed and digest(b"abc").hex() in printed
     script = "source .local/share/bash-completion/completions/hashlane; complete -p hashlane"

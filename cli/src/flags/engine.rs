@@ -5,7 +5,7 @@ use std::{ffi::OsString, num::NonZeroUsize, path::Path, sync::Arc, time::Duratio
 use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args, Command, parser::ValueSource};
 use hashlane_core::Backend;
-use hashlane_cpu::{CpuBackend, KernelError};
+use hashlane_cpu::{CpuBackend, KERNEL_NAMES, KernelError};
 use hashlane_engine::{AUTO, Config, MissingBackend};
 use hashlane_plugin::PluginBackend;
 
@@ -22,8 +22,7 @@ pub struct EngineArgs {
     #[arg(long, env = "HASHLANE_WORKERS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     workers: Option<u16>,
 
-    /// The CPU kernel: auto, avx512, avx2, armv8-sha512 or portable
-    #[arg(long, env = "HASHLANE_KERNEL", default_value = "auto")]
+    #[arg(long, help = format!("The CPU kernel: auto, {}", KERNEL_NAMES.join(", ")), env = "HASHLANE_KERNEL", default_value = "auto", value_parser = values::name)]
     kernel: String,
 
     /// Load a backend from this shared library; repeat it, or separate several with colons

@@ -1,0 +1,41 @@
+"""The pages point only at what exists."""
+
+import re
+
+import pytest
+
+from served import ROOT
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links(page):
+    for path, anchor in re.findall(r"]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"
+
+
+@each_page
+def test_paths_and_metrics(page):
+    folders = "backends|bench|cli|clients|deploy|engine|scripts|server|tests"
+    paths = re.findall(rf"`((?:{folders})/[\w./-]*)`", page.read_text())
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+    released = (ROOT / "tests/fixtures/released/interface.txt").read_text()
+    metrics = re.findall(r"`(hashlane_[a-z_]+)`", page.read_text())
+    assert {name for name in metrics if f"metric {name}" not in released} <= {
+        "hashlane_plugin_entry"
+    }
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [
+        page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme
+    ] == []
