@@ -62,6 +62,8 @@ def served() -> Iterator[str]:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(f"http://{server.address}/v1/hash", b"") as reply:
             yield from fields("json /v1/hash ", json.load(reply))
+        attributes = (name for name in vars(client.new()) if not name.startswith("_"))
+        yield from (f"python Hasher.{name}" for name in attributes)
         yield from (f"scheme {scheme.name}" for scheme in client.describe().schemes)
         for name, labels in re.findall(r"^(\w+)(\S*) ", server.scrape(), re.MULTILINE):
             yield f"metric {name}({', '.join(sorted(re.findall(r'([a-z_]+)=', labels)))})"

@@ -133,12 +133,14 @@ def test_token_files_as_people_save_them(start_server, tokens, encoding, line_en
         stub.Hash(pb.HashRequest(), metadata=bearer("# a comment"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_pem_files_as_people_save_them(start_server, authority, tls, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\r"), ("utf-8-sig", "\n"), ("utf-16", "\r\n")]
+)
+def test_pem_files_as_people_save_them(start_server, authority, tls, encoding, end):
     files = dict(zip(["TLS_CLIENT_CERT", "TLS_CLIENT_KEY"], authority.issue("client"), strict=True))
     files["TLS_CA"] = authority.certificate
     for file in [*files.values(), *tls[1::2]]:
-        file.write_text(file.read_text().replace("\n", " \n").strip(), encoding, newline="\r\n")
+        file.write_text(file.read_text().replace("\n", " \n").strip(), encoding, newline=end)
     server = start_server(*tls, "--tls-client-ca", authority.certificate)
     assert digests_of_each_client(server.address, **files) == {digest(b"abc")}
 

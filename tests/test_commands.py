@@ -90,3 +90,11 @@ def test_a_misspelt_switch_is_refused():
         assert hashlane("sum", env={"HASHLANE_CROSS_CHECK": word}).stdout.endswith(b"  -\n")
     refusal = hashlane("sum", env={"HASHLANE_CROSS_CHECK": "flase"}, code=2).stderr
     assert b"expected true or false" in refusal
+
+
+def test_an_empty_variable_is_unset_unless_that_would_open_a_server():
+    empty = {f"HASHLANE_{name}": "" for name in ("TLS_CA", "WORKERS", "RETRIES", "KERNEL")}
+    assert hashlane("sum", env=empty).stdout.startswith(digest(b"").hex().encode())
+    serve = ["serve", "--listen=127.0.0.1:0", "--metrics-listen=off"]
+    refusal = hashlane(*serve, env={"HASHLANE_TOKEN_FILE": ""}, code=2, timeout=60).stderr
+    assert b"--token-file" in refusal

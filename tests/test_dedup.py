@@ -75,7 +75,7 @@ def test_the_empty_file_both_ways(dedup, where):
     make = (program("casync"), "make", f"--store={dedup.store}")
     run(*make, dedup.index("theirs"), dedup.folder / "empty")
     assert dedup.restore("theirs", *where) == b""
-    assert dedup.add(b"", "a", *where)["chunks"] == 0
+    assert dedup.add(b"", "a", *where)["chunk_count"] == 0
     assert dedup.index().read_bytes() == dedup.index("theirs").read_bytes()
     assert casync_extract(dedup) == b""
 
@@ -178,9 +178,9 @@ def test_scan_counts_each_file_once_and_stores_nothing(tmp_path, where, data):
     scan = ("dedup", "scan", ".", "sub", *where)
     flags = ("--json", "--chunker", "fixed")
     assert json.loads(hashlane(*scan, *flags, cwd=tmp_path).stdout) == {
-        "files": 5,
+        "file_count": 5,
         "size_bytes": 4 * MIB,
-        "chunks": 64,
+        "chunk_count": 64,
         "unique_bytes": 2 * MIB,
         "unique_chunks": 32,
         "saved_bytes": 2 * MIB,

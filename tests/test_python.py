@@ -155,3 +155,24 @@ def test_refusals_have_their_own_exceptions(client, data):
         list(client.chunks(data, chunker="other"))
     with pytest.raises(hashlane.Unsupported):
         client.hash(b"", algorithm="sha256", backend="hls")
+
+
+@pytest.mark.parametrize("size", [3, 2 << 20])
+def test_an_expected_size_is_checked(client, size):
+    assert client.hash(bytes(size), expected_size_bytes=size).digest == digest(bytes(size))
+    with pytest.raises(hashlane.InvalidArgument, match="expected_size_bytes"):
+        client.hash(bytes(size), expected_size_bytes=size + 1)
+    with pytest.raises(hashlane.InvalidArgument, match="expected_size_bytes"):
+        client.prehash(bytes(size), "ecdsa", expected_size_bytes=0)
+
+
+def test_another_calls_option_is_refused(client):
+    with pytest.raises(TypeError, match="unknown option curve; choose algorithm"):
+        client.hash(b"", curve="P-256")
+    with pytest.raises(TypeError, match="unknown option data"):
+        list(client.chunks(b"", data=b"x"))
+
+
+def test_results_are_equal_wherever_they_were_made(client):
+    results = {client.prehash(b"abc", "ecdsa", backend=name) for name in ("cpu", "fpga")}
+    assert len(results) == 1 and client.hash(b"a") != client.hash(b"b")

@@ -96,3 +96,9 @@ def test_a_local_server_that_cannot_start_says_why():
         hashlane.local_server("--no-such-flag", executable=HASHLANE),
     ):
         pass
+
+
+def test_a_local_server_ignores_the_tls_variables_and_may_log_json(connect, monkeypatch):
+    monkeypatch.setenv("HASHLANE_TLS_CA", __file__)
+    with hashlane.local_server("--log-format=json", executable=HASHLANE) as address:
+        assert connect(address, retries=0).hash(b"abc").digest == digest(b"abc")

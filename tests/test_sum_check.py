@@ -124,6 +124,10 @@ def test_a_space_after_a_name_is_pointed_out(check):
     assert b"ends in white space" in check(f"{HEX}  name \n", code=1).stderr
 
 
+def test_lines_that_end_in_a_bare_cr_are_pointed_out(check):
+    assert b"must end in LF or CRLF" in check(f"{HEX}  name\r" * 2, code=1).stderr
+
+
 def test_warn_names_the_line_and_status_says_nothing(check):
     listed = f"# comment\n{HEX}  name\nnonsense\n"
     assert b"standard input: 3: improperly formatted" in check(listed, "-w").stderr

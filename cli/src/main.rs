@@ -43,7 +43,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let matches = Command::command().get_matches();
+    let matches = flags::without_empty_variables(Command::command()).get_matches();
     flags::EngineArgs::warn_if_unused(&matches);
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match command {

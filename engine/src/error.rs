@@ -53,27 +53,27 @@ pub enum Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// The request is wrong for any engine.
-    Invalid,
+    InvalidArgument,
     /// It needs something that this engine lacks.
     Unsupported,
     /// The backend is down. It may work later.
     Unavailable,
     /// Too much work is waiting. It may work later.
-    Overloaded,
+    LimitExceeded,
 }
 
 impl Error {
     /// What a caller can do about it.
     pub fn kind(&self) -> ErrorKind {
         match self {
-            Self::Invalid(_) | Self::UnknownBackend { .. } => ErrorKind::Invalid,
+            Self::Invalid(_) | Self::UnknownBackend { .. } => ErrorKind::InvalidArgument,
             Self::MissingBackend { .. } | Self::UnsupportedAlgorithm { .. } => {
                 ErrorKind::Unsupported
             }
             Self::BackendFailed { .. } | Self::Quarantined { .. } | Self::NobodyLeft { .. } => {
                 ErrorKind::Unavailable
             }
-            Self::Overloaded { .. } => ErrorKind::Overloaded,
+            Self::Overloaded { .. } => ErrorKind::LimitExceeded,
         }
     }
 

@@ -60,7 +60,7 @@ async fn a_cancelled_request_leaves_the_backlog_at_once() {
     let large = begin(engine.hash(ALGORITHM, "", pattern(3 * MIB)));
     stepper.entered();
     let refused = engine.open(ALGORITHM, "device").err().unwrap();
-    assert_eq!(refused.kind(), ErrorKind::Overloaded);
+    assert_eq!(refused.kind(), ErrorKind::LimitExceeded);
     drop(large);
     assert!(engine.open(ALGORITHM, "device").is_ok());
 }

@@ -8,10 +8,10 @@ use tonic::{Code, Status};
 
 pub(crate) fn from_engine(error: Error) -> Status {
     let code = match error.kind() {
-        ErrorKind::Invalid => Code::InvalidArgument,
+        ErrorKind::InvalidArgument => Code::InvalidArgument,
         ErrorKind::Unsupported => Code::FailedPrecondition,
         ErrorKind::Unavailable => Code::Unavailable,
-        ErrorKind::Overloaded => return overloaded(error.to_string()),
+        ErrorKind::LimitExceeded => return overloaded(error.to_string()),
     };
     Status::new(code, error.to_string())
 }

@@ -96,7 +96,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let input = Input::open(&args.file).map_err(unreadable)?;
     let session = args.hashing.start()?;
     let hashed = hash_input(&session, &options, input)?.map_err(unreadable)?;
-    let prehash = prehasher.encode(&hashed.digest);
+    let prehash = prehasher.encode(&hashed)?;
 
     let (bytes, mut stdout) = (&prehash.signer_input, io::stdout());
     match args.format {

@@ -10,7 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::raise_file_limit;
 use crate::{
-    flags::{EngineArgs, values},
+    flags::{ACCESS, EngineArgs, values},
     output::Usage,
 };
 
@@ -60,7 +60,7 @@ enum LogFormat {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Access")]
+#[command(next_help_heading = ACCESS)]
 struct AccessArgs {
     /// Bearer tokens, one a line, of which each call needs one
     #[arg(long, env = "HASHLANE_TOKEN_FILE", value_name = "FILE")]

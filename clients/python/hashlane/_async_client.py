@@ -13,7 +13,7 @@ from ._async_chunks import AsyncChunks
 from ._base import BaseClient
 from ._files import CONCURRENCY, P, started
 from ._hasher import AsyncHasher
-from ._options import ChunkOptions, HashOptions, PrehashOptions
+from ._options import ChunkOptions, HashOptions, PrehashOptions, SourceOptions
 from ._results import Digest, Prehash
 from ._retry import Deadline
 from ._sources import AsyncSource, StrPath, async_pieces
@@ -59,15 +59,15 @@ class AsyncClient(BaseClient):
         *,
         checkpoint: bytes | None = None,
         timeout: float | None = None,
-        **options: Unpack[HashOptions],
+        **options: Unpack[SourceOptions],
     ) -> Digest:
         deadline = self._deadline(timeout)
-        with Upload(self._connection, "Hash", options, checkpoint) as upload:
+        with Upload(self._connection, options, checkpoint) as upload:
             await _feed(upload, source, deadline)
             return await upload.digest(deadline)
 
     async def hash_file(
-        self, path: StrPath, *, timeout: float | None = None, **options: Unpack[HashOptions]
+        self, path: StrPath, *, timeout: float | None = None, **options: Unpack[SourceOptions]
     ) -> Digest:
         return await self.hash(Path(path), timeout=timeout, **options)
 
@@ -117,8 +117,8 @@ class AsyncClient(BaseClient):
         timeout: float | None = None,
         **options: Unpack[PrehashOptions],
     ) -> Prehash:
-        deadline, fields = self._deadline(timeout), {"scheme": scheme, **options}
-        with Upload(self._connection, "Prehash", fields, checkpoint) as upload:
+        deadline = self._deadline(timeout)
+        with Upload(self._connection, options, checkpoint, scheme or "") as upload:
             await _feed(upload, source, deadline)
             return await upload.prehash(deadline)
 

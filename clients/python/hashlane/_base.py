@@ -80,7 +80,7 @@ class BaseClient:
     ) -> tuple[Upload, Digest]:
         """A hash object's upload, and a sample digest. Only the server knows every name."""
         options = {"algorithm": algorithm, "backend": backend}
-        upload = Upload(self._connection, "Hash", options, checkpoint)
+        upload = Upload(self._connection, options, checkpoint)
         if checkpoint:
             return upload, await upload.digest(self._deadline(None))
         if (algorithm, backend) not in self._samples:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from . import messages
 from ._connection import Call, Connection
 from ._frames import data_field
-from ._options import HashOptions
+from ._options import HashOptions, checked
 from ._retry import Deadline
 from ._sources import view
 from ._upload import Upload
@@ -25,7 +25,7 @@ async def hash_batch(
     limits: messages.Limits,
     deadline: Deadline,
 ) -> list[bytes]:
-    head = messages.HashBatchRequest(**options).SerializeToString()
+    head = messages.HashBatchRequest(**checked(HashOptions, options)).SerializeToString()
     max_items, max_bytes = limits.max_batch_items, limits.max_message_bytes
     digests: list[bytes] = []
     in_flight: deque[Call] = deque()
@@ -48,7 +48,7 @@ async def hash_batch(
             with view(item) as data:
                 if len(data) > max_bytes:
                     await send(leave_in_flight=0)
-                    with Upload(connection, "Hash", options) as upload:
+                    with Upload(connection, options) as upload:
                         await upload.update(data, deadline)
                         digests.append((await upload.digest(deadline)).digest)
                     continue

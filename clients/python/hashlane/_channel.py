@@ -15,6 +15,10 @@ _TCP = re.compile(r"(?:(https?)://)?((?:[\w.-]+|\[[\w:.%]+\]):\d+)/?")
 _TLS_VARIABLES = ("HASHLANE_TLS_CA", "HASHLANE_TLS_CLIENT_CERT", "HASHLANE_TLS_CLIENT_KEY")
 
 
+class PrivateAddress(str):
+    """That of `local_server`. The TLS variables are meant for a real server, and not for it."""
+
+
 def open_channel(
     address: str, keepalive: float, ca: StrPath | None, cert: StrPath | None, key: StrPath | None
 ) -> grpc.Channel:
@@ -25,8 +29,9 @@ def open_channel(
         options.append(("grpc.default_authority", "localhost"))
     elif found := _TCP.fullmatch(address):
         target = f"dns:///{found[2]}"
+        variables = {} if isinstance(address, PrivateAddress) else dict(os.environ)
         given = zip((ca, cert, key), _TLS_VARIABLES, strict=True)
-        files = [path or os.environ.get(variable) for path, variable in given]
+        files = [path or variables.get(name) for path, name in given]
         if found[1] == "https" or (not found[1] and any(files)):
             return grpc.secure_channel(target, _credentials(files), options)
     else:
@@ -51,9 +56,10 @@ def _credentials(files: list[StrPath | None]) -> grpc.ChannelCredentials:
 
 
 def _as_utf8(pem: bytes) -> bytes:
-    """Windows PowerShell saves text as UTF-16."""
+    """With plain line ends. Windows PowerShell saves text as UTF-16."""
     is_wide = pem.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return pem.decode("utf-16" if is_wide else "utf-8-sig", "replace").encode()
+    lines = pem.decode("utf-16" if is_wide else "utf-8-sig", "replace").splitlines()
+    return "".join(f"{line}\n" for line in lines).encode()
 
 
 def _options(keepalive: float) -> list[tuple[str, int | str]]:

@@ -10,7 +10,7 @@ import grpc
 from . import messages
 from ._connection import Connection
 from ._frames import SAFE_FRAME_BYTES, Framer, data_field
-from ._options import ChunkOptions
+from ._options import ChunkOptions, checked
 from ._results import Chunk, ChunkSummary
 from ._retry import Deadline
 from ._upload import FINISH
@@ -28,7 +28,7 @@ class BaseChunks:
         self._ready: deque[Chunk] = deque()
         self._summary: ChunkSummary | None = None
         self._source_errors: list[BaseException] = []
-        first = messages.ChunkRequest(**options).SerializeToString()
+        first = messages.ChunkRequest(**checked(ChunkOptions, options)).SerializeToString()
         # The requests must not refer to `self`: grpcio cancels a call that is dropped.
         requests = _requests(first, pieces, self._source_errors)
         self._call = connection.start_two_way("Chunk", requests, deadline)

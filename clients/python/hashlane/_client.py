@@ -14,7 +14,7 @@ from ._chunks import Chunks
 from ._files import CONCURRENCY, P, started
 from ._frames import SAFE_FRAME_BYTES
 from ._hasher import Hasher
-from ._options import ChunkOptions, HashOptions, PrehashOptions
+from ._options import ChunkOptions, HashOptions, PrehashOptions, SourceOptions
 from ._results import Digest, Prehash
 from ._retry import Deadline
 from ._sources import Source, StrPath, pieces
@@ -63,16 +63,16 @@ class Client(BaseClient):
         *,
         checkpoint: bytes | None = None,
         timeout: float | None = None,
-        **options: Unpack[HashOptions],
+        **options: Unpack[SourceOptions],
     ) -> Digest:
         """Hashes a source of any length, as a whole message or as the rest after a checkpoint."""
         deadline = self._deadline(timeout)
-        with Upload(self._connection, "Hash", options, checkpoint) as upload:
+        with Upload(self._connection, options, checkpoint) as upload:
             _feed(upload, source, deadline)
             return complete(upload.digest(deadline))
 
     def hash_file(
-        self, path: StrPath, *, timeout: float | None = None, **options: Unpack[HashOptions]
+        self, path: StrPath, *, timeout: float | None = None, **options: Unpack[SourceOptions]
     ) -> Digest:
         return self.hash(Path(path), timeout=timeout, **options)
 
@@ -133,8 +133,8 @@ class Client(BaseClient):
         **options: Unpack[PrehashOptions],
     ) -> Prehash:
         """The bytes that a signer must sign for the source. The default algorithm is SHA-512."""
-        deadline, fields = self._deadline(timeout), {"scheme": scheme, **options}
-        with Upload(self._connection, "Prehash", fields, checkpoint) as upload:
+        deadline = self._deadline(timeout)
+        with Upload(self._connection, options, checkpoint, scheme or "") as upload:
             _feed(upload, source, deadline)
             return complete(upload.prehash(deadline))
 

@@ -11,10 +11,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from ._channel import PrivateAddress
 from ._errors import Unavailable
 from ._sources import StrPath
 
 _START_SECONDS = 60
+# In either format of the log.
+_LISTENING = re.compile(r'listening\W+address[=":]+([^"\s]+)["\s]')
 
 
 @contextlib.contextmanager
@@ -45,7 +48,7 @@ def _find_command() -> str:
 def _address(process: subprocess.Popen[bytes], log: Path) -> str:
     deadline = time.monotonic() + _START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
-        if found := re.search(r"listening address=(\S+)\s", log.read_text(errors="replace")):
-            return found[1]
+        if found := _LISTENING.search(log.read_text(errors="replace")):
+            return PrivateAddress(found[1])
         time.sleep(0.005)
     raise Unavailable(f"the local server did not start:\n{log.read_text(errors='replace')}")

@@ -1,6 +1,7 @@
 """The keyword options of the calls. They are the requests' fields, and the schema has the rest."""
 
-from typing import TypedDict
+from collections.abc import Mapping
+from typing import Any, TypedDict
 
 
 class HashOptions(TypedDict, total=False):
@@ -8,7 +9,11 @@ class HashOptions(TypedDict, total=False):
     backend: str
 
 
-class PrehashOptions(HashOptions, total=False):
+class SourceOptions(HashOptions, total=False):
+    expected_size_bytes: int
+
+
+class PrehashOptions(SourceOptions, total=False):
     context: bytes
     namespace: str
     curve: str
@@ -17,10 +22,16 @@ class PrehashOptions(HashOptions, total=False):
     request_certificate: bool
 
 
-class ChunkOptions(HashOptions, total=False):
+class ChunkOptions(SourceOptions, total=False):
     chunker: str
     min_bytes: int
     average_bytes: int
     max_bytes: int
     whole_digest: bool
-    expected_size_bytes: int
+
+
+def checked(kind: type, options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A request has other fields too, which would be taken and ignored, or taken for data."""
+    if unknown := options.keys() - kind.__annotations__.keys():
+        raise TypeError(f"unknown option {min(unknown)}; choose {', '.join(kind.__annotations__)}")
+    return options

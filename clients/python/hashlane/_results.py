@@ -1,22 +1,22 @@
 """What the calls return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
 @dataclass(frozen=True)
 class Digest:
-    """A message's digest, and how it was made."""
+    """A message's digest, and how it was made. Comparisons leave out where it was made."""
 
     digest: bytes
     algorithm: str
     """The canonical name."""
-    backend: str
+    backend: str = field(compare=False)
     """The backend that finished the work."""
-    backends_used: tuple[str, ...]
+    backends_used: tuple[str, ...] = field(compare=False)
     size_bytes: int
     """The whole message's length, with the part that a checkpoint stood for."""
-    simulated_cycles: int
+    simulated_cycles: int = field(compare=False)
 
     @property
     def hex(self) -> str:
@@ -29,7 +29,7 @@ class Prehash(Digest):
 
     signer_input: bytes
     """The bytes to sign, as they are. The signer must not hash them again."""
-    signer_parameters: dict[str, str]
+    signer_parameters: dict[str, str] = field(hash=False)
 
 
 class Chunk(NamedTuple):

@@ -12,6 +12,7 @@ from . import messages
 from ._connection import Call, Connection
 from ._errors import InvalidArgument
 from ._frames import FRAME_BYTES, SAFE_FRAME_BYTES, Framer, data_field
+from ._options import PrehashOptions, SourceOptions, checked
 from ._results import Digest, Prehash
 from ._retry import Deadline
 
@@ -27,17 +28,19 @@ class Upload:
     def __init__(
         self,
         connection: Connection,
-        method: str,
         options: Mapping[str, Any],
         checkpoint: bytes | None = None,
+        scheme: str | None = None,
     ) -> None:
-        """`method` is Hash or Prehash."""
+        """With a scheme it calls Prehash, and without one Hash."""
         # On the wire it would mean a new message, and the digest would be of the rest alone.
         if checkpoint is not None and not checkpoint:
             raise InvalidArgument("the checkpoint is empty; pass None to start a new message")
         self._connection = connection
-        self._method = method
-        self._options = _Request(**options).SerializeToString()
+        self._method = "Hash" if scheme is None else "Prehash"
+        options = checked(SourceOptions if scheme is None else PrehashOptions, options)
+        self._options = _Request(scheme=scheme or "", **options).SerializeToString()
+        self._expects_size = options.get("expected_size_bytes") is not None
         self._checkpoint = bytes(checkpoint or b"")
         self._backends: tuple[str, ...] = ()
         self._cycles = 0
@@ -102,7 +105,7 @@ class Upload:
         rest = data_field(self._framer.rest)
         is_small = not self._frames and len(rest) <= SAFE_FRAME_BYTES
         # Encoded messages merge when they are joined.
-        if is_small and last == FINISH and not self._checkpoint:
+        if is_small and last == FINISH and not (self._checkpoint or self._expects_size):
             return Call(self._connection, self._method, self._options + rest, deadline)
         first = self._options + _Request(checkpoint=self._checkpoint).SerializeToString()
         requests = [first, *self._frames, rest, last]

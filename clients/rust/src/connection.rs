@@ -7,9 +7,11 @@ pub struct Connection {
     pub retries: u32,
     /// The bearer token for each call.
     pub token: Option<String>,
-    /// The PEM authorities to trust instead of the system's. It implies TLS.
+    /// The PEM authorities to trust instead of the system's. It implies TLS, unless the address
+    /// starts with `http://`.
     pub tls_ca: Option<Vec<u8>>,
-    /// The PEM certificate to show, and its key. It implies TLS.
+    /// The PEM certificate to show, and its key. It implies TLS, unless the address
+    /// starts with `http://`.
     pub tls_client_cert_and_key: Option<(Vec<u8>, Vec<u8>)>,
 }
 

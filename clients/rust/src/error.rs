@@ -60,10 +60,10 @@ pub(crate) fn root_cause<'a>(error: &'a (dyn StdError + 'static)) -> &'a dyn Std
 impl From<hashlane_engine::Error> for Error {
     fn from(error: hashlane_engine::Error) -> Self {
         let kind = match error.kind() {
-            hashlane_engine::ErrorKind::Invalid => ErrorKind::InvalidArgument,
+            hashlane_engine::ErrorKind::InvalidArgument => ErrorKind::InvalidArgument,
             hashlane_engine::ErrorKind::Unsupported => ErrorKind::Unsupported,
             hashlane_engine::ErrorKind::Unavailable => ErrorKind::Unavailable,
-            hashlane_engine::ErrorKind::Overloaded => ErrorKind::LimitExceeded,
+            hashlane_engine::ErrorKind::LimitExceeded => ErrorKind::LimitExceeded,
         };
         Self::new(kind, error.to_string())
     }

@@ -6,7 +6,7 @@ use std::{future::pending, sync::Arc, time::Duration};
 use bytes::Bytes;
 use futures_util::FutureExt;
 use hashlane_client::{
-    Algorithm, Checkpoint, Chunker, Client, Connection, ErrorKind, Options, Prehasher,
+    Algorithm, Checkpoint, Chunker, Client, Connection, Error, ErrorKind, Options, Prehasher,
     SignerOptions,
 };
 use hashlane_cpu::CpuBackend;
@@ -147,8 +147,13 @@ fn a_digest_becomes_a_signers_input() {
         let hashed = client
             .hash(&Options::new(prehasher.algorithm()), "abc")
             .await;
-        let prehash = prehasher.encode(&hashed.unwrap().digest);
+        let prehash = prehasher.encode(&hashed.unwrap()).unwrap();
         assert_eq!(prehash.signer_input, Sha512::digest("abc")[..32]);
+
+        let other = client.hash(&Options::default(), "abc").await.unwrap();
+        let of_equal_size = Prehasher::new("ecdsa", Algorithm::SHA256, SignerOptions::default());
+        let refusal = Error::from(of_equal_size.unwrap().encode(&other).unwrap_err());
+        assert_eq!(refusal.kind(), ErrorKind::InvalidArgument);
     });
 }
 

@@ -6,11 +6,11 @@ mod schemes;
 
 use std::collections::BTreeMap;
 
-use hashlane_core::{Algorithm, Digest, Quoted};
+use hashlane_core::{Algorithm, Quoted};
 
 pub use self::options::SignerOptions;
 use self::schemes::SCHEMES;
-use crate::Error;
+use crate::{Error, Hashed};
 
 /// What to give a signer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,15 +98,15 @@ impl Prehasher {
         self.algorithm
     }
 
-    /// # Panics
-    /// If the digest's length is not that of [`algorithm`](Self::algorithm).
-    pub fn encode(&self, digest: &Digest) -> Prehash {
-        assert_eq!(
-            digest.len(),
-            self.algorithm.digest_bytes(),
-            "a digest of another algorithm"
-        );
-        self.try_encode(digest).expect("`new` tried the options")
+    /// Refuses a digest of any other algorithm than its [own](Self::algorithm).
+    pub fn encode(&self, hashed: &Hashed) -> Result<Prehash, Error> {
+        let (wanted, found) = (self.algorithm, hashed.receipt.algorithm);
+        if found != wanted || hashed.digest.len() != wanted.digest_bytes() {
+            return Err(Error::Invalid(format!(
+                "this prehasher takes a {wanted} digest, not {found}"
+            )));
+        }
+        self.try_encode(&hashed.digest).map_err(Error::Invalid)
     }
 
     fn try_encode(&self, digest: &[u8]) -> Result<Prehash, String> {

@@ -34,7 +34,7 @@ pub(super) async fn unary(app: &App, reader: Reader) -> Result<PrehashResponse, 
     let algorithm = algorithm_or(&request.algorithm, Prehasher::DEFAULT_ALGORITHM)?;
     let prehasher = prehasher!(request, algorithm);
     let hashed = hash_one(app, algorithm, &request.backend, data).await?;
-    let prehash = prehasher.encode(&hashed.digest);
+    let prehash = prehasher.encode(&hashed).map_err(from_engine)?;
     Ok(with_digest!(hashed => PrehashResponse {
         signer_input: prehash.signer_input.into(),
         signer_parameters: prehash.signer_parameters,
@@ -52,7 +52,7 @@ pub(super) async fn stream(app: &App, reader: Reader) -> Result<PrehashStreamRes
             );
         }
     };
-    let prehash = prehasher.encode(&hashed.digest);
+    let prehash = prehasher.encode(&hashed).map_err(from_engine)?;
     Ok(with_digest!(hashed => PrehashStreamResponse {
         checkpoint: Default::default(),
         signer_input: prehash.signer_input.into(),

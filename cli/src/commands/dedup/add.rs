@@ -103,7 +103,7 @@ fn report(added: &Added, as_json: bool) -> io::Result<()> {
     if as_json {
         let report = json!({
             "size_bytes": added.size_bytes,
-            "chunks": added.chunks,
+            "chunk_count": added.chunks,
             "new_bytes": added.new_bytes,
             "new_chunks": added.new_chunks,
             "reused_bytes": added.reused_bytes(),

@@ -86,9 +86,9 @@ fn print_json(scan: &Scan, identical: &[Identical]) -> io::Result<()> {
         json!({"size_bytes": group.size_bytes, "paths": paths.collect::<Vec<_>>()})
     });
     let report = json!({
-        "files": scan.files,
+        "file_count": scan.files,
         "size_bytes": scan.size_bytes,
-        "chunks": scan.chunks,
+        "chunk_count": scan.chunks,
         "unique_bytes": scan.unique_bytes,
         "unique_chunks": scan.unique_chunks(),
         "saved_bytes": scan.saved_bytes(),

@@ -95,6 +95,9 @@ impl Report<String, Note> for Check<'_> {
                 // Trimming it would be a guess, but it is too hard to see to leave unsaid.
                 let hint = match job.path.as_os_str().as_bytes() {
                     [.., b' ' | b'\t'] => " (the listed name ends in white space)",
+                    name if name.contains(&b'\r') => {
+                        " (the listed name holds a CR; lines must end in LF or CRLF)"
+                    }
                     _ => "",
                 };
                 let problem = output::about_file(&job.path, error);
