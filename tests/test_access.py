@@ -122,6 +122,13 @@ def test_every_route_needs_a_certificate_and_health_does_not(
     assert b"certificate" in untrusting.stderr
 
 
+def test_curl_sees_a_refusal_that_comes_in_mid_upload(start_server, authority, tls, tokens, data):
+    server = start_server(*tls, "--token-file", tokens)
+    (file := tokens.with_name("large")).write_bytes(data)
+    post = [f"https://{server.address}/v1/hash", "--http2", "--data-binary", f"@{file}"]
+    assert curl(*post, "--cacert", authority.certificate) == 401
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_token_files_as_people_save_them(start_server, tokens, encoding, line_end):

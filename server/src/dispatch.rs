@@ -1,9 +1,9 @@
 //! Finds the handler for a request's path, and wraps it in what every call needs.
 
-use std::sync::Arc;
+use std::{convert::Infallible, future::ready, sync::Arc};
 
 use futures_util::FutureExt;
-use http::{HeaderMap, Request, Response, StatusCode};
+use http::{HeaderMap, Request, Response, StatusCode, Version};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
 use tonic::{Code, Status, body::Body};
@@ -71,7 +71,7 @@ impl Dispatcher {
     async fn call(&self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
         let app = &self.0.app;
         let (head, body) = request.into_parts();
-        let reader = Reader::new(body, app.limits, app.budget.charge());
+        let mut reader = Reader::new(body, app.limits, app.budget.charge());
         let is_http_hash = head.uri.path() == calls::http::PATH;
         if is_http_hash || !grpc::is_call(&head.headers) {
             let method = if is_http_hash {
@@ -79,10 +79,15 @@ impl Dispatcher {
             } else {
                 Method::OTHER
             };
-            let call = calls::http::hash(app, &head, reader).boxed();
+            let call = calls::http::hash(app, &head, &mut reader).boxed();
             return match supervise(app, &peer, method, &head.headers, call).await {
                 Ok(reply) => json::reply(StatusCode::OK, reply),
-                Err(status) => json::refusal(&status),
+                Err(status) => {
+                    if head.version == Version::HTTP_2 {
+                        tokio::spawn(reader.discard());
+                    }
+                    json::refusal(&status)
+                }
             };
         }
         match calls::find(head.uri.path()) {
@@ -93,6 +98,12 @@ impl Dispatcher {
                 }
             }
             (method, Handler::Pages(run)) => {
+                // Its data piles up in the transport until its task gets a thread.
+                if let Err(status) = reader.retain(0, true) {
+                    let refusal = ready(Err::<Infallible, _>(status)).boxed();
+                    let Err(status) = supervise(app, &peer, method, &head.headers, refusal).await;
+                    return status.into_http();
+                }
                 let app = app.clone();
                 grpc::streaming_reply(app.clone(), peer.clone(), |replies| async move {
                     let call = run(&app, reader, &replies);

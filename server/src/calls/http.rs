@@ -18,7 +18,7 @@ use crate::{
 pub(crate) const PATH: &str = "/v1/hash";
 
 /// Answers every request that is not gRPC.
-pub(crate) async fn hash(app: &App, head: &Parts, mut reader: Reader) -> Result<Bytes, Status> {
+pub(crate) async fn hash(app: &App, head: &Parts, reader: &mut Reader) -> Result<Bytes, Status> {
     let usage = "POST the message to /v1/hash, or call the gRPC service";
     if head.uri.path() != PATH {
         return Err(Status::not_found(usage));

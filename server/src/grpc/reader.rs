@@ -23,6 +23,8 @@ const PREFIX_BYTES: usize = 5;
 const NEVER_WAITS_BYTES: usize = 128 * 1024;
 /// After this long without data, a stream gives back what it does not need.
 const STALL: Duration = Duration::from_millis(100);
+/// How long a refused client gets to stop sending.
+const DISCARD_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) struct Reader {
     body: Incoming,
@@ -88,6 +90,15 @@ impl Reader {
             .fill(1)
             .await?
             .then(|| std::mem::take(&mut self.unread)))
+    }
+
+    /// Dropping a body resets its stream, and curl then shows that instead of the refusal before it.
+    pub fn discard(self) -> impl Future<Output = ()> {
+        let mut body = self.body;
+        async move {
+            let read_all = async { while let Some(Ok(_)) = body.frame().await {} };
+            let _ = timeout(DISCARD_TIME, read_all).await;
+        }
     }
 
     async fn only_encoded(&mut self) -> Result<Rope, Status> {
