@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import statistics
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from ecp5 import Netlist
 from figures import record
 from served import ROOT
 from simulation import CoreSimulation, Simulation
-from yosys import gate_depth
+from yosys import ToolError, gate_depth
 
 DATA = FPGA / "synthesis.json"
 Figures = dict[str, Any]
@@ -91,8 +92,14 @@ def main() -> None:
     saving = threading.Lock()
 
     def measure(run: Run) -> None:
-        print(f"measuring {run.variant.name} with {run.interface}", flush=True)
-        figures = run.measure()
+        title = f"{run.variant.name} with {run.interface}"
+        print(f"measuring {title}\n", end="", flush=True)
+        try:
+            figures = run.measure()
+        except ToolError as error:
+            # The other runs go on, perhaps for hours, before this is raised.
+            print(f"{title}: {error}", file=sys.stderr)
+            raise
         with saving:
             data = json.loads(DATA.read_text())
             data.setdefault(run.variant.name, {})[run.interface] = figures

@@ -1,7 +1,9 @@
 """Runs Yosys and nextpnr, in their builds for WebAssembly."""
 
+import fcntl
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 from circuits import RTL_FOLDERS, Design, sources
@@ -14,8 +16,19 @@ class ToolError(RuntimeError):
     pass
 
 
+@cache
+def _compiled(name: str) -> Path:
+    """A tool's first run compiles it into a cache. Two first runs at once would both write that
+    file, and crash a third run that has it mapped."""
+    program = TOOLS / f"yowasp-{name}"
+    with program.open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        subprocess.run([program, "--version"], capture_output=True, check=True)
+    return program
+
+
 def tool(name: str, folder: Path, *arguments: str) -> None:
-    command = [str(TOOLS / f"yowasp-{name}"), "--quiet" if "pnr" in name else "-q", *arguments]
+    command = [str(_compiled(name)), "--quiet" if "pnr" in name else "-q", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode:
         raise ToolError(f"{name} failed in {folder}:\n{done.stdout}{done.stderr}")
