@@ -3,7 +3,6 @@
 import gzip
 import lzma
 import random
-import resource
 import struct
 from concurrent.futures import ThreadPoolExecutor
 
@@ -65,15 +64,15 @@ def test_a_lost_server(dedup, long, start_server):
 
 
 def test_writes_that_fail_halfway(dedup, data):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (80 * KIB, 80 * KIB))
+    def run_limited(*arguments, **options):
+        # With SIGXFSZ ignored, a write past 80 KiB gets an error, as from a full disk.
+        shell = ("bash", "-c", 'trap "" XFSZ; ulimit -f 80; exec "$@"', "bash")
+        return run(*shell, HASHLANE, "dedup", *arguments, "--store", dedup.store, code=1, **options)
 
-    # Python ignores SIGXFSZ. A child that inherits that gets an error, as from a full disk.
-    limited = {"preexec_fn": limit, "restore_signals": False, "code": 1}
-    done = dedup.run("add", "-", "--index", dedup.index(), input=data, **limited)
+    done = run_limited("add", "-", "--index", dedup.index(), input=data)
     assert b".cacnk: File too large" in done.stderr
     assert_a_rerun_completes(dedup, data)
-    dedup.run("restore", dedup.index(), dedup.folder / "out", **limited)
+    run_limited("restore", dedup.index(), dedup.folder / "out")
     assert {path.name for path in dedup.folder.iterdir()} == {"a.caibx", "old.caibx", "store"}
 
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+import tempfile
 
 import pytest
 
@@ -17,11 +18,12 @@ PEERS = {
     "sha512/224": ["shasum", "-a", "512224"],
 }
 ONE_OF_EACH = ["sha512", "sha512/256"]
+LONGEST_NAME = b"x" * os.pathconf(tempfile.gettempdir(), "PC_NAME_MAX")
 NAMES = [
     *(b"a", b"b", b" a", b"a ", b"*a", b"two  spaces", b"tab\there", b"-dash", b"#hash"),
     *(b"back\\slash", b"end\\", b"\\n", b"\\r", b"new\nline", b"\n", b"all\\\r\nthree"),
     *(b"mid\rdle", b"a\r", b"Icon\r", b"a) = b", b"a) = 00", b"(a)", b"SHA512 (a) = 0", b"a: OK"),
-    *("naïve ☃".encode(), b"latin\xe9", b"\xff\xfe", b"'\"$`", b"x" * 255),
+    *("naïve ☃".encode(), b"latin\xe9", b"\xff\xfe", b"'\"$`", LONGEST_NAME),
 ]
 CHECK_FLAGS = [
     *("", "--quiet", "--status", "--strict", "--warn", "--ignore-missing"),
