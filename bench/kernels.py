@@ -2,7 +2,7 @@
 
 import json
 
-from measure import Speed, compare, heading, openssl, output
+from measure import Speed, UnmeasurableError, compare, heading, openssl, output
 from served import BUILD, HASHLANE
 
 LONG = 60 * 1024
@@ -14,26 +14,43 @@ def ours(kernel: str, message_bytes: int, at_once: int, algorithm: str = "sha512
     return Speed([BUILD / "hashlane-bench", "kernel", kernel, algorithm, message_bytes, at_once, 1])
 
 
-def run() -> None:
-    def title(kernel: str, lanes: str, size: int) -> str:
-        return f"{kernel}, {lanes}, {size} B, MB per CPU second"
+def title(kernel: str, lanes: str, size: int) -> str:
+    return f"{kernel}, {lanes}, {size} B, MB per CPU second"
 
-    heading()
-    best = json.loads(output(HASHLANE, "backends", "--json"))["backends"][0]["kernel"]
-    if best in ("avx2", "avx512"):
-        for size, target in ((LONG, 1.07), (1024, 1), (64, 1)):
-            ipsec_mb = Speed([BUILD / "ipsec_mb", size, 1])
-            compare(
-                title("avx2", "full lanes", size),
-                ours("avx2", size, 16),
-                "ipsec-mb",
-                ipsec_mb,
-                target,
-            )
-    full = title(best, "full lanes", LONG), ours(best, LONG, 16)
-    if best == "avx512":
-        compare(*full, "avx2", ours("avx2", LONG, 16), 1)
+
+def best_kernel() -> str:
+    return str(json.loads(output(HASHLANE, "backends", "--json"))["backends"][0]["kernel"])
+
+
+def beside_ipsec_mb(kernel: str, size: int, target: float | None = None) -> None:
+    peer = Speed([BUILD / "ipsec_mb", kernel, size, 1])
+    compare(title(kernel, "full lanes", size), ours(kernel, size, 16), "ipsec-mb", peer, target)
+
+
+def beside_openssl(kernel: str) -> None:
+    full = title(kernel, "full lanes", LONG), ours(kernel, LONG, 16)
     same = openssl(LONG, seconds=OPENSSL_SECONDS)
     compare(*full, "OpenSSL", same)
-    compare(title(best, "one stream", LONG), ours(best, LONG, 1), "OpenSSL", same, 0.97)
+    compare(title(kernel, "one stream", LONG), ours(kernel, LONG, 1), "OpenSSL", same, 0.97)
     compare(*full, "OpenSSL's SHA-256", openssl(LONG, "sha256", OPENSSL_SECONDS))
+
+
+def run() -> None:
+    heading()
+    # AVX-512 has a section of its own, so that one machine's figures do not replace another's.
+    kernel = best_kernel().replace("avx512", "avx2")
+    if kernel == "avx2":
+        for size, target in ((LONG, 1.07), (1024, 1), (64, 1)):
+            beside_ipsec_mb(kernel, size, target)
+    beside_openssl(kernel)
+
+
+def run_avx512() -> None:
+    if best_kernel() != "avx512":
+        raise UnmeasurableError("this CPU has no AVX-512")
+    heading()
+    full = title("avx512", "full lanes", LONG), ours("avx512", LONG, 16)
+    compare(*full, "avx2", ours("avx2", LONG, 16), 1)
+    for size in (LONG, 1024, 64):
+        beside_ipsec_mb("avx512", size)
+    beside_openssl("avx512")

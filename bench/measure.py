@@ -17,6 +17,10 @@ ROUNDS = int(os.environ.get("ROUNDS", "5"))
 Figure = Callable[[], float]
 
 
+class UnmeasurableError(Exception):
+    """This machine cannot run a section."""
+
+
 @dataclass
 class Timing:
     cpu: float

@@ -15,10 +15,11 @@ import service
 import signing
 import simulators
 from figures import record
-from measure import machine
+from measure import UnmeasurableError, machine
 
 SECTIONS = {
     "kernels": kernels.run,
+    "avx512": kernels.run_avx512,
     "service": service.run,
     "cycles": cycles.run,
     "plot": plot.run,
@@ -49,7 +50,11 @@ def main() -> None:
         print(f"\n## {name}\n", flush=True)
         # In a process of its own, since a command's peak memory starts from its parent's.
         with ProcessPoolExecutor(1) as process:
-            text = process.submit(measure, name, arguments.record).result()
+            try:
+                text = process.submit(measure, name, arguments.record).result()
+            except UnmeasurableError as reason:
+                print(f"Skipped: {reason}.")
+                continue
         print(text, end="", flush=True)
         if arguments.record:
             record(name, text)

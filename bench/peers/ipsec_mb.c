@@ -1,5 +1,5 @@
-/* Intel ipsec-mb's multi-buffer SHA-512, held to AVX2.
- * Usage: ipsec_mb MESSAGE_BYTES SECONDS. Prints bytes per CPU second. */
+/* Intel ipsec-mb's multi-buffer SHA-512, held to one instruction set.
+ * Usage: ipsec_mb avx2|avx512 MESSAGE_BYTES SECONDS. Prints bytes per CPU second. */
 
 #include <intel-ipsec-mb.h>
 #include <stdio.h>
@@ -25,16 +25,19 @@ static size_t count_completed(const IMB_JOB *job) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3) {
-        fprintf(stderr, "usage: %s MESSAGE_BYTES SECONDS\n", argv[0]);
+    if (argc != 4 || (strcmp(argv[1], "avx2") && strcmp(argv[1], "avx512"))) {
+        fprintf(stderr, "usage: %s avx2|avx512 MESSAGE_BYTES SECONDS\n", argv[0]);
         return 2;
     }
-    size_t size = strtoul(argv[1], NULL, 10), done = 0;
-    double seconds = atof(argv[2]);
+    size_t size = strtoul(argv[2], NULL, 10), done = 0;
+    double seconds = atof(argv[3]);
     uint8_t *messages = malloc(MESSAGES * size), digests[MESSAGES][64];
     memset(messages, 0x5a, MESSAGES * size);
     IMB_MGR *manager = alloc_mb_mgr(0);
-    init_mb_mgr_avx2(manager);
+    if (strcmp(argv[1], "avx2") == 0)
+        init_mb_mgr_avx2(manager);
+    else
+        init_mb_mgr_avx512(manager);
 
     double start = cpu_seconds();
     IMB_JOB *job;
