@@ -110,7 +110,10 @@ def main() -> None:
     wanted = [run for run in RUNS if run.variant.name in (arguments.variants or VARIANTS)]
     stale = [run for run in wanted if not run.is_current(json.loads(DATA.read_text()))]
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        list(pool.map(measure, stale))
+        # Unlike with `map`, a failure does not cancel the runs that are still waiting.
+        outcomes = [pool.submit(measure, run) for run in stale]
+    for outcome in outcomes:
+        outcome.result()
     data = json.loads(DATA.read_text())
     chart.draw(tables.rows(data), ROOT / "docs/synthesis.svg")
     for name, text in tables.sections(data).items():
