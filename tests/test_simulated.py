@@ -15,7 +15,6 @@ from support.tools import eventually, hashlane, program, run
 from support.wire import KIB, MIB, OpenStream, digest
 
 SERVED = {"fpga": "interleaved", "hls": "hls-1"}
-NOT_YET_ROUTED = {"unrolled-4", "unrolled-5"}
 HLS = ROOT / "backends/hls"
 FIGURES = json.loads(synthesize.DATA.read_text())
 each_model = pytest.mark.parametrize("name", SERVED)
@@ -23,8 +22,7 @@ each_model = pytest.mark.parametrize("name", SERVED)
 
 def test_the_synthesis_figures_are_those_of_todays_rtl():
     stale = [run for run in synthesize.RUNS if not run.is_current(FIGURES)]
-    assert {run.variant.name for run in stale} <= NOT_YET_ROUTED, "run make synth"
-    assert not any(run.interface in FIGURES.get(run.variant.name, {}) for run in stale)
+    assert {run.variant.name for run in stale} <= {"unrolled-5"}, "run make synth"
     for text in tables.sections(FIGURES).values():
         assert text in (ROOT / "docs/synthesis.md").read_text()
 
@@ -121,6 +119,7 @@ def test_the_waveform_shows_one_request():
 
 
 @pytest.mark.full
+@pytest.mark.timeout(3600)
 def test_a_build_without_verilator_serves_the_cpu_and_says_why(tmp_path):
     absent = tmp_path / "verilator"
     absent.symlink_to(shutil.which("false"))

@@ -40,8 +40,8 @@ class Variant:
     seeds: int = 1
     # With the defaults, some designs are too congested to route.
     nextpnr_flags: list[str] = field(default_factory=list)
-    # Whether to measure it with every interface, or only as it would be served.
-    in_full: bool = True
+    # The interfaces that `make synth` leaves out, because they take so long to route.
+    unmeasured: list[str] = field(default_factory=list)
 
     @property
     def word_bytes(self) -> int:
@@ -61,7 +61,7 @@ class Variant:
 
     @property
     def measured_buses(self) -> list[int | None]:
-        return [*self.buses, None] if self.in_full else [self.buses[0]]
+        return [bus for bus in [*self.buses, None] if interface_name(bus) not in self.unmeasured]
 
     def design(self, bus: int | None) -> Design:
         """Behind the wrapper with a bus of this width, or without it."""

@@ -108,18 +108,18 @@ def source_lines() -> str:
     return f"Lines of source: {', '.join(counts)}.\n"
 
 
-def unmeasured(data: Data) -> str:
+def missing(data: Data) -> str:
     """A run of `make synth` can be cut short, and the table must not look whole then."""
     wanted = [
         (name, interface_name(bus)) for name, v in VARIANTS.items() for bus in v.measured_buses
     ]
-    missing = [f"`{name}` ({each})" for name, each in wanted if each not in data.get(name, {})]
-    return f"Not measured yet: {', '.join(missing)}.\n\n" if missing else ""
+    absent = [f"`{name}` ({each})" for name, each in wanted if each not in data.get(name, {})]
+    return f"Not measured yet: {', '.join(absent)}.\n\n" if absent else ""
 
 
 def sections(data: Data) -> dict[str, str]:
     return {
-        "synthesis": f"{table(data)}\n{unmeasured(data)}{source_lines()}",
+        "synthesis": f"{table(data)}\n{missing(data)}{source_lines()}",
         "claims": claims(data),
     }
 
