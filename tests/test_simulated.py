@@ -22,7 +22,7 @@ each_model = pytest.mark.parametrize("name", SERVED)
 
 def test_the_synthesis_figures_are_those_of_todays_rtl():
     stale = [run for run in synthesize.RUNS if not run.is_current(FIGURES)]
-    assert {run.variant.name for run in stale} <= {"unrolled-5"}, "run make synth"
+    assert not stale, "run make synth"
     for text in tables.sections(FIGURES).values():
         assert text in (ROOT / "docs/synthesis.md").read_text()
 
