@@ -9,7 +9,7 @@ RELEASED := tests/fixtures/released
 PYTEST := pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo build example-plugin test lint test-full test-emulated bench hls synth waveform
-.PHONY: build-with-test-tools test-install python-messages freeze
+.PHONY: test-install python-messages freeze
 .NOTPARALLEL:
 
 demo: build
@@ -26,16 +26,11 @@ example-plugin:
 	$(CC) -O2 -Wall -Wextra -Werror -shared -fPIC -Ibackends/plugin/include \
 		backends/plugin/example/openssl.c -o $(BUILD)/libhashlane_openssl.so -lcrypto
 
-test: build-with-test-tools lint example-plugin
+test: lint build example-plugin
+	@scripts/need curl openssl casync grpcurl promtool polyphony synthesis
+	@scripts/need haproxy kustomize openssl4 softhsm ssh-keygen shasum
 	cargo test --release --locked
 	$(PYTEST) -m 'not full'
-
-# Installs that may ask for a password come first. The rest keep one core busy at most, so the
-# build runs beside them: in a pipe, because a background job would ignore Ctrl-C.
-build-with-test-tools:
-	@scripts/need rust verilator python3 curl openssl casync promtool haproxy softhsm ssh-keygen shasum
-	@set -o pipefail; scripts/need python buf grpcurl kustomize openssl4 polyphony synthesis >&2 | \
-		cargo build --release --locked
 
 lint:
 	@scripts/need python rust rust-linters buf verilator
