@@ -13,5 +13,10 @@ fn main() -> anyhow::Result<()> {
     } else {
         &chosen
     };
-    hashlane_verilate::build("fpga", sha512, Some("sha256-folded"))
+    let variants = [
+        ("sha512", sha512),
+        ("sha256", "sha256-folded"),
+        ("keccak", "keccak"),
+    ];
+    hashlane_verilate::build("fpga", &variants)
 }

@@ -1,5 +1,5 @@
-//! Verilates the generated core.
+//! Verilates the generated cores.
 
 fn main() -> anyhow::Result<()> {
-    hashlane_verilate::build("hls", "hls-1", None)
+    hashlane_verilate::build("hls", &[("sha512", "hls-1"), ("sha256", "sha256-hls")])
 }

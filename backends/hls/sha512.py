@@ -1,14 +1,21 @@
-"""SHA-512's compression function, untimed. Polyphony compiles it, and it also runs as Python.
+"""What makes sha2.py SHA-512."""
 
-No name may end in a digit: the compiler numbers its copies of a variable, and `t` would become
-`t2` and merge with a variable of that name.
-"""
-
-from polyphony import module
-from polyphony.modules import Handshake
-from polyphony.typing import bit64, bit512, bit1024
-
+BITS = 64
 MASK = 0xFFFFFFFFFFFFFFFF
+ROUNDS = 80
+# The amounts by which the four sigma functions rotate and shift. The compiler cannot unpack tuples.
+A_FIRST = 28
+A_SECOND = 34
+A_THIRD = 39
+E_FIRST = 14
+E_SECOND = 18
+E_THIRD = 41
+X_FIRST = 1
+X_SECOND = 8
+X_THIRD = 7
+Z_FIRST = 19
+Z_SECOND = 61
+Z_THIRD = 6
 # fmt: off
 K = (
     0x428A2F98D728AE22, 0x7137449123EF65CD, 0xB5C0FBCFEC4D3B2F, 0xE9B5DBA58189DBBC,
@@ -31,75 +38,7 @@ K = (
     0x06F067AA72176FBA, 0x0A637DC5A2C898A6, 0x113F9804BEF90DAE, 0x1B710B35131C471B,
     0x28DB77F523047D84, 0x32CAAB7B40C72493, 0x3C9EBE0A15C9BEBC, 0x431D67C49C100D4C,
     0x4CC5D4BECB3E42B6, 0x597F299CFC657E2A, 0x5FCB6FAB3AD6FAEC, 0x6C44198C4A475817,
+    # The last rounds fetch these, and nothing uses them.
+    0, 0,
 )
 # fmt: on
-
-
-def rotr(x: bit64, n: int) -> bit64:
-    return (x >> n | x << (64 - n)) & MASK
-
-
-def word(bits: bit1024, from_right: int) -> bit64:
-    return bits >> 64 * from_right & MASK
-
-
-def next_word(oldest: bit64, x: bit64, y: bit64, z: bit64) -> bit64:
-    """W[t+16], from W[t], W[t+1], W[t+9] and W[t+14]."""
-    sigma_x: bit64 = rotr(x, 1) ^ rotr(x, 8) ^ x >> 7
-    sigma_z: bit64 = rotr(z, 19) ^ rotr(z, 61) ^ z >> 6
-    return (oldest + sigma_x + y + sigma_z) & MASK
-
-
-def append(bits: bit512, x: bit64, y: bit64) -> bit512:
-    total: bit64 = (x + y) & MASK
-    return bits << 64 | total
-
-
-def compress(state: bit512, block: bit1024) -> bit512:
-    # fmt: off
-    a, b, c, d = word(state, 7), word(state, 6), word(state, 5), word(state, 4)
-    e, f, g, h = word(state, 3), word(state, 2), word(state, 1), word(state, 0)
-    # The schedule's window. As a list it would become a RAM, and cost two cycles a round.
-    wa, wb, wc, wd = word(block, 15), word(block, 14), word(block, 13), word(block, 12)
-    we, wf, wg, wh = word(block, 11), word(block, 10), word(block, 9), word(block, 8)
-    wi, wj, wk, wl = word(block, 7), word(block, 6), word(block, 5), word(block, 4)
-    wm, wn, wo, wp = word(block, 3), word(block, 2), word(block, 1), word(block, 0)
-
-    for t in range(80):
-        sigma_e: bit64 = rotr(e, 14) ^ rotr(e, 18) ^ rotr(e, 41)
-        sigma_a: bit64 = rotr(a, 28) ^ rotr(a, 34) ^ rotr(a, 39)
-        common: bit64 = (K[t] + wa + h + (g ^ e & (f ^ g)) + sigma_e) & MASK
-        new_a: bit64 = (common + sigma_a + (a & b | c & (a | b))) & MASK
-        new_e: bit64 = (common + d) & MASK
-        new_w: bit64 = next_word(wa, wb, wj, wo)
-        a, b, c, d, e, f, g, h = new_a, a, b, c, new_e, e, f, g
-        wa, wb, wc, wd, we, wf, wg, wh = wb, wc, wd, we, wf, wg, wh, wi
-        wi, wj, wk, wl, wm, wn, wo, wp = wj, wk, wl, wm, wn, wo, wp, new_w
-
-    result: bit512 = append(append(0, a, word(state, 7)), b, word(state, 6))
-    result = append(append(result, c, word(state, 5)), d, word(state, 4))
-    result = append(append(result, e, word(state, 3)), f, word(state, 2))
-    return append(append(result, g, word(state, 1)), h, word(state, 0))
-    # fmt: on
-
-
-@module
-class Core:
-    def __init__(self) -> None:
-        self.start = Handshake(bit512, "in")
-        self.block = Handshake(bit1024, "in")
-        # A plain port would be read whenever the compiler likes, even after the block.
-        self.last = Handshake(bool, "in")
-        self.result = Handshake(bit512, "out")
-        self.append_worker(self.job, loop=True)  # type: ignore[attr-defined]
-
-    def job(self) -> None:
-        state: bit512 = self.start.rd()
-        done = False
-        while not done:
-            done = self.last.rd()
-            state = compress(state, self.block.rd())
-        self.result.wr(state)
-
-
-core = Core()

@@ -42,10 +42,10 @@ def inputs_that_reach_an_output(design):
     return int(re.search(r"^(\d+) objects", (WORK / "paths.log").read_text(), re.MULTILINE)[1])
 
 
-@pytest.mark.parametrize("bus", [64, 32])
-@pytest.mark.parametrize("name", ["basic", "interleaved", "hls-1"])
-def test_no_output_depends_on_an_input_in_the_same_cycle(name, bus):
-    assert inputs_that_reach_an_output(VARIANTS[name].design(bus)) == 0
+@pytest.mark.parametrize("name", ["basic", "interleaved", "hls-1", "keccak", "array-2"])
+def test_no_output_depends_on_an_input_in_the_same_cycle(name):
+    for bus in VARIANTS[name].buses:
+        assert inputs_that_reach_an_output(VARIANTS[name].design(bus)) == 0
 
 
 def test_a_path_from_input_to_output_would_be_found():

@@ -26,6 +26,41 @@ class Design:
 
 
 @dataclass(frozen=True)
+class Family:
+    name: str
+    block_bytes: int
+    # The end of each job's header, in hexadecimal.
+    settings: str = ""
+
+
+@dataclass(frozen=True)
+class Format:
+    """An entry of formats.json: what the jobs of a kind of circuit look like."""
+
+    title: str
+    word_bytes: int
+    state_bytes: int
+    length_bytes: int
+    # The least that padding adds to a message.
+    padding_bytes: int
+    # Speeds are those of the first.
+    families: list[Family]
+
+    def family(self, name: str | None = None) -> Family:
+        return next(family for family in self.families if name in (None, family.name))
+
+    @property
+    def header_bytes(self) -> int:
+        return self.state_bytes + self.length_bytes + len(self.family().settings) // 2
+
+
+FORMATS = {
+    name: Format(**fields | {"families": [Family(**family) for family in fields["families"]]})
+    for name, fields in json.loads((FPGA / "formats.json").read_text()).items()
+}
+
+
+@dataclass(frozen=True)
 class Variant:
     """An entry of variants.json."""
 
@@ -36,28 +71,27 @@ class Variant:
     core: str = ""
     parameters: dict[str, int] = field(default_factory=dict)
     slots: int = 1
+    # The name of its format.
     algorithm: str = "sha512"
+    # The widths of its port, if not a word's and 32 bits. It is served with the first.
+    widths: list[int] = field(default_factory=list)
     seeds: int = 1
     # With the defaults, some designs are too congested to route.
     nextpnr_flags: list[str] = field(default_factory=list)
-    # The interfaces that `make synth` leaves out, because they take so long to route.
+    # The interfaces that `make synth` leaves out unless they are named, because they take so long.
     unmeasured: list[str] = field(default_factory=list)
 
     @property
-    def word_bytes(self) -> int:
-        return 8 if self.algorithm == "sha512" else 4
-
-    @property
-    def state_words(self) -> int:
-        return 5 if self.algorithm == "sha1" else 8
+    def format(self) -> Format:
+        return FORMATS[self.algorithm]
 
     @property
     def block_bytes(self) -> int:
-        return 16 * self.word_bytes
+        return self.format.family().block_bytes
 
     @property
     def buses(self) -> list[int]:
-        return [64, 32] if self.word_bytes == 8 else [32]
+        return self.widths or sorted({8 * self.format.word_bytes, 32}, reverse=True)
 
     @property
     def measured_buses(self) -> list[int | None]:

@@ -1,5 +1,6 @@
 """Yosys and nextpnr for the Lattice ECP5-85F, speed grade 8."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass
@@ -51,12 +52,13 @@ class Netlist:
         tool("yosys", folder, "-l", "yosys.log", "-p", script)
 
     def place_and_route(self, seed: int, extra_flags: list[str]) -> Placed:
-        log = self._folder / f"nextpnr-{seed}.log"
-        flags = ["--timing-allow-fail", "--lpf-allow-unconstrained", "--seed", str(seed)]
+        flags = [*DEVICE, "--timing-allow-fail", "--lpf-allow-unconstrained", "--seed", str(seed)]
         flags += extra_flags
-        tool(
-            "nextpnr-ecp5", self._folder, *DEVICE, *flags, "--json", "netlist.json", "-l", log.name
-        )
+        # A run is repeatable, so an edit that leaves the netlist as it was needs no new one.
+        inputs = (self._folder / "netlist.json").read_bytes() + " ".join(flags).encode()
+        log = self._folder / f"nextpnr-{seed}-{hashlib.sha256(inputs).hexdigest()[:16]}.log"
+        if not (log.exists() and "Program finished normally" in log.read_text()):
+            tool("nextpnr-ecp5", self._folder, *flags, "--json", "netlist.json", "-l", log.name)
         text = log.read_text()
 
         def last(pattern: str) -> float:

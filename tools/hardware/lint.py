@@ -1,9 +1,11 @@
-"""Verilator's lint with -Wall, on every circuit at every bus width."""
+"""Verilator's lint with -Wall, on every circuit at every bus width, and on the example."""
 
-from tools.hardware.circuits import VARIANTS
-from tools.hardware.verilator import design_flags, run
+from tools.hardware.circuits import FPGA, VARIANTS
+from tools.hardware.verilator import SEARCH_PATH, design_flags, run
 
 if __name__ == "__main__":
     for variant in VARIANTS.values():
         for bus in variant.buses:
             run(["verilator", "--lint-only", "-Wall", *design_flags(variant.design(bus))])
+    example = ["-y", FPGA / "example", *SEARCH_PATH, "small_sha256_axis"]
+    run(["verilator", "--lint-only", "-Wall", *example])

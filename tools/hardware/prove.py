@@ -46,7 +46,9 @@ class Proof:
         return f"{read}; {PREPARE}; select -assert-min 1 t:$assert"
 
     def _by_induction(self, folder: Path, fault: Fault | None) -> bool:
-        files = _copy(folder, ["sha_framer", "sha_sender"], ["wrapper.sv"], fault)
+        files = _copy(
+            folder, ["sha_framer", "keccak_padder", "state_sender"], ["wrapper.sv"], fault
+        )
         # A fault must break one of the rules themselves, on a path from reset.
         flags, method = ("", "-seq 20") if fault else ("-DINDUCTION", "-tempinduct -maxsteps 12")
         prove = f"sat {method} -prove-asserts -set-assumes -verify"
@@ -97,7 +99,7 @@ def _proof(top: str, cycles: int = 0, **parameters: int) -> Proof:
 
 
 # Word, Bus and StateWords.
-WRAPPERS = [(64, 64, 8), (64, 32, 8), (32, 32, 8), (32, 32, 5)]
+WRAPPERS = [(64, 64, 8), (64, 32, 8), (32, 32, 8), (32, 32, 5), (64, 64, 25), (64, 32, 25)]
 # Word, Inputs, Folded and Counters.
 TREES = [(64, 1, 1, 0), (64, 1, 0, 0), (64, 1, 1, 1), (32, 2, 0, 0), (32, 2, 1, 0)]
 PROOFS = {
@@ -106,6 +108,7 @@ PROOFS = {
         *(_proof("sender_rules", Word=w, Bus=b, StateWords=s) for w, b, s in WRAPPERS),
         *(_proof("framer_rules", Word=w, Bus=b, StateWords=s, Slots=1) for w, b, s in WRAPPERS),
         *(_proof("framer_rules", Bus=bus, Slots=4) for bus in (64, 32)),
+        _proof("framer_rules", Slots=16),
         *(_proof("cells_agree", Word=word, Cell=cell) for word, cell in product((32, 64), (3, 5))),
         *(_proof("cells_agree", Word=32, Cell=sigma) for sigma in (0, 1)),
         *(_proof("tree_round", Word=w, Inputs=i, Folded=f, Counters=c) for w, i, f, c in TREES),

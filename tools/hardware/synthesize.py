@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tools.figures import record
-from tools.hardware import chart, tables
+from tools.hardware import chart, tables, timing
 from tools.hardware.circuits import (
     BACKENDS,
     FPGA,
@@ -31,6 +31,8 @@ from tools.hardware.yosys import ToolError, gate_depth
 from tools.served import ROOT
 
 DATA = FPGA / "synthesis.json"
+# These go first, since `Describe` has no projection for a circuit whose figures are stale.
+SERVED = ["interleaved/axis64", "sha256-folded/axis32", "keccak/axis64", "hls-1/axis64"]
 Figures = dict[str, Any]
 
 
@@ -45,6 +47,10 @@ class Run:
     @property
     def interface(self) -> str:
         return interface_name(self.bus)
+
+    @property
+    def name(self) -> str:
+        return f"{self.variant.name}/{self.interface}"
 
     @property
     def seeds(self) -> int:
@@ -88,25 +94,35 @@ class Run:
 
 
 RUNS = [Run(variant, bus) for variant in VARIANTS.values() for bus in variant.measured_buses]
+# With those that are measured only when they are named.
+EVERY_RUN = [Run(variant, bus) for variant in VARIANTS.values() for bus in [*variant.buses, None]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("variants", nargs="*", help=f"any of {', '.join(VARIANTS)}")
+    parser.add_argument(
+        "names",
+        nargs="*",
+        help=f"any of {', '.join(VARIANTS)}, perhaps with an interface, as in basic/axis32",
+    )
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()
-    if unknown := set(arguments.variants) - set(VARIANTS):
-        parser.error(f"unknown variant {', '.join(unknown)}")
+    wanted: dict[str, Run] = {}
+    for name in arguments.names or [*SERVED, *VARIANTS]:
+        named = {run.name: run for run in RUNS if run.variant.name == name}
+        named |= {run.name: run for run in EVERY_RUN if run.name == name}
+        if not named and name not in VARIANTS:
+            parser.error(f"nothing to measure is named {name}")
+        wanted |= named
     saving = threading.Lock()
 
     def measure(run: Run) -> None:
-        title = f"{run.variant.name} with {run.interface}"
-        print(f"measuring {title}\n", end="", flush=True)
+        print(f"measuring {run.name}\n", end="", flush=True)
         try:
             figures = run.measure()
         except ToolError as error:
             # The other runs go on, perhaps for hours, before this is raised.
-            print(f"{title}: {error}", file=sys.stderr)
+            print(f"{run.name}: {error}", file=sys.stderr)
             raise
         with saving:
             data = json.loads(DATA.read_text())
@@ -114,16 +130,18 @@ def main() -> None:
             whole = DATA.with_suffix(".new")
             whole.write_text(json.dumps(data, indent=1, sort_keys=True) + "\n")
             whole.replace(DATA)
+        print(f"{run.name}: {figures['mbit_per_second']} Mbit/s\n", end="", flush=True)
 
-    wanted = [run for run in RUNS if run.variant.name in (arguments.variants or VARIANTS)]
-    stale = [run for run in wanted if not run.is_current(json.loads(DATA.read_text()))]
+    stale = [run for run in wanted.values() if not run.is_current(json.loads(DATA.read_text()))]
     with ThreadPoolExecutor(arguments.jobs) as pool:
         # Unlike with `map`, a failure does not cancel the runs that are still waiting.
         outcomes = [pool.submit(measure, run) for run in stale]
     for outcome in outcomes:
         outcome.result()
     data = json.loads(DATA.read_text())
-    chart.draw(tables.rows(data), ROOT / "docs/synthesis.svg")
+    chart.draw_variants(tables.rows(data), ROOT / "docs/synthesis.svg")
+    chart.draw_array(tables.array_rows(data), ROOT / "docs/array.svg")
+    timing.draw(ROOT / "docs/timing.svg")
     for name, text in tables.sections(data).items():
         record(name, text)
         print(f"\n{text}", end="")

@@ -8,8 +8,10 @@ from tools.hardware.circuits import BACKENDS, VARIANTS, Variant, interface_name,
 
 Data = dict[str, Any]
 INTERFACES = {"core": "None", "axis64": "64 bits", "axis32": "32 bits"}
+KINDS = ["cycles_per_block", "cycles_per_short_message"]
 # What seeds alone do to a clock rate.
 NOISE = 0.06
+CHIP_FLIP_FLOPS = 83_640
 
 
 @dataclass
@@ -17,6 +19,10 @@ class Row:
     variant: Variant
     interface: str
     figures: Data
+
+    @property
+    def cores(self) -> int:
+        return self.variant.parameters.get("Cores", 1)
 
     def megabits(self, cycles: str = "cycles_per_block") -> float:
         return float(8 * self.variant.block_bytes * self.figures["mhz"] / self.figures[cycles])
@@ -35,12 +41,45 @@ def rows(data: Data) -> list[Row]:
     ]
 
 
+def array_rows(data: Data) -> list[Row]:
+    """The array at each size, after the core that it is made of."""
+    return [
+        Row(variant, interface, data[name][interface])
+        for name, variant in VARIANTS.items()
+        if (name == "interleaved" or "Cores" in variant.parameters)
+        and (interface := interface_name(variant.buses[0])) in data.get(name, {})
+    ]
+
+
+def array_table(data: Data) -> str:
+    heading = ["Cores", "Port", "LUT4", "FF", "Of the chip's FF", "MHz", "Cycles"]
+    lines = [[*heading, "Projected Gbit/s", "Link in, Gbit/s", "Link out, Gbit/s"]]
+    for row in array_rows(data):
+        figures, form, block = row.figures, row.variant.format, row.variant.block_bytes
+        long, short = (row.megabits(kind) / 1000 for kind in KINDS)
+        short_job_bytes = form.header_bytes + block - form.padding_bytes
+        lines.append(
+            [
+                str(row.cores),
+                f"{row.variant.buses[0]} bits",
+                f"{figures['lut4']:,}",
+                f"{figures['flip_flops']:,}",
+                f"{figures['flip_flops'] / CHIP_FLIP_FLOPS:.0%}",
+                f"{figures['mhz']:.0f}",
+                " / ".join(f"{figures[kind]:g}" for kind in KINDS),
+                f"{long:.1f} / {short:.1f}",
+                f"{long:.1f} / {short * short_job_bytes / block:.1f}",
+                f"0 / {short * form.state_bytes / block:.1f}",
+            ]
+        )
+    return _markdown(lines)
+
+
 def table(data: Data) -> str:
     heading = ["Variant", "Wrapper", "LUT4", "FF", "MHz", "Cycles", "Projected Mbit/s"]
     lines, previous = [[*heading, "Per 1,000 LUT4", "Gate depth"]], None
     for row in rows(data):
         figures, lut4 = row.figures, row.figures["lut4"]
-        kinds = ["cycles_per_block", "cycles_per_short_message"]
         lines.append(
             [
                 f"`{row.variant.name}`" if row.variant != previous else "",
@@ -48,9 +87,9 @@ def table(data: Data) -> str:
                 f"{lut4:,}",
                 f"{figures['flip_flops']:,}",
                 f"{figures['mhz']:.0f}",
-                " / ".join(f"{figures[kind]:g}" for kind in kinds),
-                " / ".join(f"{row.megabits(kind):,.0f}" for kind in kinds),
-                " / ".join(f"{1000 * row.megabits(kind) / lut4:.0f}" for kind in kinds),
+                " / ".join(f"{figures[kind]:g}" for kind in KINDS),
+                " / ".join(f"{row.megabits(kind):,.0f}" for kind in KINDS),
+                " / ".join(f"{1000 * row.megabits(kind) / lut4:.0f}" for kind in KINDS),
                 str(figures.get("gate_depth", "")),
             ]
         )
@@ -97,9 +136,10 @@ def source_lines() -> str:
     """What was written for each core alone, without comments and blank lines."""
     shared = set(sources("sha_wide_wrapper"))
     cores = {
-        "the HLS core": {BACKENDS / "hls/sha512.py"},
+        "the HLS core": {BACKENDS / "hls/sha2.py", BACKENDS / "hls/sha512.py"},
         "the interleaved core": set(sources("sha512_interleaved")) - shared,
-        "all the one-message cores together": set(sources("sha_iterative")) - shared,
+        "the Keccak core": set(sources("keccak")),
+        "all the one-message SHA cores together": set(sources("sha_iterative")) - shared,
     }
     counts = []
     for name, files in cores.items():
@@ -120,6 +160,7 @@ def missing(data: Data) -> str:
 def sections(data: Data) -> dict[str, str]:
     return {
         "synthesis": f"{table(data)}\n{missing(data)}{source_lines()}",
+        "array": array_table(data),
         "claims": claims(data),
     }
 

@@ -28,14 +28,20 @@ def design_flags(design: Design) -> list[str]:
     return [*_waivers(), *SEARCH_PATH, *parameters, "--top-module", design.top, file]
 
 
-def build(variant: Variant, bus: int | None, program: str, trace: bool = False) -> Path:
+def build(
+    variant: Variant,
+    bus: int | None,
+    program: str,
+    trace: bool = False,
+    replacements: Path | None = None,
+) -> Path:
+    """The files in the folder `replacements` stand in for ours, and the program is built there."""
     design = variant.design(bus)
-    folder = _work() / f"simulation-{design.name}{'-trace' * trace}"
+    folder = replacements or _work() / f"simulation-{design.name}{'-trace' * trace}"
     folder.mkdir(parents=True, exist_ok=True)
     c_flags = [
         f"-I{FPGA / 'verilate/cpp'} -I{BACKENDS / 'plugin/include'} -std=c++17",
-        f"-DSLOTS={variant.slots} -DWORD_BYTES={variant.word_bytes}",
-        f"-DSTATE_WORDS={variant.state_words} -DCOMPILED={int(bool(variant.core))}",
+        f"-DSLOTS={variant.slots} -DCOMPILED={int(bool(variant.core))}",
     ]
     tracing = ["--trace", "--trace-structs", "--timescale", "1ns/1ns"]
     sharing = ["-MAKEFLAGS", "VM_GLOBAL_FAST=", "-LDFLAGS", " ".join(map(str, _runtime()))]
@@ -44,6 +50,7 @@ def build(variant: Variant, bus: int | None, program: str, trace: bool = False) 
         *["-Wall", "--assert", "--x-initial", "unique", "--Mdir", str(folder)],
         *["-CFLAGS", " ".join(c_flags), "-MAKEFLAGS", f"{TOOLCHAIN} OPT_FAST=-O1 OPT_GLOBAL=-O0"],
         *(tracing if trace else sharing),
+        *(["-y", str(replacements)] if replacements else []),
         *design_flags(design),
         str(FPGA / "sim" / program),
     ]

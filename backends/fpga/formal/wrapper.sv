@@ -1,4 +1,4 @@
-// The two halves of the wrapper, against any host and any core. Each also carries `axis_rules`.
+// The two halves of the transport, against any host and any core. Each also carries `axis_rules`.
 
 module sender_rules #(parameter int Word = 64, Bus = 64, StateWords = 8, SlotBits = 2) (
   input logic                clk_i, rst_i, result_valid_i, m_tready_i,
@@ -7,17 +7,17 @@ module sender_rules #(parameter int Word = 64, Bus = 64, StateWords = 8, SlotBit
 );
   localparam int Beats = StateWords * Word / Bus;
 
-  (* hierconn *) wire [$clog2(8*Word/Bus)-1:0] \u_sender.index_q ;
+  (* hierconn *) wire [$clog2(Beats)-1:0] \u_sender.index_q ;
   logic m_tvalid_o, m_tlast_o, result_sent_o, started = 1'b0, was_reset, was_pending;
   logic [SlotBits-1:0] m_tid_o, packet_slot, pending_slot;
-  logic [4:0] taken;
+  logic [5:0] taken;
 
-  sha_sender #(Word, Bus, StateWords, SlotBits) u_sender (.result_index_o(), .m_tdata_o(), .*);
+  state_sender #(Word, Bus, StateWords, SlotBits) u_sender (.result_index_o(), .m_tdata_o(), .*);
 
   always_ff @(posedge clk_i) begin
     {started, was_reset, pending_slot} <= {1'b1, rst_i, result_slot_i};
     was_pending <= !rst_i && result_valid_i && !result_sent_o;
-    if (m_tvalid_o && m_tready_i) {taken, packet_slot} <= {m_tlast_o ? 5'b0 : taken + 1'b1, m_tid_o};
+    if (m_tvalid_o && m_tready_i) {taken, packet_slot} <= {m_tlast_o ? 6'b0 : taken + 1'b1, m_tid_o};
     if (rst_i) taken <= '0;
   end
 
@@ -43,27 +43,46 @@ module sender_rules #(parameter int Word = 64, Bus = 64, StateWords = 8, SlotBit
 endmodule
 
 // TREADY is high only when there is room: no word goes to a slot whose last unit is still waiting.
-module framer_rules #(parameter int Word = 64, Bus = 64, StateWords = 8, Slots = 4) (
-  input logic                    clk_i, rst_i, s_tvalid_i, s_tlast_i, s_tuser_i,
-  input logic [Bus-1:0]          s_tdata_i,
-  input logic [Bus/8-1:0]        s_tkeep_i,
-  input logic [(Slots > 1):0]    s_tid_i,
-  input logic [Slots-1:0]        emptied_i
+// The receiver is joined to a padder, which is SHA's unless there are 25 words of state.
+module framer_rules #(
+  parameter  int Word = 64, Bus = 64, StateWords = 8, Slots = 4,
+  localparam int SlotBits = Slots > 1 ? $clog2(Slots) : 1
+) (
+  input logic                clk_i, rst_i, s_tvalid_i, s_tlast_i, s_tuser_i,
+  input logic [Bus-1:0]      s_tdata_i,
+  input logic [Bus/8-1:0]    s_tkeep_i,
+  input logic [SlotBits-1:0] s_tid_i,
+  input logic [Slots-1:0]    emptied_i
 );
-  (* hierconn *) wire [2:0] \u_framer.u_receiver.state_q ;
-  (* hierconn *) wire [Slots-1:0] \u_framer.u_receiver.full_q ;
-  (* hierconn *) wire [(Slots > 1):0] \u_framer.u_receiver.slot_q , \u_framer.slot , \u_framer.slot_q ;
-  (* hierconn *) wire [$clog2(16*Word/Bus)-1:0] \u_framer.u_receiver.index_q ;
-  (* hierconn *) wire \u_framer.u_receiver.last_index_q ;
-  (* hierconn *) wire \u_framer.beat_valid , \u_framer.ends_unit , \u_framer.valid_q , \u_framer.ends_unit_q ;
+  localparam bit Keccak = StateWords == 25;
+  localparam int IndexBits = Keccak ? 5 : 4;
+
+  (* hierconn *) wire [2:0] \u_receiver.state_q ;
+  (* hierconn *) wire [Slots-1:0] \u_receiver.full_q ;
+  (* hierconn *) wire [SlotBits-1:0] \u_receiver.slot_q , \u_receiver.beat_slot_q ;
+  (* hierconn *) wire [IndexBits+$clog2(Word/Bus)-1:0] \u_receiver.index_q ;
+  (* hierconn *) wire \u_receiver.last_index_q , \u_receiver.beat_valid_q , \u_receiver.beat_ends_unit_q ;
+  logic valid_i, in_header_i, ends_unit_i, ends_job_i, all_data_i, in_trailer_i;
+  logic [SlotBits-1:0] slot_i, word_slot_o;
+  logic [IndexBits-1:0] index_i, block_end_o;
+  logic [Word-1:0] word_i;
+  logic [Word/8-1:0] marker_i;
   logic word_valid_o, word_ends_unit_o, receiving, started = 1'b0;
-  logic [(Slots > 1):0] word_slot_o;
   logic [Slots-1:0] waiting;
 
-  sha_framer #(Word, Bus, StateWords, Slots) u_framer (
-    .s_tready_o(), .word_index_o(), .word_o(), .word_ends_job_o(), .*
+  job_receiver #(Word, Bus, StateWords + 2 - Keccak, Keccak ? 0 : 2, IndexBits, Slots) u_receiver (
+    .s_tready_o(), .block_end_i(block_end_o), .valid_o(valid_i), .slot_o(slot_i), .index_o(index_i),
+    .word_o(word_i), .in_header_o(in_header_i), .ends_unit_o(ends_unit_i), .ends_job_o(ends_job_i),
+    .marker_o(marker_i), .all_data_o(all_data_i), .in_trailer_o(in_trailer_i), .*
   );
-  assign receiving = \u_framer.u_receiver.state_q > 1;
+  if (Keccak) begin : g_keccak
+    keccak_padder u_padder (.word_index_o(), .word_o(), .word_ends_job_o(), .*);
+    assign word_slot_o = '0;
+  end else begin : g_sha
+    sha_padder #(Word, StateWords, SlotBits) u_padder (.word_index_o(), .word_o(), .word_ends_job_o(), .*);
+    assign block_end_o = 15;
+  end
+  assign receiving = \u_receiver.state_q > 1;
 
   always_ff @(posedge clk_i) begin
     started <= 1'b1;
@@ -78,14 +97,14 @@ module framer_rules #(parameter int Word = 64, Bus = 64, StateWords = 8, Slots =
 
 `ifdef INDUCTION
       // These let it close. The end of a slot's unit is in exactly one place.
-      assert ($onehot0(\u_framer.u_receiver.state_q ));
-      assert (!receiving || \u_framer.u_receiver.slot_q < Slots);
-      assert (!receiving || !\u_framer.u_receiver.last_index_q || \u_framer.u_receiver.index_q [0] || Bus == Word);
+      assert ($onehot0(\u_receiver.state_q ));
+      assert (!receiving || \u_receiver.slot_q < Slots);
+      assert (!receiving || !\u_receiver.last_index_q || \u_receiver.index_q [0] || Bus == Word);
       for (int slot = 0; slot < Slots; slot++) begin
-        assert (3'(\u_framer.u_receiver.full_q [slot]) == 3'(waiting[slot])
-            + 3'(receiving && \u_framer.u_receiver.slot_q == slot)
-            + 3'(\u_framer.beat_valid && \u_framer.ends_unit && \u_framer.slot == slot)
-            + 3'(\u_framer.valid_q && \u_framer.ends_unit_q && \u_framer.slot_q == slot)
+        assert (3'(\u_receiver.full_q [slot]) == 3'(waiting[slot])
+            + 3'(receiving && \u_receiver.slot_q == slot)
+            + 3'(\u_receiver.beat_valid_q && \u_receiver.beat_ends_unit_q && \u_receiver.beat_slot_q == slot)
+            + 3'(valid_i && ends_unit_i && slot_i == slot)
             + 3'(word_valid_o && word_ends_unit_o && word_slot_o == slot));
       end
 `endif

@@ -17,7 +17,9 @@ module axis_rules #(
   assign kept = rst_i || !stalled_q || valid_i && payload_i == payload_q;
 
   always @(posedge clk_i) begin
-    stalled_q <= !rst_i && valid_i && !ready_i;
+    // With `if`, the unknown values from before the first reset count as no stall.
+    if (!rst_i && valid_i && !ready_i) stalled_q <= 1'b1;
+    else stalled_q <= 1'b0;
     payload_q <= payload_i;
     offer_is_kept : assert (!Ours || kept);
     their_offer_is_kept : assume (Ours || kept);

@@ -13,7 +13,7 @@ module sha512_interleaved (
   input  logic        word_ends_unit_i,
   input  logic        word_ends_job_i,
   output logic [3:0]  emptied_o,
-  // A finished state, for sha_sender.
+  // A finished state, for state_sender.
   output logic        result_valid_o,
   output logic [1:0]  result_slot_o,
   input  logic [2:0]  result_index_i,

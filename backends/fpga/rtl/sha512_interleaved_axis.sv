@@ -21,7 +21,7 @@ module sha512_interleaved_axis #(
     .result_valid_o(result_valid), .result_slot_o(result_slot), .result_index_i(result_index),
     .result_word_o(result_word), .result_sent_i(result_sent), .*
   );
-  sha_sender #(.Bus(Bus)) u_sender (
+  state_sender #(.Bus(Bus)) u_sender (
     .result_valid_i(result_valid), .result_slot_i(result_slot), .result_index_o(result_index),
     .result_word_i(result_word), .result_sent_o(result_sent), .*
   );

@@ -36,7 +36,8 @@ struct Feeder {
         return core.result_valid_o;
     }
 #else
-    // The interleaved core takes a header of 10 words or a block of 16, a word in each cycle.
+    // The interleaved core takes a header of 10 words or a block of 16, a word in each cycle,
+    // and gives a result of 8.
     long units_sent[SLOTS] = {};
     unsigned full = 0, slot = 0, word = 0, result_words = 0;
 
@@ -52,7 +53,7 @@ struct Feeder {
         core.word_ends_job_i = unit == blocks_each;
         if (core.word_valid_i && (word++, core.word_ends_unit_i))
             word = 0, full |= 1 << slot, units_sent[slot]++;
-        return core.result_sent_i = core.result_valid_o && ++result_words % STATE_WORDS == 0;
+        return core.result_sent_i = core.result_valid_o && ++result_words % 8 == 0;
     }
 #endif
 };

@@ -6,51 +6,82 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <type_traits>
+#include <vector>
 
 #include "hashlane_plugin.h"
 
-// `Model` is a Verilated core with a `tick` that runs one clock cycle.
-template <class Model, unsigned Slots, unsigned WordBytes = 8, unsigned StateWords = 8>
+// What a circuit's description says about the jobs of one family.
+struct Format {
+    size_t block_bytes;
+    // A header is the state, then the bits before the job in this many bytes, then the settings.
+    size_t length_bytes;
+    std::vector<uint8_t> settings;
+    // For a circuit of whole messages: which of its algorithms, in place of the state.
+    uint8_t algorithm = 0;
+};
+
+// `Model` is a Verilated core with a `tick` that runs one clock cycle, and a `settle` that lets its
+// outputs follow its inputs. Ours come from registers, and need none.
+template <class Model, unsigned Slots>
 class AxisHost {
-    using Beat = std::remove_reference_t<decltype(Model::s_tdata_i)>;
-    static constexpr size_t BeatBytes = sizeof(Beat);
-    static constexpr size_t HeaderBytes = (StateWords + 2) * WordBytes;
-    static constexpr size_t BlockBytes = 16 * WordBytes;
+    static constexpr size_t BeatBytes = sizeof(Model::s_tdata_i);
+    static_assert(BeatBytes <= 64 && sizeof(Model::m_tdata_o) == BeatBytes,
+                  "s_tdata_i and m_tdata_o must have the same width, of at most 512 bits");
+    // A faulty circuit might never end its result.
+    static constexpr size_t MaxResultBytes = 4096;
 
     struct Slot {
         hashlane_job *job = nullptr;
         uint64_t start_cycle = 0;
-        uint8_t header[HeaderBytes];
+        size_t block_bytes = 0;
         bool header_sent = false, all_sent = true;
         uint64_t data_sent = 0;
     };
 
   public:
-    explicit AxisHost(Model &model) : model_(model) { reset(); }
+    // For a circuit of whole messages, whose jobs have only a digest, give the size of its state.
+    explicit AxisHost(Model &model, size_t whole_state_bytes = 0)
+        : model_(model), whole_state_bytes_(whole_state_bytes) {
+        reset();
+    }
 
     // Drops every job.
     void reset() {
         slots_ = {};
         unit_ = nullptr;
-        received_ = jobs_ = 0;
+        jobs_ = 0;
+        result_.clear();
         model_.s_tvalid_i = 0;
         model_.rst_i = 1;
         clock();
         model_.rst_i = 0;
     }
 
+    // Those that the circuit holds.
+    std::vector<hashlane_job *> held() const {
+        std::vector<hashlane_job *> jobs;
+        for (const Slot &slot : slots_)
+            if (slot.job) jobs.push_back(slot.job);
+        return jobs;
+    }
+
     unsigned jobs() const { return jobs_; }
     uint64_t cycles() const { return cycles_; }
 
     // Needs a free slot.
-    void submit(hashlane_job *job) {
-        Slot &slot = *std::find_if(slots_.begin(), slots_.end(), [](auto &s) { return !s.job; });
-        slot = {job, cycles_, {}, false, false, 0};
-        for (unsigned word = 0; word < StateWords; word++)
-            put_big_endian(slot.header + word * WordBytes, WordBytes, job->state[word]);
-        put_big_endian(slot.header + StateWords * WordBytes, 2 * WordBytes,
-                       static_cast<unsigned __int128>(job->bytes_before) * 8);
+    void submit(hashlane_job *job, const Format &format) {
+        auto slot = std::find_if(slots_.begin(), slots_.end(), [](auto &s) { return !s.job; });
+        *slot = {job, cycles_, format.block_bytes, false, false, 0};
+        auto &header = headers_[slot - slots_.begin()];
+        if (whole_state_bytes_) {
+            header.assign(whole_state_bytes_, 0);
+            header[0] = format.algorithm;
+        } else {
+            header.assign(job->state_bytes, job->state_bytes + job->state_size);
+        }
+        auto bits = static_cast<unsigned __int128>(job->bytes_before) * 8;
+        for (size_t byte = format.length_bytes; byte-- > 0;) header.push_back(bits >> 8 * byte);
+        header.insert(header.end(), format.settings.begin(), format.settings.end());
         jobs_++;
     }
 
@@ -59,7 +90,7 @@ class AxisHost {
     hashlane_job *cycle(bool offer, bool accept) {
         if (!model_.s_tvalid_i && offer) offer_beat();
         model_.m_tready_i = accept;
-        // TREADY and TVALID come from registers, so they can be read before the model settles.
+        model_.settle();
         bool taken = model_.s_tvalid_i && model_.s_tready_o;
         hashlane_job *finished = model_.m_tvalid_o && accept ? receive_beat() : nullptr;
         clock();
@@ -82,10 +113,6 @@ class AxisHost {
         cycles_++;
     }
 
-    static void put_big_endian(uint8_t *bytes, size_t count, unsigned __int128 value) {
-        for (; count > 0; value >>= 8) bytes[--count] = static_cast<uint8_t>(value);
-    }
-
     // The slots take turns, a header or a block each.
     bool begin_unit() {
         for (unsigned tried = 0; tried < Slots; tried++) {
@@ -94,12 +121,12 @@ class AxisHost {
             if (slot.all_sent) continue;
             if (slot.header_sent) {
                 unit_ = slot.job->data + slot.data_sent;
-                unit_left_ = std::min<uint64_t>(BlockBytes, slot.job->data_bytes - slot.data_sent);
+                unit_left_ = std::min<uint64_t>(slot.block_bytes, slot.job->data_bytes - slot.data_sent);
                 slot.data_sent += unit_left_;
                 slot.all_sent = slot.data_sent == slot.job->data_bytes;
             } else {
-                unit_ = slot.header;
-                unit_left_ = HeaderBytes;
+                unit_ = headers_[turn_].data();
+                unit_left_ = headers_[turn_].size();
                 slot.header_sent = true;
             }
             return true;
@@ -120,26 +147,26 @@ class AxisHost {
         unit_ = unit_left_ ? unit_ + count : nullptr;
         model_.s_tvalid_i = 1;
         model_.s_tid_i = turn_;
-        model_.s_tkeep_i = (1u << count) - 1;
+        model_.s_tkeep_i = count ? ~uint64_t{0} >> (64 - count) : 0;
         model_.s_tlast_i = !unit_ && slots_[turn_].all_sent;
         model_.s_tuser_i = slots_[turn_].job->last != 0;
     }
 
     hashlane_job *receive_beat() {
-        if (received_ < sizeof result_) std::memcpy(result_ + received_, &model_.m_tdata_o, BeatBytes);
-        received_ += BeatBytes;
+        auto *beat = reinterpret_cast<const uint8_t *>(&model_.m_tdata_o);
+        if (result_.size() < MaxResultBytes) result_.insert(result_.end(), beat, beat + BeatBytes);
         if (!model_.m_tlast_o) return nullptr;
 
         Slot &slot = slots_[model_.m_tid_o % Slots];
         hashlane_job *job = slot.job;
-        bool well_formed = received_ == sizeof result_ && slot.all_sent;
-        received_ = 0;
+        // The data of a job that is answered too early may be freed at once.
+        bool is_sending = unit_ && &slot == &slots_[turn_];
+        if (is_sending) unit_ = nullptr;
+        bool well_formed = job && slot.all_sent && !is_sending &&
+                           result_.size() == std::max<size_t>(job->state_size, whole_state_bytes_);
+        if (well_formed) std::copy_n(result_.begin(), job->state_size, job->state_bytes);
+        result_.clear();
         if (!job) return nullptr;
-        for (unsigned word = 0; word < StateWords; word++) {
-            job->state[word] = 0;
-            for (unsigned byte = 0; byte < WordBytes; byte++)
-                job->state[word] = job->state[word] << 8 | result_[word * WordBytes + byte];
-        }
         job->status = well_formed ? 0 : 1;
         job->cycles = cycles_ + 1 - slot.start_cycle;
         slot = {};
@@ -148,12 +175,13 @@ class AxisHost {
     }
 
     Model &model_;
+    const size_t whole_state_bytes_;
     std::array<Slot, Slots> slots_;
+    std::array<std::vector<uint8_t>, Slots> headers_;
     unsigned jobs_ = 0, turn_ = 0;
     uint64_t cycles_ = 0;
     // What is left of the header or block that is being sent.
     const uint8_t *unit_ = nullptr;
     size_t unit_left_ = 0;
-    uint8_t result_[StateWords * WordBytes];
-    size_t received_ = 0;
+    std::vector<uint8_t> result_;
 };

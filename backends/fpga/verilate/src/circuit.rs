@@ -1,92 +1,87 @@
-//! What `variants.json` and `synthesis.json` say about a circuit.
+//! All that a build needs to know of a circuit.
 
-use std::fs;
+use std::{collections::BTreeMap, fmt, path::PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
-use sha2::{Digest, Sha256};
+use serde::Deserialize;
 
-use crate::cargo::{backends, watch};
+pub(crate) type Parameters = BTreeMap<String, i64>;
 
-pub(crate) struct Circuit {
+/// One of our variants, or a user's own RTL.
+#[derive(Debug)]
+pub struct Circuit {
+    /// The variant's name, or the backend's that the user gave.
+    pub name: String,
+    /// A few words on its design.
     pub title: String,
-    /// `sha512` or `sha256`.
+    /// The name of its format.
     pub algorithm: String,
+    /// Its module.
     pub top: String,
-    pub parameters: Vec<(String, u64)>,
-    pub slots: u64,
+    /// If it cannot load a state: the algorithms that it computes.
+    pub whole_messages: Option<Vec<String>>,
+    /// What place and route found.
     pub projected: Projection,
+    pub(crate) format: Format,
+    pub(crate) parameters: Parameters,
+    pub(crate) slots: u64,
+    pub(crate) user_files: Option<UserFiles>,
 }
 
-/// All 0 if the RTL or its parameters have changed since it was measured.
-#[derive(Default)]
-pub(crate) struct Projection {
+pub(crate) struct UserFiles {
+    pub folder: PathBuf,
+    /// Those that Verilator would not find by a module's name.
+    pub listed: Vec<PathBuf>,
+}
+
+/// It leaves out where the folder is, so that a copy of it finds the same build in the cache.
+impl fmt::Debug for UserFiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = self
+            .listed
+            .iter()
+            .map(|file| file.strip_prefix(&self.folder).unwrap_or(file));
+        f.debug_list().entries(names).finish()
+    }
+}
+
+/// An entry of `formats.json`.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Format {
+    pub title: String,
+    pub word_bytes: i64,
+    pub state_bytes: u64,
+    pub length_bytes: u64,
+    pub families: Vec<Family>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Family {
+    pub name: String,
+    pub block_bytes: u64,
+    /// The end of each job's header.
+    #[serde(default, with = "hex")]
+    pub settings: Vec<u8>,
+}
+
+/// Each is 0 if it is unknown, or if the RTL has changed since it was measured.
+#[derive(Debug, Default)]
+pub struct Projection {
+    /// On long messages, with every slot full.
     pub bytes_per_second: f64,
+    /// The clock rate.
     pub clock_hz: f64,
+    /// The area, in four-input LUTs.
+    pub area_luts: u64,
 }
 
 impl Circuit {
-    /// The variant `name`, which must compute `algorithm`.
-    pub fn named(name: &str, algorithm: &str) -> Result<Self> {
-        let variants = read("fpga/variants.json")?;
-        let choices: Vec<_> = (variants.as_object().into_iter().flatten())
-            .filter(|(_, variant)| variant["algorithm"].as_str().unwrap_or("sha512") == algorithm)
-            .map(|(name, _)| name.as_str())
-            .collect();
-        ensure!(
-            choices.contains(&name),
-            "there is no {algorithm} variant {name:?}; choose from {}",
-            choices.join(", ")
-        );
-        let bus = if algorithm == "sha512" {
-            "axis64"
-        } else {
-            "axis32"
-        };
-        let variant = &variants[name];
-        let text = |field: &str| {
-            let text = variant[field].as_str().map(String::from);
-            text.with_context(|| format!("variants.json has no variant {name} with a {field}"))
-        };
-        let parameters = variant["parameters"].as_object().into_iter().flatten();
-        let run = &read("fpga/synthesis.json")?[name][bus];
-        let mut measured = run["parameters"].as_object().cloned().unwrap_or_default();
-        measured.remove("Bus");
-        let is_same_design = measured
-            == variant["parameters"]
-                .as_object()
-                .cloned()
-                .unwrap_or_default();
-        Ok(Self {
-            title: text("title")?,
-            algorithm: algorithm.into(),
-            top: text("top")?,
-            parameters: (parameters.map(|(name, value)| Some((name.clone(), value.as_u64()?))))
-                .collect::<Option<_>>()
-                .context("parameters must be numbers")?,
-            slots: variant["slots"].as_u64().unwrap_or(1),
-            projected: projected(run)
-                .filter(|_| is_same_design)
-                .unwrap_or_default(),
-        })
+    /// The families whose jobs it can be sent.
+    pub fn family_names(&self) -> impl Iterator<Item = &str> {
+        self.format.families.iter().map(|family| &*family.name)
     }
-}
 
-fn projected(run: &Value) -> Option<Projection> {
-    let mut checksum = Sha256::new();
-    for source in run["sources"].as_array()? {
-        checksum.update(fs::read(backends().join(source.as_str()?)).ok()?);
+    /// For a user's RTL: its folder, and the files that its description lists.
+    pub fn user_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        (self.user_files.iter()).flat_map(|files| [&files.folder].into_iter().chain(&files.listed))
     }
-    let is_current = run["checksum"] == hex::encode(checksum.finalize());
-    is_current.then_some(Projection {
-        bytes_per_second: run["mbit_per_second"].as_f64()? * 1e6 / 8.0,
-        clock_hz: run["mhz"].as_f64()? * 1e6,
-    })
-}
-
-fn read(path: &str) -> Result<Value> {
-    let path = backends().join(path);
-    watch(&path);
-    let parse = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
-    parse().with_context(|| format!("cannot read {}", path.display()))
 }
