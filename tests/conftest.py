@@ -59,6 +59,19 @@ def faulty_library(tmp_path_factory):
     return compile_plugin(ROOT / "tests/plugins/faulty.c", library)
 
 
+@pytest.fixture(scope="session")
+def delayed(tmp_path_factory):
+    """Gives the variables that load the plugin of plugins/delayed.c."""
+    library = tmp_path_factory.mktemp("plugins") / "libdelayed.so"
+    compile_plugin(ROOT / "tests/plugins/delayed.c", library)
+
+    def env(milliseconds=0, whole=False):
+        own = {"DELAYED_MICROSECONDS": str(round(1000 * milliseconds))}
+        return own | {"HASHLANE_PLUGIN": str(library)} | ({"DELAYED_WHOLE": "1"} if whole else {})
+
+    return env
+
+
 @pytest.fixture
 def faulty(faulty_library, tmp_path):
     return Faulty(faulty_library, tmp_path / "control")

@@ -15,7 +15,7 @@ HASHLANE = BUILD / "hashlane"
 # The caller's own settings must not reach the processes under test.
 ENVIRONMENT = {
     name: value for name, value in os.environ.items() if not re.search("HASHLANE_|^OTEL_", name)
-}
+} | {"HASHLANE_MODEL_CACHE": str(BUILD.parent / "models")}
 START_SECONDS = 60
 # In either format of the log.
 LISTENING = re.compile(r'listening\W+address[=":]+([^"\s]+)(?:\W+metrics[=":]+([^"\s]+))?.*\n')

@@ -1,8 +1,10 @@
 //! The `hashlane` command. It is the only crate that names the concrete backends.
 
 mod allocator;
+mod backend_names;
 mod commands;
 mod flags;
+mod models;
 mod output;
 mod progress;
 mod same_file;
@@ -32,6 +34,9 @@ enum Command {
     Dedup(commands::dedup::Command),
     /// Load-test backends side by side, and check every digest
     Bench(commands::bench::Args),
+    /// Build circuits, ours or your own, into backends
+    #[command(subcommand)]
+    Model(commands::model::Command),
     /// List the backends, and say why any is unavailable
     Backends(commands::backends::Args),
     /// Ask a server on this machine whether it is serving
@@ -53,6 +58,7 @@ fn main() -> ExitCode {
         Command::Envelope(args) => commands::envelope::run(args),
         Command::Dedup(command) => commands::dedup::run(command),
         Command::Bench(args) => commands::bench::run(args),
+        Command::Model(command) => commands::model::run(command),
         Command::Backends(args) => commands::backends::run(args),
         Command::Health(args) => commands::health::run(args),
         Command::Selftest(args) => commands::selftest::run(args),

@@ -25,9 +25,14 @@ pub fn bytes(activity: &'static str, total: Option<u64>) -> ProgressBar {
         .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
         .with_prefix(activity)
         .with_finish(ProgressFinish::AndClear);
+    // The rate must fall while the input stalls.
+    keep_ticking(&bar);
+    bar
+}
+
+/// Draws the bar anew even while nothing advances it.
+pub fn keep_ticking(bar: &ProgressBar) {
     if !bar.is_hidden() {
-        // The rate must fall while the input stalls.
         bar.enable_steady_tick(Duration::from_millis(200));
     }
-    bar
 }

@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroUsize, sync::Arc, thread, time::Duration};
 
-use hashlane_hashes::{Backend, Fault};
+use hashlane_hashes::{Backend, BackendInfo, Fault};
 
 use crate::{Error, Meter, meter::NoMeter};
 
@@ -55,13 +55,21 @@ impl Config {
     }
 
     /// Sets the backends that `auto` tries, in order. Call it once `backends` is complete.
-    /// With no names, the route is the backends that are not simulated.
+    /// With no names, the route is the backends that are not simulated, not variants such as
+    /// `cpu/avx2`, and take a message in pieces.
     pub fn set_route<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
         let known = || self.backends.iter().map(|backend| &backend.info().name);
         let mut route = Vec::new();
         for name in names {
             let index = (known().position(|known| known.eq_ignore_ascii_case(name)))
                 .ok_or_else(|| absent(name, &self.missing, known().cloned().collect()))?;
+            if self.backends[index].info().whole_messages.is_some() {
+                let (name, what) = (
+                    name.into(),
+                    "be on the route, whose streams may move".into(),
+                );
+                return Err(Error::WholeMessagesOnly { name, what });
+            }
             if !route.contains(&index) {
                 route.push(index);
             }
@@ -75,8 +83,11 @@ impl Config {
         if !self.route.is_empty() {
             return self.route.clone();
         }
+        let is_routed = |info: &BackendInfo| {
+            !info.simulated && !info.name.contains('/') && info.whole_messages.is_none()
+        };
         (0..self.backends.len())
-            .filter(|&index| !self.backends[index].info().simulated)
+            .filter(|&index| is_routed(self.backends[index].info()))
             .collect()
     }
 }

@@ -7,7 +7,12 @@ use hashlane_hashes::Algorithm;
 
 use crate::{
     Activity, BackendStatus, Checkpoint, ChunkStream, Chunker, Config, Error, Hashed, HashedBatch,
-    Stream, Tenant, batch, caller::Caller, request::Request, router::Router, status,
+    Stream, Tenant, batch,
+    caller::Caller,
+    request::Request,
+    router::Router,
+    status,
+    whole_message::{check_sizes, check_splits},
 };
 
 /// Hashes on a set of backends. Clones share them; their threads end with the last user.
@@ -72,6 +77,7 @@ impl Engine {
         whole_digest: bool,
     ) -> Result<ChunkStream, Error> {
         let request = Request::admit(&self.router, &self.caller, algorithm, backend)?;
+        check_splits(request.scheduler().info(), "cut a stream into chunks")?;
         let whole = whole_digest
             .then(|| self.open(algorithm, backend))
             .transpose()?;
@@ -108,6 +114,7 @@ impl Engine {
     ) -> Result<HashedBatch, Error> {
         let start = Checkpoint::start_with(algorithm, extra_algorithms)?;
         let mut requests = Request::admit_each(&self.router, &self.caller, &start, backend)?;
+        check_sizes(requests[0].scheduler().info(), &items)?;
         let (main, extras) = (requests.split_first_mut()).expect("a checkpoint has an algorithm");
         (extras.iter_mut()).for_each(|extra| batch::submit(extra, items.clone()));
         batch::submit(main, items);

@@ -23,6 +23,7 @@ mod status;
 mod stream;
 mod task;
 mod tenant;
+mod whole_message;
 
 pub use activity::{Activity, Failover};
 pub use chunk_stream::ChunkStream;

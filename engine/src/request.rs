@@ -15,6 +15,7 @@ use hashlane_types::{Checkpoint, Error, HashedBatch, Receipt};
 
 use crate::{
     activity::Failover,
+    backlog::BacklogShare,
     caller::Caller,
     piece::Piece,
     router::{AUTO, Failure, Router},
@@ -141,6 +142,16 @@ impl Request {
     /// The work that waits there for this request's tenant, or for everyone if it has none.
     pub fn backlog_bytes(&self) -> usize {
         self.scheduler().backlog_of(&self.owner.caller).bytes()
+    }
+
+    /// Counts data that no task has yet in that same backlog.
+    pub fn backlog_share(&self) -> BacklogShare {
+        self.scheduler().backlog_of(&self.owner.caller).share(1)
+    }
+
+    /// Fails if that backlog is so full that a new request would be refused.
+    pub fn check_room(&self) -> Result<(), Error> {
+        self.router.check_room(self.first, &self.owner.caller)
     }
 
     /// Adds a task that has no data yet. Digests come in the order of the tasks.

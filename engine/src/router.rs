@@ -97,10 +97,15 @@ impl Router {
         } else if let Some(fault) = self.schedulers[index].quarantined_for() {
             let name = self.name(index);
             Err(Error::Quarantined { name, fault })
-        } else if self.is_full(index, caller) {
-            Err(self.overloaded([index].into_iter(), caller))
         } else {
-            Ok(index)
+            self.check_room(index, caller).map(|()| index)
+        }
+    }
+
+    pub fn check_room(&self, index: usize, caller: &Caller) -> Result<(), Error> {
+        match self.is_full(index, caller) {
+            true => Err(self.overloaded([index].into_iter(), caller)),
+            false => Ok(()),
         }
     }
 
@@ -145,7 +150,7 @@ impl Router {
     }
 
     fn has(&self, index: usize, algorithm: Algorithm) -> bool {
-        (self.schedulers[index].info().support(algorithm.family())).is_some()
+        self.schedulers[index].info().has(algorithm)
     }
 
     fn is_up(&self, index: usize) -> bool {

@@ -20,7 +20,11 @@ pub(crate) fn running(scheduler: &Scheduler) -> BackendStatus {
     status.lanes = info.families[0].lanes;
     status.families = info.families.iter().map(family).collect();
     status.workers = scheduler.planner().workers;
-    status.algorithms = names.map(|name| name.to_string()).collect();
+    status.whole_messages_only = info.whole_messages.is_some();
+    status.algorithms = match &info.whole_messages {
+        Some(algorithms) => algorithms.iter().map(ToString::to_string).collect(),
+        None => names.map(|name| name.to_string()).collect(),
+    };
     status
 }
 
@@ -30,6 +34,7 @@ fn family(support: &FamilySupport) -> FamilyStatus {
     status.kernel = support.kernel.clone();
     status.lanes = support.lanes;
     status.projected_clock_hz = support.projected_clock_hz;
+    status.area_luts = support.area_luts;
     status
 }
 

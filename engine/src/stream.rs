@@ -1,6 +1,7 @@
 use std::{iter, sync::Arc};
 
 use bytes::Bytes;
+use hashlane_hashes::{Algorithm, State};
 use hashlane_types::{Checkpoint, Error, Hashed, Receipt};
 
 use crate::{
@@ -11,6 +12,7 @@ use crate::{
     router::Router,
     sharing::Sharing,
     task::Kind,
+    whole_message::{WholeMessage, check_splits, refusal},
 };
 
 /// A write returns once its stream has no more than this waiting. It is enough to keep a lane
@@ -28,6 +30,8 @@ pub struct Stream {
     hashes: Vec<OneHash>,
     /// Only with several algorithms.
     sharing: Option<Sharing>,
+    /// Only on a backend that takes whole messages, which then has all the algorithms.
+    whole: Option<WholeMessage>,
     /// The one of `hashes` that a write last had to wait for.
     slowest: usize,
     size_bytes: u64,
@@ -64,6 +68,13 @@ impl Stream {
     ) -> Result<Self, Error> {
         let size_bytes = from.size_bytes();
         let requests = Request::admit_each(router, caller, from, backend)?;
+        let backend = requests[0].scheduler().info();
+        let is_own_state =
+            |(algorithm, state, _): (Algorithm, &State, _)| *state != algorithm.first_state();
+        let whole = (backend.whole_messages.is_some()).then(|| WholeMessage::new(&requests[0]));
+        if whole.is_some() && (size_bytes > 0 || from.parts().any(is_own_state)) {
+            return Err(refusal(backend, "go on from a checkpoint"));
+        }
         let memory = (caller.tenant.as_ref()).map_or(&router.shared_data, |it| &it.0.shared_data);
         let sharing = (requests.len() > 1).then(|| Sharing::new(memory.clone()));
         let hashes = (requests.into_iter().zip(from.parts())).map(
@@ -80,6 +91,7 @@ impl Stream {
         Ok(Self {
             hashes: hashes.collect(),
             sharing,
+            whole,
             slowest: 0,
             size_bytes,
         })
@@ -92,6 +104,10 @@ impl Stream {
 
     /// Appends segments to the message, and waits while too much of it is still unhashed.
     pub async fn write(&mut self, segments: impl IntoIterator<Item = Bytes>) -> Result<(), Error> {
+        if let Some(whole) = &mut self.whole {
+            self.size_bytes = whole.append(segments, &self.hashes[0].request)? as u64;
+            return Ok(());
+        }
         self.cut(segments, Flush::No, OneHash::submit_some);
         let backend_bytes = self.hashes[0].request.backlog_bytes();
         let (most, goal) = match self.sharing.is_none() && backend_bytes < LITTLE_WORK_BYTES {
@@ -119,10 +135,18 @@ impl Stream {
         mut self,
         segments: impl IntoIterator<Item = Bytes>,
     ) -> Result<Hashed, Error> {
-        self.cut(segments, Flush::Yes, |hash, mut pieces| {
-            pieces.push(hash.cutter.finish());
-            hash.request.submit_rest(hash.task, pieces);
-        });
+        if let Some(mut whole) = self.whole.take() {
+            self.size_bytes = whole.append(segments, &self.hashes[0].request)? as u64;
+            let piece = whole.into_piece();
+            for hash in &mut self.hashes {
+                hash.request.submit_rest(hash.task, [piece.clone()]);
+            }
+        } else {
+            self.cut(segments, Flush::Yes, |hash, mut pieces| {
+                pieces.push(hash.cutter.finish());
+                hash.request.submit_rest(hash.task, pieces);
+            });
+        }
         let all = Request::collect_each(self.hashes.into_iter().map(into_request)).await?;
         let (digest, mut receipt) = (all.digests[0], all.receipt);
         receipt.size_bytes = self.size_bytes;
@@ -131,6 +155,10 @@ impl Stream {
 
     /// Ends the stream, but not the message.
     pub async fn suspend(mut self) -> Result<(Checkpoint, Receipt), Error> {
+        check_splits(
+            self.hashes[0].request.scheduler().info(),
+            "give a checkpoint",
+        )?;
         self.cut([], Flush::Yes, OneHash::submit_some);
         let mut tail = Bytes::new();
         for hash in &mut self.hashes {

@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use crate::{family::Family, job::Job};
+use crate::{algorithm::Algorithm, family::Family, job::Job, state::State};
 
 /// Something that advances hash states. It keeps nothing from one call to the next.
 pub trait Backend: Send + Sync {
@@ -30,12 +30,40 @@ pub struct BackendInfo {
     pub simulated: bool,
     /// For a model: what the real circuit would hash with full lanes, by place and route.
     pub projected_bytes_per_second: Option<f64>,
+    /// If it cannot load a state: the only algorithms that it has. Each job is then a whole message
+    /// of one of them, and only the digest in the resulting state counts.
+    pub whole_messages: Option<Vec<Algorithm>>,
 }
 
 impl BackendInfo {
     /// How it runs this family, if it does.
     pub fn support(&self, family: Family) -> Option<&FamilySupport> {
         (self.families.iter()).find(|support| support.family == family)
+    }
+
+    /// Whether it computes this algorithm.
+    pub fn has(&self, algorithm: Algorithm) -> bool {
+        match &self.whole_messages {
+            Some(algorithms) => algorithms.contains(&algorithm),
+            None => self.support(algorithm.family()).is_some(),
+        }
+    }
+
+    /// For a backend of whole messages: the algorithm of a job that starts from `state`. Of those
+    /// that differ only in where they cut the digest, it is the longest.
+    pub fn whole_algorithm(&self, family: Family, state: &State) -> Option<Algorithm> {
+        (self.whole_messages.iter().flatten().copied())
+            .filter(|algorithm| algorithm.family() == family && algorithm.first_state() == *state)
+            .max_by_key(|algorithm| algorithm.digest_bytes())
+    }
+
+    /// What tells whether two results of this job, which has not run yet, are the same.
+    pub fn comparison(&self, job: &Job<'_>) -> impl Fn(&State, &State) -> bool + use<> {
+        let whole = self.whole_algorithm(job.family, &job.state);
+        move |one, other| match whole {
+            Some(algorithm) => algorithm.digest_of(one) == algorithm.digest_of(other),
+            None => one == other,
+        }
     }
 }
 
@@ -54,6 +82,8 @@ pub struct FamilySupport {
     pub break_even_lanes: usize,
     /// For a model: the clock rate of the real circuit, by place and route.
     pub projected_clock_hz: Option<f64>,
+    /// For a model: the area of the real circuit, in four-input LUTs.
+    pub area_luts: Option<u64>,
 }
 
 impl FamilySupport {
@@ -66,6 +96,7 @@ impl FamilySupport {
             lanes,
             break_even_lanes: 1,
             projected_clock_hz: None,
+            area_luts: None,
         }
     }
 }

@@ -31,17 +31,25 @@ pub const CHECKS: [(&str, Check); 5] = [
     ("lengths past 2^32 bits and bytes", long_counts),
 ];
 
+/// The checks that apply to a backend. The last two need one that can load a state.
+pub fn checks_for(backend: &dyn Backend) -> &'static [(&'static str, Check)] {
+    &CHECKS[..if loads_states(backend) { 5 } else { 3 }]
+}
+
 /// The start-up test. Each message runs alone, in half of the lanes and in all, since those may be
 /// different kernels; so does one long enough for a kernel that works on several blocks at a time.
 /// Last comes a message in two jobs, as every stream is.
 pub fn known_answers(backend: &dyn Backend) -> Result<(), Failure> {
     for &FamilySupport { family, lanes, .. } in &backend.info().families {
-        let (plain, unit) = (first_algorithm(family), unit_bytes(family));
+        let (plain, unit) = (first_algorithm(backend, family), unit_bytes(family));
         let data = pattern(9 * unit + 1);
         let mut widths = Vec::from([1, lanes.div_ceil(2), lanes]);
         widths.dedup();
         for width in widths {
-            for algorithm in algorithms(family) {
+            for algorithm in algorithms(backend, family) {
+                if !loads_states(backend) {
+                    compare(backend, [Job::whole(algorithm, &data[..unit + 1])].into())?;
+                }
                 for &(message, expected) in algorithm.row().known_answers {
                     let cases = (0..width).map(|_| (message.as_bytes(), expected));
                     published(backend, algorithm, &cases.collect::<Vec<_>>())?;
@@ -50,6 +58,9 @@ pub fn known_answers(backend: &dyn Backend) -> Result<(), Failure> {
             let len = if width == 1 { data.len() } else { 2 * unit };
             let jobs = (0..width).map(|lane| Job::whole(plain, &data[lane % (7 * unit)..][..len]));
             compare(backend, jobs.collect())?;
+        }
+        if !loads_states(backend) {
+            continue;
         }
         let (start, end) = data[..2 * unit + 44].split_at(unit);
         let job = Job::new(family, plain.first_state(), 0, start, false);
@@ -87,11 +98,17 @@ pub fn published(
 /// Three blocks cross each boundary of the padding twice.
 fn every_length(backend: &dyn Backend) -> Result<(), Failure> {
     for family in families(backend) {
-        let (algorithm, data) = (first_algorithm(family), pattern(3 * unit_bytes(family) + 1));
+        let (algorithm, data) = (
+            first_algorithm(backend, family),
+            pattern(3 * unit_bytes(family) + 1),
+        );
         let jobs = (0..=data.len()).map(|len| Job::whole(algorithm, &data[..len]));
         compare(backend, jobs.clone().collect())?;
         for job in jobs {
             compare(backend, [job].into())?;
+        }
+        if !loads_states(backend) {
+            continue;
         }
         let unfinished = (0..=3).map(|blocks| Job {
             last: false,
@@ -164,7 +181,7 @@ fn long_counts(backend: &dyn Backend) -> Result<(), Failure> {
             for len in [0, unit - 1, unit, data.len()] {
                 let size = bytes_before + len as u64;
                 if size <= family.0.max_message_bytes && family.held_bytes(size) <= len {
-                    let job = Job::whole(first_algorithm(family), &data[..len]);
+                    let job = Job::whole(first_algorithm(backend, family), &data[..len]);
                     jobs.push(Job {
                         bytes_before,
                         ..job
@@ -186,12 +203,19 @@ fn families(backend: &dyn Backend) -> impl Iterator<Item = Family> {
     backend.info().families.iter().map(|support| support.family)
 }
 
-fn algorithms(family: Family) -> impl Iterator<Item = Algorithm> {
-    Algorithm::examples().filter(move |algorithm| algorithm.family() == family)
+fn loads_states(backend: &dyn Backend) -> bool {
+    backend.info().whole_messages.is_none()
 }
 
-fn first_algorithm(family: Family) -> Algorithm {
-    algorithms(family).next().expect("every family has a row")
+fn algorithms(backend: &dyn Backend, family: Family) -> impl Iterator<Item = Algorithm> + use<> {
+    let all = backend.info().whole_messages.clone();
+    (all.unwrap_or_else(|| Algorithm::examples().collect())
+        .into_iter())
+    .filter(move |algorithm| algorithm.family() == family)
+}
+
+fn first_algorithm(backend: &dyn Backend, family: Family) -> Algorithm {
+    (algorithms(backend, family).next()).expect("every family has an algorithm")
 }
 
 /// The algorithms of each group with its lanes, and then those of all groups together.
@@ -199,9 +223,11 @@ fn mixtures(backend: &dyn Backend) -> Vec<(Vec<Algorithm>, usize)> {
     let mut groups = BTreeMap::new();
     for support in &backend.info().families {
         let (mixture, _) = (groups.entry(support.group)).or_insert((Vec::new(), support.lanes));
-        mixture.extend(algorithms(support.family));
+        mixture.extend(algorithms(backend, support.family));
     }
-    let all = families(backend).flat_map(algorithms).collect();
+    let all = families(backend)
+        .flat_map(|family| algorithms(backend, family))
+        .collect();
     let together = (groups.len() > 1).then_some((all, backend.info().families[0].lanes));
     groups.into_values().chain(together).collect()
 }
@@ -215,9 +241,13 @@ fn run<'a>(backend: &dyn Backend, mut jobs: Vec<Job<'a>>) -> Result<Vec<Job<'a>>
 }
 
 fn compare<'a>(backend: &dyn Backend, jobs: Vec<Job<'a>>) -> Result<Vec<Job<'a>>, Failure> {
-    let expected: Vec<_> = jobs.iter().map(reference::run).collect();
+    let expected: Vec<_> = (jobs.iter())
+        .map(|job| (reference::run(job), backend.info().comparison(job)))
+        .collect();
     let jobs = run(backend, jobs)?;
-    match (jobs.iter().zip(expected)).position(|(job, state)| job.state != state) {
+    match (jobs.iter().zip(expected))
+        .position(|(job, (state, is_same))| !is_same(&job.state, &state))
+    {
         None => Ok(jobs),
         Some(index) => Err(Failure(format!(
             "wrong state from job {} of {}: {}, {} bytes after {}, last: {}",

@@ -56,6 +56,7 @@ fn conforms(tamper: fn(usize, &mut Job<'_>)) -> bool {
         runs_on_caller: true,
         simulated: false,
         projected_bytes_per_second: None,
+        whole_messages: None,
     };
     let backend = Tampered { info, tamper };
     (conformance::CHECKS.iter()).all(|(_, check)| check(&backend).is_ok())

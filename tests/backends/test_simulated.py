@@ -11,6 +11,7 @@ from tests.support.bench import results
 from tests.support.tools import eventually, hashlane, program, run
 from tests.support.wire import KIB, MIB, OpenStream, digest
 from tools.hardware import synthesize, tables
+from tools.hardware.circuits import VARIANTS
 from tools.served import BUILD, ROOT
 
 SERVED = {"fpga": "interleaved", "hls": "hls-1"}
@@ -20,7 +21,10 @@ each_model = pytest.mark.parametrize("name", SERVED)
 
 
 def test_the_synthesis_figures_are_those_of_todays_rtl():
-    stale = [run for run in synthesize.RUNS if not run.is_current(FIGURES)]
+    kept = [
+        run for run in synthesize.EVERY_RUN if run.interface in FIGURES.get(run.variant.name, {})
+    ]
+    stale = [run.name for run in synthesize.RUNS + kept if not run.is_current(FIGURES)]
     assert not stale, "run make synth"
     for text in tables.sections(FIGURES).values():
         assert text in (ROOT / "docs/synthesis.md").read_text()
@@ -34,26 +38,41 @@ def test_describe_projects_from_the_synthesis_figures(stub, name):
     assert backend.projected_bytes_per_second == megabits * 1e6 / 8
 
 
-@pytest.mark.parametrize("algorithm", ["sha256", "sha224"])
-def test_sha256_runs_on_a_core_of_its_own(server, data, algorithm):
+@pytest.mark.parametrize(
+    ("backend", "algorithm", "variant", "block_cycles", "size", "tolerance"),
+    [
+        ("fpga", "sha256", "sha256-folded", 64, "64KiB", 0.02),
+        ("fpga", "sha224", "sha256-folded", 64, "64KiB", 0.02),
+        # Each job also moves its state of 200 bytes in and out.
+        ("fpga", "sha3-256", "keccak", 25, "256KiB", 0.04),
+        ("hls", "sha256", "sha256-hls", 69, "64KiB", 0.02),
+    ],
+)
+def test_each_family_runs_on_its_own_core(
+    server, data, backend, algorithm, variant, block_cycles, size, tolerance
+):
     def cycles(blocks):
-        reply = server.stub.hash(data[: 64 * blocks], algorithm=algorithm, backend="fpga")
-        assert reply.digest == digest(data[: 64 * blocks], algorithm)
+        message = data[: VARIANTS[variant].block_bytes * blocks]
+        reply = server.stub.hash(message, algorithm=algorithm, backend=backend)
+        assert reply.digest == digest(message, algorithm)
         return reply.simulated_cycles
 
-    assert cycles(30) - cycles(10) == 20 * 64
-    (row,) = results(server, backends="fpga", algorithms=algorithm, sizes="64KiB")
+    assert cycles(30) - cycles(10) == 20 * block_cycles
+    (row,) = results(server, backends=backend, algorithms=algorithm, sizes=size)
     megabits = row["simulated"]["projected_hardware_bytes_per_second"] * 8e-6
-    assert megabits == pytest.approx(
-        FIGURES["sha256-folded"]["axis32"]["mbit_per_second"], rel=0.02
-    )
+    figures = FIGURES[variant][f"axis{VARIANTS[variant].buses[0]}"]
+    assert megabits == pytest.approx(figures["mbit_per_second"], rel=tolerance)
 
 
 def test_an_operator_chooses_the_variant_at_build_time():
     check = [program("cargo"), "run", "--locked", "-p", "hashlane-fpga", "--example", "check"]
     for variant, code, words in [
         ("sha1", 101, b"choose from basic, precomputed"),
-        ("unrolled-2", 0, b"Unrolled by 2, SHA-256 folded: ok"),
+        (
+            "array-2",
+            0,
+            b"Array of 2 interleaved cores; SHA-256: Folded; Keccak: A round a cycle: ok",
+        ),
     ]:
         done = run(*check, cwd=ROOT, env={"HASHLANE_FPGA_VARIANT": variant}, code=code)
         assert words in done.stdout + done.stderr
@@ -71,7 +90,7 @@ def test_the_committed_verilog_is_what_the_hls_source_compiles_to():
 def test_the_hls_source_runs_as_plain_python():
     state = int.from_bytes(b"".join(word.to_bytes(8) for word in model.INITIAL["sha512"]))
     block = int.from_bytes(b"abc\x80".ljust(127, b"\0") + b"\x18")
-    script = f"import sha512; print(sha512.compress({state}, {block}))"
+    script = f"import sha2; print(sha2.compress({state}, {block}))"
     result = int(run(ROOT / ".tools/hls/bin/python", "-B", "-c", script, cwd=HLS).stdout)
     assert result.to_bytes(64) == digest(b"abc", "sha512")
 

@@ -111,13 +111,17 @@ def test_a_full_page_of_the_longest_digests(stub, data):
     assert [chunk.digest for page in pages for chunk in page.chunks] == expected
 
 
+def is_on_fpga(name):
+    return name.startswith(("sha3-", "shake", "keccak"))
+
+
 @pytest.mark.parametrize("simulated", SIMULATED)
 def test_a_backend_says_that_it_lacks_a_family(stub, simulated):
-    for algorithm in BEYOND_SHA2:
+    for algorithm in (name for name in BEYOND_SHA2 if simulated == "hls" or not is_on_fpga(name)):
         for call, argument in ((stub.hash, b"a"), (stub.stream, [b"a"]), (stub.batch, [b"a"])):
             with refused(Code.FAILED_PRECONDITION, simulated, algorithm, "auto, cpu"):
                 call(argument, algorithm=algorithm, backend=simulated)
-    done = hashlane("sum", "-a", "sha3-256", "--backend", simulated, code=None)
+    done = hashlane("sum", "-a", "md5", "--backend", simulated, code=None)
     assert done.returncode and not done.stdout and b"does not have" in done.stderr
 
 
@@ -131,7 +135,8 @@ def test_auto_goes_round_the_backends_that_lack_a_family(start_server, data):
         stream = stub.stream([message], algorithm=algorithm)
         batch = stub.batch([message], algorithm=algorithm)
         assert unary.digest == stream.digest == batch.digests[0] == expected
-        assert unary.backends_used == stream.backends_used == batch.backends_used == ["cpu"]
+        used = ["fpga" if is_on_fpga(algorithm) else "cpu"]
+        assert unary.backends_used == stream.backends_used == batch.backends_used == used
     assert server.metric("hashlane_failovers_total") == 0
 
 
@@ -149,7 +154,9 @@ def test_describe_lists_the_families_of_each_backend(stub):
     backends = {backend.name: backend for backend in stub.describe().backends}
     families = {name: {f.name: f for f in each.families} for name, each in backends.items()}
     assert set(families["cpu"]) == {row.family for row in ROWS.values()}
-    assert (set(families["fpga"]), set(families["hls"])) == ({"sha512", "sha256"}, {"sha512"})
+    sponges = {name for name in families["cpu"] if is_on_fpga(name)}
+    assert set(families["hls"]) == {"sha512", "sha256"}
+    assert set(families["fpga"]) == {"sha512", "sha256"} | sponges
     for name, backend in backends.items():
         offered = [each for each, row in ROWS.items() if row.family in families[name]]
         assert sorted(backend.algorithms) == sorted(offered)

@@ -114,8 +114,8 @@ def test_a_token_keeps_to_its_algorithm_and_to_backends_that_have_it(stub):
     for other in ("sha3-256", "keccak-256", "shake256/8"):
         with refused(Code.INVALID_ARGUMENT, "is for shake256"):
             stub.stream([], checkpoint=token, algorithm=other)
-    with refused(Code.FAILED_PRECONDITION, "fpga", "shake256"):
-        stub.stream([], checkpoint=token, backend="fpga")
+    with refused(Code.FAILED_PRECONDITION, "hls", "shake256"):
+        stub.stream([], checkpoint=token, backend="hls")
 
 
 def test_misuse_is_refused(stub):

@@ -36,9 +36,8 @@ KNOWN_ANSWERS = [
 
 def fips_algorithms(stub, backend):
     (offered,) = (each.algorithms for each in stub.describe().backends if each.name == backend)
-    expected = cavp.FIPS[:4] if backend == "hls" else cavp.FIPS
-    assert set(expected) <= set(offered)
-    return expected
+    assert set(cavp.FIPS) <= set(offered)
+    return cavp.FIPS
 
 
 @pytest.mark.parametrize("kind", ["ShortMsg", "LongMsg"])

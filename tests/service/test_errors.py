@@ -32,8 +32,8 @@ def test_an_unknown_backend(stub, call):
 
 @each_call
 def test_a_backend_that_lacks_the_algorithm(stub, call):
-    with refused(Code.FAILED_PRECONDITION, "hls", "sha256", "auto, cpu"):
-        call(stub, backend="hls", algorithm="sha256")
+    with refused(Code.FAILED_PRECONDITION, "hls", "md5", "auto, cpu"):
+        call(stub, backend="hls", algorithm="md5")
 
 
 def test_a_hostile_name_comes_back_short_and_escaped(stub):

@@ -79,8 +79,8 @@ def test_a_malformed_one_is_refused_at_once(stub, expected, phrase):
 
 
 def test_a_named_backend_must_have_the_expected_algorithm(stub):
-    options = {"backend": "hls", "expected_digests": [in_hex(b"")]}
-    refused_before_the_upload(stub, options, Code.FAILED_PRECONDITION, "hls", "sha256")
+    options = {"backend": "hls", "expected_digests": [in_hex(b"", "md5")]}
+    refused_before_the_upload(stub, options, Code.FAILED_PRECONDITION, "hls", "md5")
 
 
 def test_they_are_compared_only_at_finish(stub):

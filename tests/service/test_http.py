@@ -76,7 +76,7 @@ def test_every_backend(server, backend):
         ("/v1/hash?algorithm=%3Cb%3E", ["-d", "a"], 400, '"<b>"'),
         ("/v1/hash?alg=sha256", ["-d", "a"], 400, "choose algorithm"),
         ("/v1/hash?backend=cpu&backend=hls", ["-d", "a"], 400, "repeated"),
-        ("/v1/hash?backend=hls&algorithm=sha256", ["-d", "a"], 400, "does not have"),
+        ("/v1/hash?backend=hls&algorithm=md5", ["-d", "a"], 400, "does not have"),
         ("/v1/hash?expected_size_bytes=2", ["-d", "a"], 400, "got 1 bytes"),
         ("/v1/hash?expected_digests=", ["-d", "a"], 400, "ALGORITHM:HEX"),
         ("/v1/hash?expected_digest=crc32:00000000", ["-d", "a"], 400, "expected_digests"),

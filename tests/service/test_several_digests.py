@@ -25,17 +25,13 @@ from tests.support.wire import (
     pb,
     refused,
     refused_before_the_upload,
-    requests,
     split,
+    suspend,
 )
 
 FOUR = ["md5", "sha1", "sha256", "sha512"]
 # Blocks of many sizes, and both families that hold their last block back.
 EIGHT = ["crc32c", "sha3-256", "blake3", "md5", "blake2b", "sha512/256", "sha1", "shake128"]
-
-
-def suspend(stub, pieces, **options):
-    return stub.HashStream(requests(pb.HashStreamRequest, pieces, "suspend", **options))
 
 
 def columns(reply):
@@ -120,8 +116,8 @@ def test_the_limit_on_a_batchs_reply_counts_every_digest(stub):
 
 
 def test_auto_puts_each_algorithm_on_the_first_backend_that_has_it(start_server, data):
-    server, message = start_server("--route", "hls,fpga,openssl,cpu"), data[:5000]
-    places = {"sha512": "hls", "sha256": "fpga", "sha3-256": "openssl", "md5": "cpu"}
+    server, message = start_server("--route", "hls,openssl,fpga,cpu"), data[:5000]
+    places = {"sha512": "hls", "sha3-512": "fpga", "sha3-256": "openssl", "md5": "cpu"}
     names, stub = list(places), server.stub
     unary, stream = stub.hash(message, **asking(names)), stub.stream([message], **asking(names))
     batch = stub.batch([message], **asking(names))

@@ -35,7 +35,8 @@ def test_known_prefixes(stub, scheme, algorithm, prefix, message):
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_the_calls_and_the_command_agree(server, stub, backend, scheme):
     options = SCHEMES[scheme][1] | {"scheme": scheme, "backend": backend}
-    if backend != "cpu" and "sha512" not in SCHEMES[scheme][0]:
+    has_shake = (backend, scheme) == ("fpga", "ml-dsa")
+    if backend != "cpu" and "sha512" not in SCHEMES[scheme][0] and not has_shake:
         with refused(Code.FAILED_PRECONDITION, backend):
             prehash(stub, **options)
         return

@@ -90,8 +90,8 @@ def test_the_most_paths(served):
 
 
 def test_a_backend_that_lacks_the_algorithm(served):
-    with refused(Code.FAILED_PRECONDITION, "hls", "sha256"):
-        Job(served, backend="hls", algorithm="sha256")
+    with refused(Code.FAILED_PRECONDITION, "hls", "md5"):
+        Job(served, backend="hls", algorithm="md5")
 
 
 def test_too_many_parts_fail_before_any_is_read(start_server, tmp_path):

@@ -8,17 +8,17 @@ FIPS = ["sha512/256", "sha512/224", "sha512", "sha384", "sha256", "sha224"]
 
 
 def _fields(algorithm, kind, name):
-    folder = "SHA1" if algorithm == "sha1" else "SHA2"
-    path = f"hashes/{folder}/{algorithm.upper().replace('/', '_')}{kind}.rsp"
+    folder = next((f for f in ("SHA1", "SHA3-", "SHAKE") if f in algorithm.upper()), "SHA2")
+    path = f"hashes/{folder.strip('-')}/{re.sub('[/-]', '_', algorithm.upper())}{kind}.rsp"
     with cryptography_vectors.open_vector_file(path, "r") as file:
-        values = re.findall(rf"^{name} = (\w+)", file.read(), re.MULTILINE)
+        values = re.findall(rf"^(?:{name}) = (\w+)", file.read(), re.MULTILINE)
     assert values
     return values
 
 
 def messages(algorithm, kind):
     """Pairs of a message and its digest, of the kind "ShortMsg" or "LongMsg"."""
-    columns = (_fields(algorithm, kind, name) for name in ("Len", "Msg", "MD"))
+    columns = (_fields(algorithm, kind, name) for name in ("Len", "Msg", "MD|Output"))
     return [
         (bytes.fromhex(message)[: int(bits) // 8], bytes.fromhex(digest))
         for bits, message, digest in zip(*columns, strict=True)

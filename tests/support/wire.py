@@ -111,6 +111,10 @@ def requests(message, pieces, end="finish", **options):
     yield message(**{end: True})
 
 
+def suspend(stub, pieces, **options):
+    return stub.HashStream(requests(pb.HashStreamRequest, pieces, "suspend", **options))
+
+
 def split(data, size):
     return [data[start : start + size] for start in range(0, len(data), size)]
 

@@ -25,6 +25,12 @@ impl CpuBackend {
         Self::start(kernel, crate::calibrate::choose_kernels)
     }
 
+    /// Gives it another name, so that it can run beside one with other kernels.
+    pub fn renamed(mut self, name: &str) -> Self {
+        self.info.name = name.into();
+        self
+    }
+
     /// Like `new`, but with a given threshold instead of a measured one.
     pub fn with_break_even(kernel: &str, break_even_lanes: usize) -> Result<Self, KernelError> {
         Self::with_candidate(kernel, break_even_lanes, 0)
@@ -61,6 +67,7 @@ impl CpuBackend {
             runs_on_caller: true,
             simulated: false,
             projected_bytes_per_second: None,
+            whole_messages: None,
         };
         let backend = Self { info, groups };
         conformance::known_answers(&backend)

@@ -30,6 +30,7 @@ typedef struct hashlane_family {
     const char *name;          /* The host passes over a name that it does not know. */
     const char *kernel;        /* A few words on what runs it, or null for the device's. */
     double projected_clock_hz; /* If simulated: the rate at which its cycles would run, or 0. */
+    uint64_t area_luts;        /* If simulated: the circuit's area in four-input LUTs, or 0. */
 } hashlane_family;
 
 /* One piece of one message. Jobs are independent, and a device keeps nothing between them.
@@ -50,6 +51,10 @@ typedef struct hashlane_job {
     const hashlane_family *named_family; /* One of the plugin's own entries. */
     uint8_t *state_bytes; /* In and out: the state in its family's byte order. It is not aligned. */
     uint64_t state_size;  /* The length of `state_bytes`, which is fixed for a family. */
+
+    /* Only for a device with `whole_algorithms`: one of its own pointers. The job is then a whole
+     * message, `named_family` is null, and the digest goes in the `state_size` bytes at `state_bytes`. */
+    const char *algorithm;
 } hashlane_job;
 
 /* The host sets `size` and zeroes the rest. Strings must live until close. */
@@ -68,6 +73,10 @@ typedef struct hashlane_capabilities {
     /* A list that ends in null, or null. It must live until close. Older hosts lack this field, so
      * set it only if `size` reaches past it. */
     const hashlane_family *const *named_families;
+    /* For a device that cannot load a state: the only algorithms that it computes, such as "sha256",
+     * in a list like the one above. It then gets only whole messages, of at most 4 MiB. It need
+     * declare no family, but an entry in `named_families` still gives lanes, a clock rate and an area. */
+    const char *const *whole_algorithms;
 } hashlane_capabilities;
 
 typedef struct hashlane_plugin {

@@ -16,6 +16,7 @@ pub(crate) struct RawFamily {
     pub name: *const c_char,
     pub kernel: *const c_char,
     pub projected_clock_hz: f64,
+    pub area_luts: u64,
 }
 
 #[repr(C)]
@@ -32,6 +33,7 @@ pub(crate) struct RawJob {
     pub named_family: *const RawFamily,
     pub state_bytes: *mut u8,
     pub state_size: u64,
+    pub algorithm: *const c_char,
 }
 
 #[repr(C)]
@@ -47,6 +49,7 @@ pub(crate) struct Capabilities {
     pub projected_clock_hz: f64,
     pub projected_sha256_clock_hz: f64,
     pub named_families: *const *const RawFamily,
+    pub whole_algorithms: *const *const c_char,
 }
 
 /// The header's `hashlane_plugin`.
@@ -109,11 +112,11 @@ mod tests {
             (constants.map(|(name, value)| (name.into(), value as usize))).into(),
             layout!(RawJob, "hashlane_job":
                 size family state bytes_before data data_bytes last status cycles
-                named_family state_bytes state_size),
-            layout!(RawFamily, "hashlane_family": size lanes name kernel projected_clock_hz),
+                named_family state_bytes state_size algorithm),
+            layout!(RawFamily, "hashlane_family": size lanes name kernel projected_clock_hz area_luts),
             layout!(Capabilities, "hashlane_capabilities":
                 size families name kernel slots simulated projected_bytes_per_second
-                projected_clock_hz projected_sha256_clock_hz named_families),
+                projected_clock_hz projected_sha256_clock_hz named_families whole_algorithms),
             layout!(PluginTable, "hashlane_plugin": size abi_version open submit poll close),
         ];
         let mut compiler = Command::new("cc")

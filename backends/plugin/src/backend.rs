@@ -24,6 +24,12 @@ impl PluginBackend {
         unsafe { Self::from_entry(entry, watchdog) }
     }
 
+    /// Gives it a name that no plugin can claim for itself, such as `fpga/basic`.
+    pub fn renamed(mut self, name: &str) -> Self {
+        self.info.name = name.into();
+        self
+    }
+
     /// Starts a device whose code is linked in.
     ///
     /// # Safety

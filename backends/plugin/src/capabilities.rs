@@ -5,37 +5,33 @@ use std::{
     ptr,
 };
 
-use hashlane_hashes::{BackendInfo, Family, FamilySupport, Quoted};
+use hashlane_hashes::{Algorithm, BackendInfo, Family, FamilySupport, Quoted};
 
 use crate::abi::{Capabilities, FAMILY_BITS, RawFamily};
 
 const MAX_NAME_BYTES: usize = 32;
 const MAX_SLOTS: u32 = 1024;
 /// A list that is longer has lost its closing null.
-const MAX_NAMED_FAMILIES: usize = 1024;
+const MAX_LIST_ENTRIES: usize = 1024;
 
-/// How a job tells the plugin its family, and so where its state goes.
+/// How a job tells the plugin what to compute, and so where its state goes.
 #[derive(Clone, Copy)]
-pub(crate) enum FamilyKey {
+pub(crate) enum JobKey {
     Bit(u32),
     Named(*const RawFamily),
+    /// With the plugin's own name for the algorithm.
+    Whole(Algorithm, *const c_char),
 }
 
-/// Also gives the key of each of the families, in their order.
+/// Also gives the key of each of the families in their order, or of each algorithm of whole messages.
 ///
 /// # Safety
 ///
 /// The pointers in `raw` are null or valid.
-pub(crate) unsafe fn read(raw: &Capabilities) -> Result<(BackendInfo, Vec<FamilyKey>), String> {
+pub(crate) unsafe fn read(raw: &Capabilities) -> Result<(BackendInfo, Vec<JobKey>), String> {
     // SAFETY: the caller vouches for both.
     let (name, kernel) = unsafe { (text(raw.name).unwrap_or_default(), text(raw.kernel)) };
-    let is_legal = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
-    if !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_legal) {
-        return Err(format!(
-            "the name {} is not 1 to {MAX_NAME_BYTES} of a-z, 0-9, - and _",
-            Quoted(&name)
-        ));
-    }
+    check_name(&name)?;
     if !(1..=MAX_SLOTS).contains(&raw.slots) {
         return Err(format!("{} slots is not 1 to {MAX_SLOTS}", raw.slots));
     }
@@ -55,7 +51,7 @@ pub(crate) unsafe fn read(raw: &Capabilities) -> Result<(BackendInfo, Vec<Family
                 projected_clock_hz,
                 ..FamilySupport::new(family, &kernel, slots)
             });
-            keys.push(FamilyKey::Bit(bit));
+            keys.push(JobKey::Bit(bit));
         }
     }
     // SAFETY: the caller vouches for the list.
@@ -74,9 +70,27 @@ pub(crate) unsafe fn read(raw: &Capabilities) -> Result<(BackendInfo, Vec<Family
         };
         families.push(FamilySupport {
             projected_clock_hz: projected("clock rate", named.projected_clock_hz)?,
+            area_luts: Some(named.area_luts).filter(|&area| simulated && area > 0),
             ..FamilySupport::new(family, own_kernel.as_ref().unwrap_or(&kernel), lanes)
         });
-        keys.push(FamilyKey::Named(address));
+        keys.push(JobKey::Named(address));
+    }
+    let mut whole_messages = None;
+    if !raw.whole_algorithms.is_null() {
+        // SAFETY: the caller vouches for the list.
+        let named = unsafe { whole_algorithms(raw.whole_algorithms) }?;
+        let algorithms: Vec<_> = named.iter().map(|&(algorithm, _)| algorithm).collect();
+        families.retain(|known| algorithms.iter().any(|it| it.family() == known.family));
+        for family in algorithms.iter().map(|algorithm| algorithm.family()) {
+            if families.iter().all(|known| known.family != family) {
+                families.push(FamilySupport::new(family, &kernel, slots));
+            }
+        }
+        keys = (named
+            .into_iter()
+            .map(|(algorithm, name)| JobKey::Whole(algorithm, name)))
+        .collect();
+        whole_messages = Some(algorithms);
     }
     if families.is_empty() {
         return Err(format!(
@@ -92,8 +106,21 @@ pub(crate) unsafe fn read(raw: &Capabilities) -> Result<(BackendInfo, Vec<Family
         runs_on_caller: false,
         simulated,
         projected_bytes_per_second: projected("speed", raw.projected_bytes_per_second)?,
+        whole_messages,
     };
     Ok((info, keys))
+}
+
+/// The error says why no plugin may have this name.
+pub fn check_name(name: &str) -> Result<(), String> {
+    let is_legal = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
+    if !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_legal) {
+        return Err(format!(
+            "the name {} is not 1 to {MAX_NAME_BYTES} of a-z, 0-9, - and _",
+            Quoted(name)
+        ));
+    }
+    Ok(())
 }
 
 /// A device's slots take jobs of any family, so families of one width can share a turn.
@@ -116,12 +143,8 @@ unsafe fn named_families(
     list: *const *const RawFamily,
 ) -> Result<Vec<(*const RawFamily, RawFamily)>, String> {
     let mut entries = Vec::new();
-    // SAFETY: it is called in order, up to the closing null.
-    let entry = |index| (!list.is_null()).then(|| unsafe { list.add(index).read() });
-    while let Some(address) = entry(entries.len()).filter(|address| !address.is_null()) {
-        if entries.len() == MAX_NAMED_FAMILIES {
-            return Err(format!("over {MAX_NAMED_FAMILIES} named families"));
-        }
+    // SAFETY: the caller vouches for the list.
+    for address in unsafe { pointers(list, "named families") }? {
         let mut copy = RawFamily::default();
         // SAFETY: every version of the struct starts with its size, and no more than that is read.
         unsafe {
@@ -133,6 +156,43 @@ unsafe fn named_families(
         entries.push((address, copy));
     }
     Ok(entries)
+}
+
+/// Those that this host knows, each once and with the address of its name.
+///
+/// # Safety
+///
+/// `list` ends in null, and holds C strings.
+unsafe fn whole_algorithms(
+    list: *const *const c_char,
+) -> Result<Vec<(Algorithm, *const c_char)>, String> {
+    let mut known: Vec<(Algorithm, _)> = Vec::new();
+    // SAFETY: the caller vouches for the list.
+    for name in unsafe { pointers(list, "whole algorithms") }? {
+        // SAFETY: and for its strings.
+        let algorithm = unsafe { text(name) }.and_then(|name| name.parse().ok());
+        let new = algorithm.filter(|algorithm| known.iter().all(|it| it.0 != *algorithm));
+        known.extend(new.map(|algorithm| (algorithm, name)));
+    }
+    match known.is_empty() {
+        true => Err("no known algorithm among its whole algorithms".into()),
+        false => Ok(known),
+    }
+}
+
+/// # Safety
+///
+/// `list` is null or ends in null.
+unsafe fn pointers<T>(list: *const *const T, what: &str) -> Result<Vec<*const T>, String> {
+    // SAFETY: it is called in order, up to the closing null.
+    let entry = |index| (!list.is_null()).then(|| unsafe { list.add(index).read() });
+    let entries: Vec<_> = (0..=MAX_LIST_ENTRIES)
+        .map_while(|index| entry(index).filter(|address| !address.is_null()))
+        .collect();
+    match entries.len() > MAX_LIST_ENTRIES {
+        true => Err(format!("over {MAX_LIST_ENTRIES} {what}")),
+        false => Ok(entries),
+    }
 }
 
 /// A C string on one line, since it goes into tables and logs.

@@ -8,7 +8,7 @@ use crate::{
     Entry, PluginError,
     abi::{Capabilities, RawJob},
     batch::{Batch, Outcome, Request},
-    capabilities::{self, FamilyKey},
+    capabilities::{self, JobKey},
     raw_job::SharedJob,
     table::Functions,
 };
@@ -20,8 +20,8 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 pub(crate) struct Device {
     handle: Handle,
     pub info: BackendInfo,
-    /// For each of the families in `info`.
-    keys: Vec<FamilyKey>,
+    /// For each of the families in `info`, or of its algorithms of whole messages.
+    keys: Vec<JobKey>,
     slots: usize,
 }
 
@@ -124,9 +124,14 @@ impl Device {
         }
     }
 
-    fn key_of(&self, request: &Request) -> FamilyKey {
-        let place = (self.info.families.iter()).position(|known| known.family == request.family);
-        self.keys[place.expect("a backend gets only its own families")]
+    fn key_of(&self, request: &Request) -> JobKey {
+        let place = match &self.info.whole_messages {
+            Some(algorithms) => (self.info.whole_algorithm(request.family, &request.state))
+                .filter(|_| request.last && request.bytes_before == 0)
+                .and_then(|own| algorithms.iter().position(|&known| known == own)),
+            None => (self.info.families.iter()).position(|known| known.family == request.family),
+        };
+        self.keys[place.expect("a backend gets only jobs that it has declared")]
     }
 }
 

@@ -16,4 +16,5 @@ mod thread;
 
 pub use abi::{Entry, PluginTable};
 pub use backend::PluginBackend;
+pub use capabilities::check_name;
 pub use error::PluginError;

@@ -7,7 +7,7 @@ use hashlane_hashes::{Family, Fault, State};
 use crate::{
     abi::RawJob,
     batch::{Batch, Request},
-    capabilities::FamilyKey,
+    capabilities::JobKey,
 };
 
 /// It points into its batch, and must not move while the plugin holds it.
@@ -19,7 +19,7 @@ pub(crate) struct SharedJob {
 }
 
 impl SharedJob {
-    pub fn new(batch: &Batch, request: &Request, key: FamilyKey) -> Self {
+    pub fn new(batch: &Batch, request: &Request, key: JobKey) -> Self {
         let (data, mut state_bytes) = (batch.data_of(request), Vec::new());
         let mut raw = RawJob {
             size: size_of::<RawJob>() as u32,
@@ -34,17 +34,25 @@ impl SharedJob {
             named_family: ptr::null(),
             state_bytes: ptr::null_mut(),
             state_size: 0,
+            algorithm: ptr::null(),
         };
         match key {
-            FamilyKey::Bit(bit) => {
+            JobKey::Bit(bit) => {
                 raw.family = bit;
                 raw.state.copy_from_slice(&request.state);
             }
-            FamilyKey::Named(entry) => {
+            JobKey::Named(entry) => {
                 state_bytes = request.family.encode(&request.state);
                 raw.named_family = entry;
                 (raw.state_bytes, raw.state_size) =
                     (state_bytes.as_mut_ptr(), state_bytes.len() as u64);
+            }
+            JobKey::Whole(algorithm, name) => {
+                // A digest is the start of its state, so the rest stays zero.
+                state_bytes = vec![0; request.family.state_bytes()];
+                raw.algorithm = name;
+                (raw.state_bytes, raw.state_size) =
+                    (state_bytes.as_mut_ptr(), algorithm.digest_bytes() as u64);
             }
         }
         Self {

@@ -51,6 +51,7 @@ fn as_json(backend: &BackendStatus) -> Value {
             "kernel": family.kernel,
             "lanes": family.lanes,
             "projected_clock_hz": family.projected_clock_hz.unwrap_or_default(),
+            "area_luts": family.area_luts.unwrap_or_default(),
         })
     });
     json!({
@@ -66,6 +67,7 @@ fn as_json(backend: &BackendStatus) -> Value {
         "workers": backend.workers,
         "algorithms": backend.algorithms,
         "families": families.collect::<Vec<_>>(),
+        "whole_messages_only": backend.whole_messages_only,
     })
 }
 
@@ -87,6 +89,11 @@ fn as_row(backend: &BackendStatus) -> Vec<String> {
         backend.workers.to_string(),
         (backend.projected_bytes_per_second)
             .map_or_else(|| "-".into(), |speed| format!("{:.0} MB/s", speed / 1e6)),
-        standard.cloned().collect::<Vec<_>>().join(" "),
+        standard.cloned().collect::<Vec<_>>().join(" ")
+            + if backend.whole_messages_only {
+                " (whole messages only)"
+            } else {
+                ""
+            },
     ]
 }

@@ -6,6 +6,7 @@ pub mod completions;
 pub mod dedup;
 pub mod envelope;
 pub mod health;
+pub mod model;
 pub mod prehash;
 pub mod selftest;
 pub mod serve;

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use hashlane_client::Algorithm;
 use hashlane_engine::{AUTO, Absence, Engine};
-use hashlane_hashes::conformance::CHECKS;
+use hashlane_hashes::conformance::{CHECKS, checks_for};
 
 use crate::{
     flags::{EngineArgs, values},
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let config = args.engine.config()?;
+    let config = args.engine.config_with(args.backend.as_deref())?;
     let mut backends = config.backends.clone();
     let mut all_passed = true;
     let means_all = |name: &str| name.is_empty() || name == AUTO;
@@ -54,7 +54,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     for backend in backends {
         let info = backend.info();
-        for (title, check) in CHECKS {
+        let checks = checks_for(&*backend);
+        for (title, _) in &CHECKS[checks.len()..] {
+            let name = &info.name;
+            output::remark(format_args!(
+                "skipped {title}: {name} takes only whole messages"
+            ));
+        }
+        for (title, check) in checks {
             let result = check(&*backend);
             all_passed &= result.is_ok();
             let verdict = result.map_or_else(|why| format!("FAILED: {why}"), |()| "ok".into());

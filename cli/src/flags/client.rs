@@ -19,7 +19,7 @@ const MAX_PEM_MIB: u64 = 16;
 
 #[derive(clap::Args)]
 pub struct HashingArgs {
-    /// auto, or a name from `hashlane backends`
+    /// auto, a name from `hashlane backends`, or a variant such as cpu/avx2 or fpga/basic
     #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::name)]
     pub backend: String,
 
@@ -60,7 +60,7 @@ impl ClientArgs {
             .build()?;
         let client = match self.server.address() {
             Some(address) => {
-                let mut connection = self.server.connection()?;
+                let mut connection = self.server.tls.connection()?;
                 connection.retries = self.retries;
                 runtime.block_on(Client::connect_with(address, &connection))?
             }
@@ -80,12 +80,18 @@ impl ClientArgs {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
-pub struct ServerArgs {
+struct ServerArgs {
     /// Use the server at HOST:PORT, https://HOST:PORT or unix:PATH, with the token in HASHLANE_TOKEN,
     /// instead of an engine of this command's own
     #[arg(long, env = "HASHLANE_SERVER", value_name = "ADDR")]
     server: Option<String>,
 
+    #[command(flatten)]
+    tls: TlsArgs,
+}
+
+#[derive(clap::Args)]
+pub struct TlsArgs {
     /// Use TLS, and trust these PEM authorities instead of the system's
     #[arg(long, env = "HASHLANE_TLS_CA", value_name = "FILE")]
     tls_ca: Option<PathBuf>,
@@ -110,10 +116,12 @@ pub struct ServerArgs {
 }
 
 impl ServerArgs {
-    pub fn address(&self) -> Option<&str> {
+    fn address(&self) -> Option<&str> {
         self.server.as_deref().filter(|address| !address.is_empty())
     }
+}
 
+impl TlsArgs {
     pub fn connection(&self) -> Result<Connection> {
         let read_pem = |path: &Path| text::read(path, MAX_PEM_MIB);
         let read = |path: &Option<PathBuf>| path.as_deref().map(read_pem).transpose();

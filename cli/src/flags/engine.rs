@@ -1,6 +1,12 @@
 //! From flags to backends and an engine.
 
-use std::{ffi::OsString, num::NonZeroUsize, path::Path, sync::Arc, time::Duration};
+use std::{
+    ffi::OsString,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args, Command, parser::ValueSource};
@@ -10,10 +16,11 @@ use hashlane_hashes::Backend;
 use hashlane_plugin::PluginBackend;
 
 use super::values;
-use crate::output::{Usage, remark};
-
-/// No plugin may take these, whether or not this build has the backend.
-const RESERVED_NAMES: [&str; 4] = [AUTO, CpuBackend::NAME, "fpga", "hls"];
+use crate::{
+    backend_names::{check_not_reserved, is_variant, kernel_of},
+    models::{CacheArgs, Model},
+    output::{Usage, remark},
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Engine")]
@@ -25,7 +32,14 @@ pub struct EngineArgs {
     #[arg(long, help = format!("The CPU kernel: auto, {}", KERNEL_NAMES.join(", ")), env = "HASHLANE_KERNEL", default_value = "auto", value_parser = values::name)]
     kernel: String,
 
-    /// Load a backend from this shared library; repeat it, or separate several with colons
+    /// Also run these variants, such as cpu/avx2 or fpga/basic; a circuit is built on first use
+    #[arg(long, env = "HASHLANE_VARIANT", value_name = "NAMES", value_delimiter = ',', value_parser = values::name)]
+    variant: Vec<String>,
+
+    #[command(flatten)]
+    cache: CacheArgs,
+
+    /// Load a backend from this shared library, or build it from this folder of RTL; repeat it, or separate several with colons
     #[arg(
         long,
         env = "HASHLANE_PLUGIN",
@@ -59,7 +73,33 @@ pub struct EngineArgs {
 impl EngineArgs {
     /// Starts the backends. Each has passed its known-answer test.
     pub fn config(&self) -> Result<Config> {
-        self.config_for(None)
+        self.config_with(None)
+    }
+
+    /// The same, and with `backend` if that is a variant.
+    pub fn config_with(&self, backend: Option<&str>) -> Result<Config> {
+        self.start(backend, true)
+    }
+
+    /// If all requests will name `backend`, the models start only if that could reach them.
+    pub(super) fn config_for(&self, backend: Option<&str>) -> Result<Config> {
+        let is_own = |name: &str| [AUTO, CpuBackend::NAME].contains(&name) || is_variant(name);
+        self.start(
+            backend,
+            !backend.is_some_and(is_own) || !self.route.is_empty(),
+        )
+    }
+
+    /// Adds those of the names that are variants, and builds all that the backends will need.
+    pub fn prepare(&mut self, backends: &[String]) -> Result<()> {
+        self.variant
+            .extend(backends.iter().filter(|name| is_variant(name)).cloned());
+        let variants = self.variants(None);
+        // A misspelt name should not wait for the others' builds.
+        for kernel in variants.iter().filter_map(|name| kernel_of(name)) {
+            start_cpu(kernel)?;
+        }
+        self.libraries(&variants).map(drop)
     }
 
     /// A server has an engine of its own. Variables pass in silence: they may be meant for it.
@@ -87,6 +127,11 @@ impl EngineArgs {
         let mut variables = vec![
             ("HASHLANE_KERNEL", self.kernel.clone().into()),
             ("HASHLANE_PLUGIN", self.plugin.join(":".as_ref())),
+            ("HASHLANE_VARIANT", self.variant.join(",").into()),
+            (
+                "HASHLANE_MODEL_CACHE",
+                self.cache.model_cache.clone().unwrap_or_default().into(),
+            ),
             ("HASHLANE_WATCHDOG", seconds(self.watchdog)),
             ("HASHLANE_ROUTE", self.route.join(",").into()),
             ("HASHLANE_CROSS_CHECK", self.cross_check.to_string().into()),
@@ -99,17 +144,10 @@ impl EngineArgs {
         variables
     }
 
-    /// If all requests will name `backend`, the models start only if that could reach them.
-    pub(super) fn config_for(&self, backend: Option<&str>) -> Result<Config> {
-        let cpu = CpuBackend::new(&self.kernel).map_err(|error| match error {
-            KernelError::Unknown(_) => anyhow::Error::from(Usage(error.to_string())),
-            _ => error.into(),
-        })?;
-        let mut config = Config::new(vec![Arc::new(cpu)]);
+    fn start(&self, backend: Option<&str>, needs_models: bool) -> Result<Config> {
+        let mut config = Config::new(vec![Arc::new(start_cpu(&self.kernel)?)]);
         config.checker = self.cross_check.then(|| config.backends[0].clone());
         config.retest_interval = self.retest_interval;
-        let needs_models =
-            !matches!(backend, Some(AUTO | CpuBackend::NAME)) || !self.route.is_empty();
         let models: [(_, _, fn(_) -> _); 2] = [
             ("fpga", hashlane_fpga::IS_BUILT, hashlane_fpga::start),
             ("hls", hashlane_hls::IS_BUILT, hashlane_hls::start),
@@ -129,11 +167,25 @@ impl EngineArgs {
                 }),
             }
         }
-        // Empty parts are what `HASHLANE_PLUGIN=$HASHLANE_PLUGIN:more.so` leaves.
-        for path in (self.plugin.iter().filter(|path| !path.is_empty())).map(Path::new) {
-            let plugin = (self.load_plugin(path, &config))
-                .with_context(|| format!("refused plugin {}", path.display()))?;
-            config.backends.push(Arc::new(plugin));
+        let variants = self.variants(backend);
+        for name in &variants {
+            if let Some(kernel) = kernel_of(name) {
+                config
+                    .backends
+                    .push(Arc::new(start_cpu(kernel)?.renamed(name)));
+            }
+        }
+        for (variant, path) in self.libraries(&variants)? {
+            let plugin = match variant {
+                Some(name) => (PluginBackend::load(&path, self.watchdog)
+                    .map(|it| it.renamed(&name)))
+                .with_context(|| {
+                    format!("refused {name}; try `hashlane model build --rebuild {name}`")
+                }),
+                None => (self.load_plugin(&path, &config))
+                    .with_context(|| format!("refused plugin {}", path.display())),
+            };
+            config.backends.push(Arc::new(plugin?));
         }
         if let Some(workers) = self
             .workers
@@ -148,15 +200,60 @@ impl EngineArgs {
         Ok(config)
     }
 
+    /// Those that any flag names, each once.
+    fn variants(&self, backend: Option<&str>) -> Vec<String> {
+        let routed = self.route.iter().map(|name| name.trim().to_lowercase());
+        let others = routed
+            .chain(backend.map(String::from))
+            .filter(|name| is_variant(name));
+        let mut names = Vec::new();
+        for name in self.variant.iter().cloned().chain(others) {
+            if !name.is_empty() && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// The plugins of the circuits among `variants`, each with its name, and then those of
+    /// `--plugin`. What the cache lacks is built, once every name has been checked.
+    fn libraries(&self, variants: &[String]) -> Result<Vec<(Option<String>, PathBuf)>> {
+        let circuits: Vec<_> = variants
+            .iter()
+            .filter(|name| kernel_of(name).is_none())
+            .collect();
+        // Empty parts are what `HASHLANE_PLUGIN=$HASHLANE_PLUGIN:more.so` leaves.
+        let paths = self.plugin.iter().filter(|path| !path.is_empty());
+        let mut plugins: Vec<_> = paths.map(|path| (None, PathBuf::from(path))).collect();
+        if circuits.is_empty() && !plugins.iter().any(|(_, path)| path.is_dir()) {
+            return Ok(plugins);
+        }
+        let models = self.cache.open()?;
+        let found = circuits
+            .into_iter()
+            .map(|name| Ok((name, Model::variant(&models, name)?)));
+        let found = found.collect::<Result<Vec<_>>>()?;
+        for (_, path) in plugins.iter_mut().filter(|(_, path)| path.is_dir()) {
+            *path = Model::in_folder(&models, path)?.plugin(&models)?;
+        }
+        let built = (found.into_iter())
+            .map(|(name, model)| Ok((Some(name.clone()), model.plugin(&models)?)));
+        built.chain(plugins.into_iter().map(Ok)).collect()
+    }
+
     fn load_plugin(&self, path: &Path, config: &Config) -> Result<PluginBackend> {
         let plugin = PluginBackend::load(path, self.watchdog)?;
         let name = plugin.info().name.as_str();
-        ensure!(
-            !RESERVED_NAMES.contains(&name),
-            "the name {name} is reserved"
-        );
+        check_not_reserved(name)?;
         let is_taken = (config.backends.iter()).any(|other| other.info().name == name);
         ensure!(!is_taken, "another plugin already has the name {name}");
         Ok(plugin)
     }
+}
+
+fn start_cpu(kernel: &str) -> Result<CpuBackend> {
+    CpuBackend::new(kernel).map_err(|error| match error {
+        KernelError::Unknown(_) => Usage(error.to_string()).into(),
+        _ => error.into(),
+    })
 }

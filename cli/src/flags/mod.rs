@@ -8,7 +8,7 @@ pub mod values;
 
 pub use self::{
     buckets::BucketArgs,
-    client::{ClientArgs, HashingArgs, ServerArgs},
+    client::{ClientArgs, HashingArgs, TlsArgs},
     engine::EngineArgs,
 };
 

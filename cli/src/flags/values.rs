@@ -3,6 +3,7 @@
 use std::{
     convert::Infallible,
     net::{SocketAddr, ToSocketAddrs},
+    path::PathBuf,
     time::Duration,
 };
 
@@ -53,6 +54,18 @@ pub fn socket_address(text: &str) -> Result<SocketAddr, String> {
 
 pub fn name(text: &str) -> Result<String, Infallible> {
     Ok(text.trim().to_lowercase())
+}
+
+pub fn named_place(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (name, place) = (text.split_once('=').filter(|(_, place)| !place.is_empty()))
+        .ok_or("expected NAME=FOLDER or NAME=s3://BUCKET/PREFIX")?;
+    let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
+    match name.trim_start() {
+        name if (1..=64).contains(&name.len()) && name.bytes().all(is_plain) => {
+            Ok((name.into(), place.into()))
+        }
+        _ => Err("a source's name has 1 to 64 of a-z, 0-9, '.', '_' and '-'"),
+    }
 }
 
 /// The variable of a flag that takes no value. A misspelt word must not count as either.

@@ -541,6 +541,7 @@ class Backend(Message):
     projected_clock_hz: float
     projected_sha256_clock_hz: float
     families: Sequence[BackendFamily]
+    whole_messages_only: bool
     def __init__(
         self,
         *,
@@ -556,6 +557,7 @@ class Backend(Message):
         projected_clock_hz: float = ...,
         projected_sha256_clock_hz: float = ...,
         families: Sequence[BackendFamily] = ...,
+        whole_messages_only: bool = ...,
     ) -> None: ...
 
 class BackendFamily(Message):
@@ -563,6 +565,7 @@ class BackendFamily(Message):
     kernel: str
     lanes: int
     projected_clock_hz: float
+    area_luts: int
     def __init__(
         self,
         *,
@@ -570,6 +573,7 @@ class BackendFamily(Message):
         kernel: str = ...,
         lanes: int = ...,
         projected_clock_hz: float = ...,
+        area_luts: int = ...,
     ) -> None: ...
 
 class Limits(Message):

@@ -16,12 +16,16 @@ impl Checker {
     /// the checker's state.
     pub fn run(&self, suspect: &dyn Backend, jobs: &mut [Job<'_>]) -> Usage {
         let mut trusted = jobs.to_vec();
+        let comparisons: Vec<_> = jobs
+            .iter()
+            .map(|it| suspect.info().comparison(it))
+            .collect();
         let usage = suspect.run(jobs);
         self.backend.run(&mut trusted);
-        for (job, trusted) in jobs.iter_mut().zip(trusted) {
+        for ((job, trusted), is_same) in jobs.iter_mut().zip(trusted).zip(comparisons) {
             // A result that could not be checked does not count either.
             job.fault = job.fault.or(trusted.fault);
-            if job.fault.is_none() && job.state != trusted.state {
+            if job.fault.is_none() && !is_same(&job.state, &trusted.state) {
                 (job.state, job.fault) = (trusted.state, Some(Fault::Mismatch));
             }
         }

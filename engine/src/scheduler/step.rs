@@ -5,11 +5,15 @@ use hashlane_hashes::{Fault, Job};
 use super::shared::Shared;
 use crate::task::{Stop, Task};
 
-/// Advances each task by at most `stride` bytes.
+/// Advances each task by at most `stride` bytes, if the backend can take a part of a message.
 pub(super) fn run<'a>(shared: &Shared, tasks: impl Iterator<Item = &'a Task>, stride: usize) {
     if let Some(cause) = shared.quarantine.cause() {
         return tasks.for_each(|task| task.refuse(cause));
     }
+    let stride = match shared.backend.info().whole_messages {
+        Some(_) => usize::MAX,
+        None => stride,
+    };
     let claims: Vec<_> = tasks.map(|task| (task, task.claim(stride))).collect();
     let mut jobs = Vec::with_capacity(claims.iter().map(|(_, claim)| claim.len()).sum());
     for (task, claim) in &claims {

@@ -31,6 +31,7 @@ pub fn device_info(name: &str, lanes: usize) -> BackendInfo {
         runs_on_caller: false,
         simulated: false,
         projected_bytes_per_second: None,
+        whole_messages: None,
     }
 }
 

@@ -8,7 +8,7 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
 
-    #[error("unknown backend {}; choose {}", Quoted(name), choices.join(", "))]
+    #[error("unknown backend {}; choose {}{}", Quoted(name), choices.join(", "), variant_hint(name))]
     UnknownBackend { name: String, choices: Vec<String> },
 
     #[error("backend {name} is not available: {reason}; choose {}", choices.join(", "))]
@@ -24,6 +24,9 @@ pub enum Error {
         algorithm: Algorithm,
         choices: Vec<String>,
     },
+
+    #[error("backend {name} takes only whole messages, and cannot {what}")]
+    WholeMessagesOnly { name: String, what: String },
 
     #[error("backend {name} failed: {fault}")]
     BackendFailed { name: String, fault: Fault },
@@ -56,6 +59,13 @@ pub enum Error {
     },
 }
 
+fn variant_hint(name: &str) -> &'static str {
+    match name.contains('/') {
+        true => "; a server has only the variants that its --variant names",
+        false => "",
+    }
+}
+
 /// What a caller can do about an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
@@ -74,9 +84,9 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match self {
             Self::Invalid(_) | Self::UnknownBackend { .. } => ErrorKind::InvalidArgument,
-            Self::MissingBackend { .. } | Self::UnsupportedAlgorithm { .. } => {
-                ErrorKind::Unsupported
-            }
+            Self::MissingBackend { .. }
+            | Self::UnsupportedAlgorithm { .. }
+            | Self::WholeMessagesOnly { .. } => ErrorKind::Unsupported,
             Self::BackendFailed { .. } | Self::Quarantined { .. } | Self::NobodyLeft { .. } => {
                 ErrorKind::Unavailable
             }

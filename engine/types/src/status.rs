@@ -24,6 +24,14 @@ pub struct BackendStatus {
     pub algorithms: Vec<String>,
     /// How it runs each family. A server of the first release leaves it empty.
     pub families: Vec<FamilyStatus>,
+    /// Whether it cannot load a state, and so has no checkpoints, chunks or long messages.
+    pub whole_messages_only: bool,
+}
+
+impl BackendStatus {
+    /// The longest message for a backend that takes only whole ones. A slow model must finish it
+    /// well within its watchdog's time.
+    pub const MAX_WHOLE_MESSAGE_BYTES: usize = 4 << 20;
 }
 
 /// How a backend runs the algorithms of one family.
@@ -38,4 +46,6 @@ pub struct FamilyStatus {
     pub lanes: usize,
     /// For a model: the circuit's clock rate by place and route.
     pub projected_clock_hz: Option<f64>,
+    /// For a model: the circuit's area, in four-input LUTs.
+    pub area_luts: Option<u64>,
 }

@@ -60,6 +60,7 @@ fn backend(status: BackendStatus) -> Backend {
         families: status.families.into_iter().map(family).collect(),
         unavailable_reason: status.unavailable_reason.unwrap_or_default(),
         workers: status.workers as u32,
+        whole_messages_only: status.whole_messages_only,
         projected_bytes_per_second: status.projected_bytes_per_second.unwrap_or_default(),
         projected_clock_hz: status.projected_clock_hz.unwrap_or_default(),
         projected_sha256_clock_hz: status.projected_sha256_clock_hz.unwrap_or_default(),
@@ -71,6 +72,7 @@ fn family(status: FamilyStatus) -> BackendFamily {
         name: status.name,
         kernel: status.kernel,
         lanes: status.lanes as u32,
+        area_luts: status.area_luts.unwrap_or_default(),
         projected_clock_hz: status.projected_clock_hz.unwrap_or_default(),
     }
 }

@@ -154,7 +154,7 @@ def test_refusals_have_their_own_exceptions(client, data):
     with pytest.raises(hashlane.InvalidArgument, match="fastcdc"):
         list(client.chunks(data, chunker="other"))
     with pytest.raises(hashlane.Unsupported):
-        client.hash(b"", algorithm="sha256", backend="hls")
+        client.hash(b"", algorithm="md5", backend="hls")
 
 
 @pytest.mark.parametrize("size", [3, 2 << 20])

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use hashlane_storage::Source;
 
 use crate::{
-    flags::BucketArgs,
+    flags::{BucketArgs, values},
     output::{Usage, about_file},
 };
 
@@ -15,7 +15,7 @@ use crate::{
 pub struct SourceArgs {
     /// Let callers hash what is in NAME=FOLDER or NAME=s3://BUCKET/PREFIX, which is as good as
     /// reading it; repeat it, or put ; between several
-    #[arg(long, env = "HASHLANE_SOURCE", value_name = "NAME=PLACE", value_delimiter = ';', value_parser = named_place)]
+    #[arg(long, env = "HASHLANE_SOURCE", value_name = "NAME=PLACE", value_delimiter = ';', value_parser = values::named_place)]
     source: Vec<(String, PathBuf)>,
 
     #[command(flatten)]
@@ -35,17 +35,5 @@ impl SourceArgs {
             );
         }
         Ok(sources)
-    }
-}
-
-fn named_place(text: &str) -> Result<(String, PathBuf), &'static str> {
-    let (name, place) = (text.split_once('=').filter(|(_, place)| !place.is_empty()))
-        .ok_or("expected NAME=FOLDER or NAME=s3://BUCKET/PREFIX")?;
-    let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
-    match name.trim_start() {
-        name if (1..=64).contains(&name.len()) && name.bytes().all(is_plain) => {
-            Ok((name.into(), place.into()))
-        }
-        _ => Err("a source's name has 1 to 64 of a-z, 0-9, '.', '_' and '-'"),
     }
 }

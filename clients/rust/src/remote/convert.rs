@@ -45,6 +45,7 @@ pub(super) fn backend(backend: Backend) -> BackendStatus {
     status.lanes = backend.lanes as usize;
     status.workers = backend.workers as usize;
     status.algorithms = backend.algorithms;
+    status.whole_messages_only = backend.whole_messages_only;
     status.families = backend.families.into_iter().map(family).collect();
     status
 }
@@ -53,6 +54,7 @@ fn family(family: BackendFamily) -> FamilyStatus {
     let mut status = FamilyStatus::default();
     (status.name, status.kernel) = (family.name, family.kernel);
     status.lanes = family.lanes as usize;
+    status.area_luts = Some(family.area_luts).filter(|&area| area > 0);
     status.projected_clock_hz = Some(family.projected_clock_hz).filter(|&clock| clock > 0.0);
     status
 }

@@ -1,0 +1,7 @@
+//! The compiler notices a change to a file that the crate carries, but not a new file.
+
+fn main() {
+    for folder in ["../rtl", "../example", "../verilate/cpp", "../../hls/rtl"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
+}

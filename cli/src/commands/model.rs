@@ -1,0 +1,110 @@
+//! `hashlane model`.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use hashlane_models::Models;
+
+use crate::{
+    models::{CacheArgs, Model},
+    output::{self, about_file},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Build circuits into plugins, check them, and print their paths in the cache
+    Build {
+        /// A variant, such as fpga/basic, or a folder with RTL and a circuit.json
+        #[arg(value_name = "VARIANT|FOLDER", required = true)]
+        circuits: Vec<PathBuf>,
+
+        /// Build even what the cache has
+        #[arg(long)]
+        rebuild: bool,
+
+        #[command(flatten)]
+        cache: CacheArgs,
+    },
+    /// List the variants
+    List {
+        #[command(flatten)]
+        cache: CacheArgs,
+    },
+    /// Write a small core, with all that it needs to be built, into a folder
+    Example {
+        /// It is made if it is missing
+        folder: PathBuf,
+    },
+}
+
+pub fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Build {
+            circuits,
+            rebuild,
+            cache,
+        } => build(&cache.open()?, &circuits, rebuild)?,
+        Command::List { cache } => list(&cache.open()?)?,
+        Command::Example { folder } => {
+            hashlane_models::write_example(&folder).map_err(|error| about_file(&folder, &error))?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn build(models: &Models, circuits: &[PathBuf], rebuild: bool) -> Result<()> {
+    let find = |path: &PathBuf| {
+        let name = path.to_string_lossy().trim().to_lowercase();
+        let is_ours = ["cpu", "fpga", "hls"]
+            .iter()
+            .any(|it| Path::new(&name).parent() == Some(it.as_ref()));
+        match !path.is_dir() && (is_ours || !name.contains('/')) {
+            true => Model::variant(models, &name),
+            false => Model::in_folder(models, path),
+        }
+    };
+    for model in circuits.iter().map(find).collect::<Result<Vec<_>>>()? {
+        let path = match rebuild {
+            true => model.build(models)?,
+            false => model.plugin(models)?,
+        };
+        writeln!(io::stdout(), "{}", path.display())?;
+    }
+    Ok(())
+}
+
+fn list(models: &Models) -> Result<()> {
+    let heading = [
+        "VARIANT",
+        "FORMAT",
+        "PROJECTED HARDWARE",
+        "LUT4",
+        "BUILT",
+        "DESIGN",
+    ];
+    let mut rows = vec![heading.map(String::from).to_vec()];
+    for (name, circuit) in models.variants()? {
+        let is_built = models.path_of(&circuit)?.is_file();
+        let (speed, area) = match &circuit.projected {
+            unknown if unknown.area_luts == 0 => ("-".into(), "-".into()),
+            known => (
+                format!("{:.0} MB/s", known.bytes_per_second / 1e6),
+                known.area_luts.to_string(),
+            ),
+        };
+        let built = if is_built { "yes" } else { "no" }.into();
+        rows.push(vec![
+            name,
+            circuit.algorithm,
+            speed,
+            area,
+            built,
+            circuit.title,
+        ]);
+    }
+    Ok(output::table(&rows)?)
+}
