@@ -1,21 +1,18 @@
 """`hashlane bench`: what it sends, counts and reports. No test here asks for any speed."""
 
-import hashlib
 import json
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import grpc
 import pytest
 
-from hashlane import messages
 from tests.support.algorithms import BEYOND_SHA2
 from tests.support.bench import BRIEF, bench, results
 from tests.support.plugins import EXAMPLE
 from tests.support.signing import SCHEMES
+from tests.support.slow_server import Slow
 from tests.support.tools import eventually, hashlane
 from tests.support.wire import KIB, MIB
 from tools.served import ENVIRONMENT, HASHLANE, ROOT
@@ -59,14 +56,15 @@ def test_its_counts_are_the_servers(start_server, call, size):
 
 
 def test_it_sweeps_algorithms_and_plugins_and_says_what_it_skips():
-    names = "sha512/256,sha512/224,sha512,sha384,sha256,sha224,sha512/13,sha512/256-draft"
+    names = "sha512/256,sha512/224,sha512,sha384,sha256,sha224,md5,sha512/13,sha512/256-draft"
     flags = {"backends": "cpu,openssl,hls", "calls": "stream,prehash", "sizes": 1000}
     report = bench(None, "--plugin", EXAMPLE, "--duration=1ms", algorithms=names, **flags)
     cases = {(row["backend"], row["algorithm"], row["call"]) for row in report["results"]}
-    assert len(cases) == 3 * (8 + 6) - 2 * 2 and ("openssl", "sha224", "prehash") in cases
+    assert len(cases) == 3 * (8 + 6) + 1 and ("openssl", "sha224", "prehash") in cases
     assert [why.split(":")[0] for why in report["skipped"]] == [
-        "sha256 on hls",
-        "sha224 on hls",
+        "md5 on openssl",
+        "md5 on hls",
+        "prehash calls with md5",
         "prehash calls with sha512/13",
         "prehash calls with sha512/256-draft",
     ]
@@ -171,40 +169,6 @@ def test_errors_are_counted_and_not_retried(start_server, faulty):
     (row,) = report["results"]
     assert row["errors"] == faulty.control.errors > 0 and "error 5" in row["first_error"]
     assert any("error 5" in warning for warning in report["warnings"])
-
-
-class Slow:
-    """A stock gRPC server that takes `seconds` over each Hash, and notes whose turn it was."""
-
-    def __init__(self, seconds):
-        self.backends = []
-
-        def answer(request, _):
-            if request.data:
-                self.backends.append(request.backend)
-                time.sleep(seconds)
-            return messages.HashResponse(digest=hashlib.new("sha512_256", request.data).digest())
-
-        def handler(function, request):
-            return grpc.unary_unary_rpc_method_handler(
-                function, request.FromString, lambda reply: reply.SerializeToString()
-            )
-
-        described = messages.DescribeResponse(limits={"max_message_bytes": MIB})
-        handlers = {
-            "Hash": handler(answer, messages.HashRequest),
-            "Describe": handler(lambda *_: described, messages.DescribeRequest),
-        }
-        service = grpc.method_handlers_generic_handler("hashlane.v1.HashService", handlers)
-        self.server = grpc.server(ThreadPoolExecutor(4), [service])
-        self.address = f"127.0.0.1:{self.server.add_insecure_port('127.0.0.1:0')}"
-
-    def __enter__(self):
-        self.server.start()
-        return self
-
-    def __exit__(self, *_):
-        self.server.stop(0)
 
 
 def test_at_a_fixed_rate_latency_counts_from_the_intended_start():
@@ -326,13 +290,23 @@ def test_version_1_opens_and_todays_reports_have_all_its_fields(server):
         (["--rates=5", "--concurrency=1,2"], 2, "one number"),
         (["--kernel=abacus"], 2, "unknown kernel"),
         (["--json=x", "--html=./x"], 2, "same file"),
+        (["--csv=x", "--html=./x"], 2, "--html and --csv name"),
+        (["--backends=cpu/abacus"], 2, "unknown kernel"),
+        (["--backends=fpga/basic,fpga/abacus"], 2, "hls/hls-2"),
+        (["--mix=1KiB:0"], 2, "weight above 0"),
+        (["--mix=missing"], 2, "neither a folder nor a list"),
+        (["--source=a=."], 2, "--calls objects"),
+        (["--saturate", "--rates=5"], 2, "cannot be used with"),
+        (["--max-p99=1s"], 2, "--saturate"),
+        (["--max-regression=10%"], 2, "--compare"),
+        (["--max-regression=10%", f"--compare={STORED}", "--repeats=1"], 2, "spread"),
         (["--plugin=missing.so"], 1, "refused plugin"),
         (["--json=missing/x.json"], 1, "No such file"),
         (["--compare=missing.json"], 1, "No such file"),
         (["--compare=text"], 1, "not JSON"),
         (["--compare=other.json"], 1, "not what hashlane bench"),
         (["--compare=later.json"], 1, "version 2"),
-        (["--backends=hls", "-a", "sha256"], 1, "nothing was measured"),
+        (["--backends=hls", "-a", "md5"], 1, "nothing was measured"),
     ],
 )
 def test_mistakes_are_refused_before_any_load(tmp_path, flags, code, words):

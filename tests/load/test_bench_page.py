@@ -1,5 +1,6 @@
 """The page of `hashlane bench --html`, parsed and in Chromium."""
 
+import contextlib
 import json
 import re
 import xml.etree.ElementTree as ET
@@ -10,6 +11,7 @@ from selenium import webdriver
 
 from tests.support.bench import BRIEF
 from tests.support.tools import hashlane, program
+from tests.support.wire import Server
 
 HOSTILE = "<img src=x onerror=\"document.title='run'\">&amp;"
 
@@ -33,12 +35,43 @@ def test_it_needs_no_other_file_and_plots_every_result(page):
     assert re.findall(r'(?:src|href)="([^"]*)"', text) == ["data:,"] and "<script" not in text
     assert "<img" not in text and unescape(text).count(HOSTILE) == 2
     plots = [ET.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", text, re.DOTALL)]
-    assert [len(plot.findall("{*}circle")) for plot in plots] == [8, 8, 8]
+    assert [len(plot.findall("{*}polygon")) for plot in plots] == [4, 4, 8, 8]
+
+
+@pytest.fixture(scope="module")
+def twelve_servers_page(tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "page.html"
+    with contextlib.ExitStack() as stack:
+        servers = [stack.enter_context(Server()) for _ in range(12)]
+        flags = [
+            *(f"--server={server.address}" for server in servers),
+            *BRIEF,
+            "--backends=cpu,hls",
+        ]
+        hashlane("bench", *flags, "--sizes=64,4KiB", "--concurrency=1,4", "--html", path)
+    return path
+
+
+def test_no_plot_has_both_real_and_simulated_figures(twelve_servers_page):
+    figures = re.findall(r"<figure>.*?</figure>", twelve_servers_page.read_text(), re.DOTALL)
+    axes = set()
+    for figure in figures:
+        (axis,) = set(re.findall(r"Measured|Projected hardware|Simulator", figure))
+        legend = re.findall(r'<li><span style="(.*?)">(.)</span> (\w+) at', figure)
+        assert {name for *_, name in legend} == {"cpu" if axis == "Measured" else "hls"}
+        assert len({(colour, marker) for colour, marker, _ in legend}) == 12
+        axes.add(axis)
+    assert len(axes) == 3
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("width", [1400, 400])
-def test_in_a_browser(page, width):
+@pytest.mark.parametrize(
+    ("name", "hostile", "last_tables", "plots"),
+    [("page", 2, [8, 8], 4), ("twelve_servers_page", 0, [96, 48], 11)],
+)
+def test_in_a_browser(request, name, hostile, last_tables, plots, width):
+    page = request.getfixturevalue(name)
     options = webdriver.ChromeOptions()
     options.binary_location = program("chromium")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
@@ -49,17 +82,16 @@ def test_in_a_browser(page, width):
         browser.get(page.as_uri())
         ask = browser.execute_script
         assert browser.title == "hashlane bench" and not browser.get_log("browser")
-        assert ask("return document.body.innerText").count(HOSTILE) == 2
+        assert ask("return document.body.innerText").count(HOSTILE) == hostile
         assert ask("return performance.getEntriesByType('resource').length") == 0
         assert ask("return document.documentElement.scrollWidth") <= width
-        assert ask("return [...document.querySelectorAll('tbody')].map(t => t.rows.length)") == [
-            8,
-            8,
-        ]
+        assert ask("return document.querySelector('h2').innerText") == "Fastest, as measured"
+        rows = ask("return [...document.querySelectorAll('tbody')].map(t => t.rows.length)")
+        assert rows[-2:] == last_tables
         boxes = ask("""return [...document.querySelectorAll('svg')].map(svg =>
-            [svg, ...svg.querySelectorAll('text, circle')]
+            [svg, ...svg.querySelectorAll('text, polygon')]
                 .map(e => e.getBoundingClientRect().toJSON()))""")
-    assert len(boxes) == 3
+    assert len(boxes) == plots
     for frame, *marks in boxes:
         assert frame["width"] > 300
         for mark in marks:

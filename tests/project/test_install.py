@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from tests.support.bench import BRIEF
 from tests.support.tools import program, run
 from tools.served import BUILD, ENVIRONMENT, ROOT
 
@@ -79,6 +80,20 @@ def test_the_sdist_has_all_that_builds_read(clone, sdist):
     run("cargo", "metadata", "--locked", "--format-version=1", cwd=sdist, env=BUILDING)
 
 
+def check_side_by_side(command, folder):
+    """Kernels, circuits and a user's RTL in one run, with nothing but what is installed."""
+    env = CLEAN | {"HASHLANE_MODEL_CACHE": str(folder / "cache")}
+    backends = (
+        "cpu/auto,cpu/portable,fpga/sha256-basic,fpga/sha256-folded,hls/sha256-hls,small-sha256"
+    )
+    run(command, "model", "example", "core", cwd=folder)
+    bench = [command, "bench", *BRIEF, "--plugin=core", f"--backends={backends}", "-a", "sha256"]
+    for builds in (4, 0):
+        done = run(*bench, "--sizes=1KiB", "--html=page.html", cwd=folder, env=env)
+        assert done.stderr.count(b"building") == builds
+        assert all(name in (folder / "page.html").read_text() for name in backends.split(","))
+
+
 def test_the_sdist(sdist, tmp_path, expected):
     check_pip_install(tmp_path, expected, sdist)
 
@@ -87,6 +102,7 @@ def test_the_wheel_with_the_oldest_protobuf(sdist, tmp_path, expected):
     # From the sdist, as releases are built. That also reuses the last test's build.
     run(program("maturin"), "build", "--release", "--out", tmp_path, cwd=sdist, env=BUILDING)
     check_pip_install(tmp_path, expected, *tmp_path.glob("*.whl"), "protobuf==4.22.0")
+    check_side_by_side(tmp_path / "venv/bin/hashlane", tmp_path)
 
 
 def test_the_pure_client_beside_the_wheel_and_either_removed(sdist, tmp_path, expected):

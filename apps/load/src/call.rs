@@ -11,7 +11,7 @@ use crate::{
     algorithms::Algorithms,
     message::{Message, PIECE_BYTES},
     target::Stub,
-    workload::Sample,
+    workload::Request,
 };
 
 const SCHEME: &str = "rsa-pkcs1";
@@ -21,11 +21,11 @@ pub(crate) async fn call(
     stub: &mut Stub,
     algorithms: Algorithms,
     backend: &str,
-    sample: &Sample,
+    request: &Request,
 ) -> Result<bool, Status> {
     let ((algorithm, extra_algorithms), backend) = (algorithms.names(), backend.to_string());
-    Ok(match sample {
-        Sample::Unary { data, digest } => {
+    Ok(match request {
+        Request::Unary { data, digest } => {
             let reply = stub
                 .hash(HashRequest {
                     algorithm,
@@ -41,7 +41,7 @@ pub(crate) async fn call(
                 &reply.get_ref().extra_digests,
             )
         }
-        Sample::Stream { message, digest } => {
+        Request::Stream { message, digest } => {
             let first = HashStreamRequest {
                 algorithm,
                 extra_algorithms,
@@ -56,7 +56,7 @@ pub(crate) async fn call(
             let reply = stub.hash_stream(requests).await?.into_inner();
             is_joined(digest, &reply.digest, &reply.extra_digests)
         }
-        Sample::Batch { items, digests } => {
+        Request::Batch { items, digests } => {
             let request = HashBatchRequest {
                 algorithm,
                 backend,
@@ -71,7 +71,7 @@ pub(crate) async fn call(
                 && (digests.iter().enumerate())
                     .all(|(item, joined)| are_parts(joined, columns().map(|column| &column[item])))
         }
-        Sample::Chunk { message, chunks } => {
+        Request::Chunk { message, chunks } => {
             let first = ChunkRequest {
                 algorithm,
                 backend,
@@ -91,7 +91,7 @@ pub(crate) async fn call(
             got == *chunks
                 && summary.is_some_and(|summary| summary.chunk_count == chunks.len() as u64)
         }
-        Sample::Prehash {
+        Request::Prehash {
             message,
             digest,
             signer_input,
@@ -107,7 +107,7 @@ pub(crate) async fn call(
             let reply = stub.prehash(request).await?.into_inner();
             reply.digest == digest && reply.signer_input == signer_input
         }
-        Sample::Prehash {
+        Request::Prehash {
             message,
             digest,
             signer_input,
@@ -125,6 +125,30 @@ pub(crate) async fn call(
             });
             let reply = stub.prehash_stream(requests).await?.into_inner();
             reply.digest == digest && reply.signer_input == signer_input
+        }
+        Request::Objects { source, objects } => {
+            let request = HashObjectsRequest {
+                algorithm,
+                extra_algorithms,
+                backend,
+                source: source.clone(),
+                paths: objects.iter().map(|object| object.path.clone()).collect(),
+                ..Default::default()
+            };
+            let mut pages = stub.hash_objects(request).await?.into_inner();
+            let (mut expected, mut is_right) = (objects.iter(), true);
+            while let Some(page) = pages.message().await? {
+                for got in page.objects {
+                    if !got.error.is_empty() {
+                        return Err(Status::unknown(format!("{}: {}", got.path, got.error)));
+                    }
+                    is_right &= expected.next().is_some_and(|object| {
+                        object.path == got.path
+                            && is_joined(&object.digest, &got.digest, &got.extra_digests)
+                    });
+                }
+            }
+            is_right && expected.next().is_none()
         }
     })
 }

@@ -45,8 +45,7 @@ pub(crate) struct Driver<'a> {
 }
 
 impl Driver<'_> {
-    pub fn run(&self) -> Result<Run> {
-        let load = self.case.load;
+    pub fn run_at(&self, load: Load, duration: Duration) -> Result<Run> {
         let lines = (0..self.plan.connections.min(load.concurrency)).map(|_| self.target.connect());
         let lines = lines.collect::<Result<Vec<_>>>()?;
         // A full round of calls can take a simulator seconds, and it has nothing to warm.
@@ -74,7 +73,7 @@ impl Driver<'_> {
 
         let reading = || Reading::take(&lines[0], &self.case.backend);
         let before = reading();
-        let mut run = self.phase(&lines, load, self.plan.duration);
+        let mut run = self.phase(&lines, load, duration);
         run.server = before.and_then(|before| reading()?.since(&before));
         run.tally.wrong += warmup.map_or(0, |warmup| warmup.tally.wrong);
         Ok(run)
@@ -121,19 +120,20 @@ impl Driver<'_> {
             while let Some(ticket) = pace.next(is_first).await {
                 open_since.set(Some(ticket.intended));
                 let sample = self.workload.sample(ticket.number);
+                tally.borrow_mut().sent_bytes += sample.bytes;
                 let outcome = call(
                     &mut stub,
                     self.workload.algorithm,
                     &self.case.backend,
-                    sample,
+                    &sample.request,
                 )
                 .await;
                 open_since.set(None);
                 let failed = outcome.is_err();
                 tally
                     .borrow_mut()
-                    .record(outcome, Instant::now() - ticket.intended);
-                if failed && self.case.load.rate.is_none() {
+                    .record(sample, outcome, Instant::now() - ticket.intended);
+                if failed && pace.rate.is_none() {
                     sleep(PAUSE_AFTER_ERROR).await;
                 }
                 is_first = false;

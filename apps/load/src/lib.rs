@@ -1,7 +1,7 @@
 //! The load generator behind `hashlane bench`. It is not a public interface; its JSON is.
 //!
 //! A [`Plan`] becomes cases. Each gets a `workload` whose right answers are known beforehand,
-//! `drive` runs that against the server, and `sweep` gathers the runs into a [`Report`].
+//! `drive` runs that against a server, and `sweep` gathers the runs into a [`Report`].
 
 mod algorithms;
 mod call;
@@ -9,11 +9,14 @@ mod counters;
 mod drive;
 mod local;
 mod message;
+mod objects;
 mod oracle;
 mod pace;
 mod plan;
 pub mod present;
 mod report;
+mod saturate;
+mod sizes;
 mod summary;
 mod survey;
 mod sweep;
@@ -24,8 +27,10 @@ mod warnings;
 mod workload;
 
 pub use algorithms::Algorithms;
+pub use objects::Source;
 use plan::Case;
 pub use plan::{Call, Load, Plan};
 pub use report::Report;
+pub use sizes::Sizes;
 pub use sweep::{Progress, sweep};
 pub use target::Target;

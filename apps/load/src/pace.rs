@@ -24,7 +24,7 @@ const UNSENT_GROUPS: u64 = 1000;
 pub(crate) struct Pace<'a> {
     start: Instant,
     pub duration: Duration,
-    rate: Option<f64>,
+    pub rate: Option<f64>,
     stop: &'a AtomicBool,
     /// With a rate: a permit for each call that is due.
     due: Semaphore,

@@ -6,8 +6,7 @@ use hashlane_client::{Prehasher, SignerOptions};
 use hashlane_proto::{DIGEST_HEADER_BYTES, v1::Limits};
 use serde::{Deserialize, Serialize};
 
-use crate::algorithms::Algorithms;
-use crate::message::PIECE_BYTES;
+use crate::{algorithms::Algorithms, message::PIECE_BYTES, objects::Source, sizes::Sizes};
 
 /// Every combination of the lists is one case.
 pub struct Plan {
@@ -18,7 +17,9 @@ pub struct Plan {
     /// The kinds of call.
     pub calls: Vec<Call>,
     /// Of one message, or one item of a batch.
-    pub sizes: Vec<usize>,
+    pub sizes: Vec<Sizes>,
+    /// What `objects` calls hash.
+    pub source: Option<Source>,
     /// The ways in which calls arrive.
     pub loads: Vec<Load>,
     /// Fewer are sent if the server's limits demand it.
@@ -53,16 +54,19 @@ pub enum Call {
     Chunk,
     /// `Prehash` or `PrehashStream` by size, for `rsa-pkcs1`.
     Prehash,
+    /// `HashObjects`, with a list of paths.
+    Objects,
 }
 
 impl Call {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Auto,
         Self::Unary,
         Self::Stream,
         Self::Batch,
         Self::Chunk,
         Self::Prehash,
+        Self::Objects,
     ];
 
     pub(crate) fn name(self) -> String {
@@ -74,7 +78,7 @@ impl Call {
         match self {
             Self::Auto | Self::Prehash => size_bytes > PIECE_BYTES,
             Self::Stream | Self::Chunk => true,
-            Self::Unary | Self::Batch => false,
+            Self::Unary | Self::Batch | Self::Objects => false,
         }
     }
 }
@@ -97,30 +101,56 @@ pub struct Load {
     pub concurrency: usize,
     /// Calls per second. Without it, each call starts when another ends.
     pub rate: Option<f64>,
+    /// With this, the rate is searched for: the highest that keeps this p99.
+    #[serde(default)]
+    pub max_p99_seconds: Option<f64>,
 }
 
 /// One row of the results.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Case {
     pub backend: String,
+    /// Only if there are several.
+    #[serde(default)]
+    pub server: Option<String>,
     pub algorithm: String,
     pub call: Call,
+    /// For a mix, the mean.
     pub size_bytes: usize,
+    #[serde(default)]
+    pub mix: Option<String>,
     /// The messages in one call.
     pub items: usize,
     #[serde(flatten)]
     pub load: Load,
 }
 
+/// A backend as the report calls it.
+pub(crate) fn label(backend: &str, server: Option<&str>) -> String {
+    match server {
+        Some(server) => format!("{backend} at {server}"),
+        None => backend.into(),
+    }
+}
+
 impl Plan {
+    /// A source that has files of its own makes one case, whatever the sizes.
+    pub(crate) fn sizes_for(&self, call: Call) -> &[Sizes] {
+        match &self.source {
+            Some(source) if call == Call::Objects && !source.is_scratch => &self.sizes[..1],
+            _ => &self.sizes,
+        }
+    }
+
     /// The messages in each call, or why the server would take no such call.
     pub(crate) fn items(
         &self,
         algorithm: Algorithms,
         call: Call,
-        size_bytes: usize,
+        sizes: &Sizes,
         limits: &Limits,
     ) -> Result<usize, String> {
+        let size_bytes = sizes.largest();
         let max_bytes = limits.max_message_bytes as usize;
         let digest_bytes: usize = (algorithm
             .iter()
@@ -147,8 +177,9 @@ impl Plan {
                 ))
             }
             Call::Batch => Ok((self.batch_items.min(limits.max_batch_items as usize))
-                .min(max_bytes / size_bytes.max(1))
+                .min(max_bytes / sizes.mean().max(1))
                 .min(max_digests)),
+            Call::Objects => Ok(self.batch_items),
             _ => Ok(1),
         }
     }

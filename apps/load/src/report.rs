@@ -3,6 +3,7 @@
 //! Later versions may add fields, with `#[serde(default)]`, but must read what earlier ones wrote.
 
 use anyhow::{Context, Result, ensure};
+use hashlane_proto::v1::BackendFamily;
 use serde::{Deserialize, Serialize};
 
 use crate::Case;
@@ -18,7 +19,10 @@ pub struct Report {
     pub(crate) started_unix_seconds: u64,
     pub(crate) complete: bool,
     pub(crate) generator: Generator,
+    /// The first of `servers`.
     pub(crate) server: Server,
+    #[serde(default)]
+    pub(crate) servers: Vec<Server>,
     pub(crate) settings: Settings,
     pub(crate) results: Vec<Row>,
     pub(crate) local: Vec<Local>,
@@ -33,7 +37,7 @@ pub(crate) struct Generator {
     pub cores: usize,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Server {
     /// `None` for a server of its own.
     pub address: Option<String>,
@@ -50,16 +54,13 @@ pub(crate) struct Backend {
     pub simulated: bool,
     pub projected_clock_hz: Option<f64>,
     pub projected_sha256_clock_hz: Option<f64>,
-    /// The projected clock rate of each family, by its name.
     #[serde(skip)]
-    pub clocks_hz: Vec<(String, f64)>,
+    pub families: Vec<BackendFamily>,
 }
 
 impl Backend {
-    pub fn clock_hz(&self, algorithm: hashlane_hashes::Algorithm) -> Option<f64> {
-        let own = (self.clocks_hz.iter()).find(|(family, _)| family == algorithm.family().name());
-        own.map(|&(_, clock_hz)| clock_hz)
-            .filter(|&clock_hz| clock_hz > 0.0)
+    pub fn family(&self, algorithm: hashlane_hashes::Algorithm) -> Option<&BackendFamily> {
+        (self.families.iter()).find(|family| family.name == algorithm.family().name())
     }
 }
 
@@ -85,11 +86,41 @@ pub(crate) struct Row {
     pub bytes_per_second: Spread,
     pub calls_per_second: Spread,
     pub latency_seconds: Option<Latency>,
+    #[serde(default)]
+    pub p50_seconds: Option<Spread>,
+    #[serde(default)]
+    pub classes: Vec<Class>,
+    #[serde(default)]
+    pub saturation: Option<Saturation>,
     pub server_cpu_seconds_per_byte: Option<Spread>,
     pub lane_occupancy: Option<f64>,
     pub generator_busy_share: f64,
     pub generator_bound: bool,
     pub simulated: Option<Simulated>,
+}
+
+/// The calls of a mix whose messages are about equally long.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Class {
+    pub max_size_bytes: usize,
+    pub calls: u64,
+    pub latency_seconds: Latency,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Saturation {
+    pub calls_per_second: Spread,
+    pub limit: Limit,
+}
+
+/// Why the next higher rate failed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Limit {
+    Throughput,
+    Latency,
+    Errors,
+    Generator,
 }
 
 /// Over the repeats.
@@ -112,6 +143,8 @@ pub(crate) struct Latency {
 pub(crate) struct Simulated {
     pub simulator_bytes_per_second: f64,
     pub cycles_per_byte: Option<f64>,
+    #[serde(default)]
+    pub area_luts: Option<u64>,
     pub projected_hardware_bytes_per_second: Option<f64>,
 }
 
@@ -134,6 +167,22 @@ impl Spread {
         let median = values[(count - 1) / 2].midpoint(values[count / 2]);
         Some(Self { median, min, max })
     }
+
+    pub fn exactly(value: f64) -> Self {
+        Self {
+            median: value,
+            min: value,
+            max: value,
+        }
+    }
+
+    pub fn half_range(self) -> f64 {
+        (self.max - self.min) / 2.0
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.min <= other.max && other.min <= self.max
+    }
 }
 
 impl Report {
@@ -149,7 +198,16 @@ impl Report {
             version.as_u64().is_some_and(|version| version <= VERSION),
             "its format is version {version}, and this hashlane reads up to {VERSION}"
         );
-        serde_json::from_value(value).context("it is damaged")
+        let mut report: Self = serde_json::from_value(value).context("it is damaged")?;
+        if report.servers.is_empty() {
+            report.servers.push(report.server.clone());
+        }
+        Ok(report)
+    }
+
+    /// The runs of each case.
+    pub fn repeats(&self) -> usize {
+        self.settings.repeats
     }
 
     /// The stored form.
@@ -161,6 +219,9 @@ impl Report {
     pub fn failures(&self) -> Vec<String> {
         let failure = |row: &Row| match (row.wrong, row.calls) {
             (0, 0) => Some(format!("{}: no call succeeded", row.case)),
+            (0, _) if row.case.load.rate == Some(0.0) => {
+                Some(format!("{}: no rate held", row.case))
+            }
             (0, _) => None,
             (wrong, _) => Some(format!(
                 "{}: WRONG DIGESTS in {wrong} of its replies",

@@ -1,10 +1,12 @@
 //! From the runs of a case to its row.
 
+use hdrhistogram::Histogram;
+
 use crate::{
     Case,
     counters::Counters,
     drive::Run,
-    report::{Backend, Latency, Row, Simulated, Spread},
+    report::{Backend, Class, Latency, Limit, Row, Saturation, Simulated, Spread},
     tally::Tally,
 };
 
@@ -18,51 +20,46 @@ pub(crate) fn row(
     runs: &[Run],
     shared_cores: Option<usize>,
 ) -> Row {
-    let call_bytes = (case.size_bytes * case.items) as u64;
     let spread = |figure: &dyn Fn(&Run) -> f64| {
         Spread::of(runs.iter().map(figure)).expect("a run takes time")
     };
     let mut tally = Tally::default();
     runs.iter().for_each(|run| tally.add(&run.tally));
-    let quantile = |quantile| tally.nanoseconds.value_at_quantile(quantile) as f64 / 1e9;
 
     let accounts: Vec<_> = runs.iter().filter_map(|run| account(run, case)).collect();
     let mut server = Counters::default();
     accounts.iter().for_each(|&account| server += account);
 
-    let bytes_per_second = spread(&|run| (run.tally.right * call_bytes) as f64 / run.seconds);
-    let busiest = spread(&|run| {
-        let busy = run
-            .generator
-            .iter()
-            .map(|thread| thread.cpu_seconds + thread.waiting_seconds);
-        busy.fold(0.0, f64::max) / run.seconds
-    });
+    let bytes_per_second = spread(&|run| run.tally.bytes as f64 / run.seconds);
+    let busiest = spread(&busiest_share);
     let crowds_server =
         |cores| runs.iter().filter(|run| crowds(run, cores)).count() * 2 > runs.len();
     let cycles_per_byte = ratio(server.cycles, server.bytes).filter(|&cycles| cycles > 0.0);
-    let clock_hz = case
-        .algorithm
-        .parse()
-        .ok()
-        .and_then(|algorithm| backend.clock_hz(algorithm));
+    let family = (case.algorithm.parse().ok()).and_then(|algorithm| backend.family(algorithm));
+    let clock_hz = family
+        .map(|it| it.projected_clock_hz)
+        .filter(|&hz| hz > 0.0);
+    let class = |(&max_size_bytes, nanoseconds): (_, &Histogram<u64>)| Class {
+        max_size_bytes,
+        calls: nanoseconds.len(),
+        latency_seconds: latency(nanoseconds),
+    };
+    let answered = runs.iter().filter(|run| run.tally.right > 0);
     Row {
         case: case.clone(),
         runs: runs.len(),
         calls: tally.right,
-        bytes: tally.right * call_bytes,
+        bytes: tally.bytes,
         wrong: tally.wrong,
         errors: tally.errors,
         first_error: tally.first_error.clone(),
         unsent: tally.unsent,
         bytes_per_second,
         calls_per_second: spread(&|run| run.tally.right as f64 / run.seconds),
-        latency_seconds: (tally.right > 0).then(|| Latency {
-            p50: quantile(0.5),
-            p99: quantile(0.99),
-            p999: quantile(0.999),
-            max: quantile(1.0),
-        }),
+        latency_seconds: (tally.right > 0).then(|| latency(&tally.nanoseconds)),
+        p50_seconds: Spread::of(answered.map(|run| run.tally.latency(0.5))),
+        classes: tally.classes.iter().map(class).collect(),
+        saturation: None,
         server_cpu_seconds_per_byte: Spread::of(
             accounts.iter().map(|run| run.cpu_seconds / run.bytes),
         ),
@@ -72,22 +69,50 @@ pub(crate) fn row(
         simulated: backend.simulated.then(|| Simulated {
             simulator_bytes_per_second: bytes_per_second.median,
             cycles_per_byte,
+            area_luts: family.map(|it| it.area_luts).filter(|&area| area > 0),
             projected_hardware_bytes_per_second: (clock_hz.zip(cycles_per_byte))
                 .map(|(clock, cycles)| clock / cycles),
         }),
     }
 }
 
+/// `found` has the rate and the limit of each search, if there were any.
+pub(crate) fn add_search(row: &mut Row, found: &[(f64, Limit)]) {
+    let Some(calls_per_second) = Spread::of(found.iter().map(|&(rate, _)| rate)) else {
+        return;
+    };
+    let mut found = found.to_vec();
+    found.sort_by(|a, b| a.0.total_cmp(&b.0));
+    row.case.load.rate = Some(calls_per_second.median);
+    row.saturation = Some(Saturation {
+        calls_per_second,
+        limit: found[(found.len() - 1) / 2].1,
+    });
+}
+
+pub(crate) fn is_generator_bound(run: &Run, shared_cores: Option<usize>) -> bool {
+    busiest_share(run) > SATURATED || shared_cores.is_some_and(|cores| crowds(run, cores))
+}
+
+fn busiest_share(run: &Run) -> f64 {
+    let busy = (run.generator.iter()).map(|thread| thread.cpu_seconds + thread.waiting_seconds);
+    busy.fold(0.0, f64::max) / run.seconds
+}
+
+fn latency(nanoseconds: &Histogram<u64>) -> Latency {
+    let [p50, p99, p999, max] =
+        [0.5, 0.99, 0.999, 1.0].map(|it| nanoseconds.value_at_quantile(it) as f64 / 1e9);
+    Latency {
+        p50,
+        p99,
+        p999,
+        max,
+    }
+}
+
 /// The server's counters, unless they show that it had other work, or did only part of ours.
 fn account(run: &Run, case: &Case) -> Option<Counters> {
-    let call_bytes = (case.size_bytes * case.items) as u64;
-    let Tally {
-        right,
-        wrong,
-        errors,
-        ..
-    } = run.tally;
-    let [least, most] = [right, right + wrong + errors].map(|calls| (calls * call_bytes) as f64);
+    let [least, most] = [run.tally.bytes, run.tally.sent_bytes].map(|bytes| bytes as f64);
     let mut server = run.server?;
     // The server counts a byte once for each algorithm.
     server.bytes /= case.algorithm.split('+').count() as f64;

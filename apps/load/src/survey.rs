@@ -1,86 +1,143 @@
-//! Asks the server what it can do, so that impossible cases are skipped and not measured.
+//! Asks the servers what they can do, so that impossible cases are skipped and not measured.
 
 use anyhow::{Context, Result};
-use hashlane_client::{ErrorKind, transport};
-use hashlane_proto::v1::{DescribeResponse, HashRequest, Limits};
+use hashlane_client::{Error, ErrorKind, transport};
+use hashlane_proto::v1::{BackendFamily, DescribeResponse, HashRequest, Limits};
 
 use crate::{
     Algorithms, Plan, Target,
+    plan::label,
     report::{Backend, Server},
+    target::OpenConnection,
 };
 
-pub(crate) struct Survey {
-    pub server: Server,
+/// One backend of one server.
+pub(crate) struct Contender<'a> {
+    pub target: &'a Target,
+    /// The target's address, if there are several.
+    pub server: Option<String>,
+    pub backend: Backend,
+    pub takes_whole_messages: bool,
+    pub sources: Vec<String>,
+    /// Those of the plan that it has.
+    pub algorithms: Vec<Algorithms>,
+}
+
+pub(crate) struct Survey<'a> {
+    pub servers: Vec<Server>,
+    /// The least of each, so that all servers get the same calls.
     pub limits: Limits,
-    /// No list of backends is empty.
-    pub backends_by_algorithm: Vec<(Algorithms, Vec<Backend>)>,
+    pub contenders: Vec<Contender<'a>>,
     pub skipped: Vec<String>,
 }
 
-impl Survey {
-    pub fn take(plan: &Plan, target: &Target) -> Result<Self> {
+impl<'a> Survey<'a> {
+    pub fn take(plan: &Plan, targets: &'a [Target]) -> Result<Self> {
+        let mut survey = Self {
+            servers: Vec::new(),
+            limits: Limits::default(),
+            contenders: Vec::new(),
+            skipped: Vec::new(),
+        };
+        let mut refusals = Vec::new();
+        for target in targets {
+            let server = (targets.len() > 1).then(|| target.address.clone());
+            let added = survey.add(plan, target, server.clone(), &mut refusals);
+            match server {
+                Some(server) => added.with_context(|| format!("server {server}"))?,
+                None => added?,
+            }
+        }
+        // A name that one release lacks is a finding. One that no server knows is a mistake.
+        for (algorithm, name, error) in refusals {
+            let has =
+                |it: &Contender<'_>| it.backend.name == name && it.algorithms.contains(&algorithm);
+            if !survey.contenders.iter().any(has) {
+                return Err(error.into());
+            }
+        }
+        Ok(survey)
+    }
+
+    fn add(
+        &mut self,
+        plan: &Plan,
+        target: &'a Target,
+        server: Option<String>,
+        refusals: &mut Vec<(Algorithms, String, Error)>,
+    ) -> Result<()> {
         let line = target.connect()?;
         let described = line.describe(plan.timeout)?;
-        let mut skipped = Vec::new();
+        self.keep_within(
+            (described.limits.as_ref()).context("the server does not say what its limits are")?,
+        );
         let mut names = plan.backends.clone();
         if names.is_empty() {
             for backend in &described.backends {
+                let label = label(&backend.name, server.as_deref());
                 match backend.available {
                     true => names.push(backend.name.clone()),
-                    false => {
-                        skipped.push(format!("{}: {}", backend.name, backend.unavailable_reason))
-                    }
+                    false => self.skip(format!("{label}: {}", backend.unavailable_reason)),
                 }
             }
         }
-        let backends: Vec<_> = names.iter().map(|name| backend(name, &described)).collect();
-
-        let mut backends_by_algorithm = Vec::new();
+        let first = self.contenders.len();
+        for name in &names {
+            let known = described.backends.iter().find(|known| known.name == *name);
+            self.contenders.push(Contender {
+                target,
+                server: server.clone(),
+                backend: backend(name, &described),
+                takes_whole_messages: known.is_some_and(|known| known.whole_messages_only),
+                sources: described.sources.iter().map(|it| it.name.clone()).collect(),
+                algorithms: Vec::new(),
+            });
+        }
         for &algorithm in &plan.algorithms {
-            let mut able = Vec::new();
-            for backend in &backends {
-                let name = &backend.name;
-                let (main, extra_algorithms) = algorithm.names();
-                let probe = HashRequest {
-                    algorithm: main,
-                    extra_algorithms,
-                    backend: name.clone(),
-                    ..Default::default()
-                };
-                let mut stub = line.stub();
-                let reply = line
-                    .runtime
-                    .block_on(async { tokio::time::timeout(plan.timeout, stub.hash(probe)).await });
+            for (index, name) in (first..).zip(&names) {
                 let is_built =
-                    (described.backends.iter()).all(|known| known.name != *name || known.available);
-                match reply
-                    .with_context(|| format!("no reply from {name}"))?
-                    .map_err(transport::error)
-                {
+                    (described.backends.iter()).all(|it| it.name != *name || it.available);
+                let label = self.contenders[index].label();
+                match probe(plan, &line, algorithm, name)? {
+                    Ok(true) => self.contenders[index].algorithms.push(algorithm),
+                    Ok(false) => self.skip(format!(
+                        "{algorithm} on {label}: the server gives one digest a call"
+                    )),
                     Err(error) if error.kind() == ErrorKind::InvalidArgument || !is_built => {
-                        return Err(error.into());
+                        self.skip(format!("{algorithm} on {label}: {error}"));
+                        refusals.push((algorithm, name.clone(), error));
                     }
                     Err(error) if error.kind() == ErrorKind::Unsupported => {
-                        skipped.push(format!("{algorithm} on {name}: {error}"));
+                        self.skip(format!("{algorithm} on {label}: {error}"));
                     }
                     // Any other error is for the run to count.
-                    _ => able.push(backend.clone()),
+                    Err(_) => self.contenders[index].algorithms.push(algorithm),
                 }
             }
-            backends_by_algorithm.extend((!able.is_empty()).then_some((algorithm, able)));
         }
-        Ok(Self {
-            server: Server {
-                address: (!target.is_own).then(|| target.address.clone()),
-                version: described.version,
-                backends,
-            },
-            limits: described
-                .limits
-                .context("the server does not say what its limits are")?,
-            backends_by_algorithm,
-            skipped,
-        })
+        self.servers.push(Server {
+            address: (!target.is_own).then(|| target.address.clone()),
+            version: described.version,
+            backends: self.contenders[first..]
+                .iter()
+                .map(|it| it.backend.clone())
+                .collect(),
+        });
+        Ok(())
+    }
+
+    fn keep_within(&mut self, limits: &Limits) {
+        // 0 is no limit.
+        fn least<T: Ord + Default + Copy>(ours: &mut T, theirs: T) {
+            let given = [*ours, theirs].into_iter().filter(|it| *it != T::default());
+            *ours = given.min().unwrap_or_default();
+        }
+        least(&mut self.limits.max_message_bytes, limits.max_message_bytes);
+        least(&mut self.limits.max_batch_items, limits.max_batch_items);
+        least(
+            &mut self.limits.max_batch_digest_bytes,
+            limits.max_batch_digest_bytes,
+        );
     }
 
     pub fn skip(&mut self, why: String) {
@@ -90,28 +147,53 @@ impl Survey {
     }
 }
 
+impl Contender<'_> {
+    pub fn label(&self) -> String {
+        label(&self.backend.name, self.server.as_deref())
+    }
+}
+
+/// Hashes nothing, and gives whether the reply has every digest.
+fn probe(
+    plan: &Plan,
+    line: &OpenConnection,
+    algorithms: Algorithms,
+    backend: &str,
+) -> Result<Result<bool, Error>> {
+    let (algorithm, extra_algorithms) = algorithms.names();
+    let request = HashRequest {
+        algorithm,
+        extra_algorithms,
+        backend: backend.into(),
+        ..Default::default()
+    };
+    let mut stub = line.stub();
+    let reply = (line.runtime)
+        .block_on(async { tokio::time::timeout(plan.timeout, stub.hash(request)).await })
+        .with_context(|| format!("no reply from {backend}"))?;
+    let has_all = |extra_digests: usize| 1 + extra_digests == algorithms.len();
+    Ok((reply.map(|reply| has_all(reply.get_ref().extra_digests.len()))).map_err(transport::error))
+}
+
 /// `auto` has the traits of the first backend that it tries.
 fn backend(name: &str, described: &DescribeResponse) -> Backend {
-    let real_name = described
-        .route
-        .first()
+    let real_name = (described.route.first())
         .filter(|_| name == "auto")
         .map_or(name, String::as_str);
-    let found = described
-        .backends
-        .iter()
-        .find(|backend| backend.name == real_name);
+    let found = (described.backends.iter()).find(|backend| backend.name == real_name);
     let found = found.cloned().unwrap_or_default();
-    let by_family = (found.families.into_iter()).map(|it| (it.name, it.projected_clock_hz));
     // A server of the first release gives only these two.
     let of_sha2 = [
         ("sha512", found.projected_clock_hz),
         ("sha256", found.projected_sha256_clock_hz),
     ];
+    let of_sha2 = of_sha2.map(|(name, projected_clock_hz)| BackendFamily {
+        name: name.into(),
+        projected_clock_hz,
+        ..Default::default()
+    });
     Backend {
-        clocks_hz: by_family
-            .chain(of_sha2.map(|(family, hz)| (family.into(), hz)))
-            .collect(),
+        families: found.families.into_iter().chain(of_sha2).collect(),
         name: name.into(),
         kernel: found.kernel,
         lanes: found.lanes,

@@ -1,22 +1,22 @@
-//! Runs every case of a plan, in an order in which drift favours no backend.
+//! Runs every case of a plan, in an order in which drift favours no backend and no server.
 
 use std::{
-    collections::BTreeMap,
     fs,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread,
     time::SystemTime,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use hashlane_client::BackendStatus;
 
 use crate::{
-    Case, Plan, Report, Target,
+    Algorithms, Call, Case, Plan, Report, Target,
     drive::{Driver, Run},
     local,
-    report::{self, Generator, Local, Settings, Spread},
-    summary,
-    survey::Survey,
+    report::{self, Generator, Limit, Local, Row, Settings, Spread},
+    saturate, summary,
+    survey::{Contender, Survey},
     warnings,
     workload::Workload,
 };
@@ -31,20 +31,22 @@ pub struct Progress {
     pub activity: String,
 }
 
-/// The cases that differ in their backend alone.
+/// The cases that differ in their backend and server alone.
 struct Group {
     workload: usize,
-    runs_by_backend: Vec<BackendRuns>,
+    entries: Vec<Entry>,
 }
 
-struct BackendRuns {
+struct Entry {
     case: Case,
-    backend: report::Backend,
+    contender: usize,
     runs: Vec<Run>,
+    /// With a search, for each run: the rate that it found, and what stopped it there.
+    found: Vec<(f64, Limit)>,
 }
 
 struct Baseline {
-    algorithm: crate::Algorithms,
+    algorithm: Algorithms,
     size_bytes: usize,
     /// The implementation, and its speed.
     runs: Vec<(String, f64)>,
@@ -52,40 +54,39 @@ struct Baseline {
 
 struct Sweep<'a> {
     plan: &'a Plan,
-    target: &'a Target,
+    survey: Survey<'a>,
     stop: &'a AtomicBool,
     workloads: Vec<Workload>,
     groups: Vec<Group>,
     baselines: Vec<Baseline>,
 }
 
-/// If `stop` is set, or the server is lost, the report has what was measured until then.
+/// There is at least one target. If `stop` is set, or a server is lost, the report has what was
+/// measured until then.
 pub fn sweep(
     plan: &Plan,
-    target: &Target,
+    targets: &[Target],
     stop: &AtomicBool,
     mut progress: impl FnMut(Progress),
 ) -> Result<Report> {
     let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let mut survey = Survey::take(plan, target)?;
-    progress(Progress {
-        done: 0,
-        total: 1,
-        activity: "computing the right answers".into(),
-    });
     let mut sweep = Sweep {
         plan,
-        target,
+        survey: Survey::take(plan, targets)?,
         stop,
         workloads: Vec::new(),
         groups: Vec::new(),
         baselines: Vec::new(),
     };
-    sweep.prepare(&mut survey);
+    progress(Progress {
+        done: 0,
+        total: 1,
+        activity: "computing the right answers".into(),
+    });
+    sweep.prepare()?;
     let ended = sweep.run(progress);
 
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let results = sweep.rows(target.is_on_this_machine().then_some(cores));
+    let results = sweep.rows();
     let mut warnings = warnings::about(&results);
     warnings.extend(ended.as_ref().err().map(|error| format!("{error:#}")));
     Ok(Report {
@@ -96,9 +97,10 @@ pub fn sweep(
         generator: Generator {
             version: env!("CARGO_PKG_VERSION").into(),
             cpu: cpu_name(),
-            cores,
+            cores: cores(),
         },
-        server: survey.server,
+        server: sweep.survey.servers[0].clone(),
+        servers: sweep.survey.servers,
         settings: Settings {
             duration_seconds: plan.duration.as_secs_f64(),
             warmup_seconds: plan.warmup.as_secs_f64(),
@@ -111,78 +113,110 @@ pub fn sweep(
             .iter()
             .filter_map(Baseline::summary)
             .collect(),
-        skipped: survey.skipped,
+        skipped: sweep.survey.skipped,
         warnings,
     })
 }
 
 impl Sweep<'_> {
-    fn prepare(&mut self, survey: &mut Survey) {
+    fn prepare(&mut self) -> Result<()> {
         let plan = self.plan;
-        for (algorithm, backends) in survey.backends_by_algorithm.clone() {
-            for (&call, &size_bytes) in plan
-                .calls
-                .iter()
-                .flat_map(|call| plan.sizes.iter().map(move |size| (call, size)))
-            {
-                let items = match plan.items(algorithm, call, size_bytes, &survey.limits) {
-                    Ok(items) if !self.stop.load(Relaxed) => items,
-                    Ok(_) => return,
-                    Err(why) => {
-                        survey.skip(why);
+        for &algorithm in &plan.algorithms {
+            for &call in &plan.calls {
+                for sizes in plan.sizes_for(call) {
+                    let able = self.able(algorithm, call, sizes.largest());
+                    if able.is_empty() || self.stop.load(Relaxed) {
                         continue;
                     }
-                };
-                for &load in &plan.loads {
-                    let measured = |backend: &report::Backend| BackendRuns {
-                        case: Case {
-                            backend: backend.name.clone(),
-                            algorithm: algorithm.to_string(),
-                            call,
-                            size_bytes,
-                            items,
-                            load,
-                        },
-                        backend: backend.clone(),
-                        runs: Vec::new(),
-                    };
-                    let runs_by_backend = backends.iter().map(measured).collect();
-                    self.groups.push(Group {
-                        workload: self.workloads.len(),
-                        runs_by_backend,
-                    });
-                }
-                self.workloads
-                    .push(Workload::new(algorithm, call, size_bytes, items));
-                let is_same = |other: &Baseline| {
-                    (other.algorithm, other.size_bytes) == (algorithm, size_bytes)
-                };
-                if plan.baseline && size_bytes > 0 && !self.baselines.iter().any(is_same) {
-                    self.baselines.push(Baseline {
-                        algorithm,
-                        size_bytes,
-                        runs: Vec::new(),
-                    });
+                    match plan.items(algorithm, call, sizes, &self.survey.limits) {
+                        Ok(items) => {
+                            let limits = &self.survey.limits;
+                            self.add(
+                                Workload::new(plan, algorithm, call, sizes, items, limits)?,
+                                &able,
+                            );
+                        }
+                        Err(why) => self.survey.skip(why),
+                    }
                 }
             }
         }
+        Ok(())
     }
 
-    /// Each repeat goes through all cases, and another backend goes first in it.
+    /// The contenders that can take such calls.
+    fn able(&mut self, algorithm: Algorithms, call: Call, largest_bytes: usize) -> Vec<usize> {
+        let source = self.plan.source.as_ref().map(|source| &source.name);
+        let obstacle = |contender: &Contender<'_>| match call {
+            Call::Objects if !source.is_some_and(|name| contender.sources.contains(name)) => {
+                Some("the server has no such source, or --source names none")
+            }
+            Call::Chunk if contender.takes_whole_messages => Some("it takes only whole messages"),
+            _ if contender.takes_whole_messages
+                && largest_bytes > BackendStatus::MAX_WHOLE_MESSAGE_BYTES =>
+            {
+                Some("it takes no message of over 4 MiB")
+            }
+            _ => None,
+        };
+        let mut able = Vec::new();
+        for index in 0..self.survey.contenders.len() {
+            let contender = &self.survey.contenders[index];
+            match obstacle(contender) {
+                _ if !contender.algorithms.contains(&algorithm) => {}
+                Some(why) => {
+                    let why = format!("{} calls on {}: {why}", call.name(), contender.label());
+                    self.survey.skip(why);
+                }
+                None => able.push(index),
+            }
+        }
+        able
+    }
+
+    fn add(&mut self, workload: Workload, able: &[usize]) {
+        let (algorithm, size_bytes) = (workload.algorithm, workload.size_bytes);
+        for &load in &self.plan.loads {
+            let entry = |&contender: &usize| Entry {
+                case: Case {
+                    backend: self.survey.contenders[contender].backend.name.clone(),
+                    server: self.survey.contenders[contender].server.clone(),
+                    algorithm: algorithm.to_string(),
+                    call: workload.call,
+                    size_bytes,
+                    mix: workload.mix.clone(),
+                    items: workload.items,
+                    load,
+                },
+                contender,
+                runs: Vec::new(),
+                found: Vec::new(),
+            };
+            self.groups.push(Group {
+                workload: self.workloads.len(),
+                entries: able.iter().map(entry).collect(),
+            });
+        }
+        self.workloads.push(workload);
+        let is_same =
+            |other: &Baseline| (other.algorithm, other.size_bytes) == (algorithm, size_bytes);
+        if self.plan.baseline && size_bytes > 0 && !self.baselines.iter().any(is_same) {
+            self.baselines.push(Baseline {
+                algorithm,
+                size_bytes,
+                runs: Vec::new(),
+            });
+        }
+    }
+
+    /// Each repeat goes through all cases, and another contender goes first in it.
     fn run(&mut self, mut progress: impl FnMut(Progress)) -> Result<()> {
-        let Self {
-            plan, target, stop, ..
-        } = *self;
-        let cases: usize = self
-            .groups
-            .iter()
-            .map(|group| group.runs_by_backend.len())
-            .sum();
+        let Self { plan, stop, .. } = *self;
+        let cases: usize = self.groups.iter().map(|group| group.entries.len()).sum();
         let (total, mut done) = (plan.repeats * (cases + self.baselines.len()), 0);
         let go_on = || {
-            (!stop.load(Relaxed))
-                .then_some(())
-                .ok_or_else(|| anyhow::anyhow!("interrupted"))
+            ensure!(!stop.load(Relaxed), "interrupted");
+            Ok(())
         };
         let mut begin = |activity| {
             progress(Progress {
@@ -194,38 +228,13 @@ impl Sweep<'_> {
             go_on()
         };
         for repeat in 0..plan.repeats {
-            for Group {
-                workload,
-                runs_by_backend,
-            } in &mut self.groups
-            {
-                let (workload, count) = (&self.workloads[*workload], runs_by_backend.len());
+            for Group { workload, entries } in &mut self.groups {
+                let count = entries.len();
                 for turn in 0..count {
-                    let BackendRuns {
-                        case,
-                        backend,
-                        runs,
-                    } = &mut runs_by_backend[(turn + repeat) % count];
-                    begin(case.to_string())?;
-                    let is_simulated = backend.simulated;
-                    let driver = Driver {
-                        plan,
-                        target,
-                        case,
-                        workload,
-                        is_simulated,
-                        stop,
-                    };
-                    let run = driver.run()?;
-                    let had_errors = run.tally.errors > 0;
-                    match runs.first_mut() {
-                        // A run that was cut short would spoil the figures of the whole ones.
-                        Some(whole) if run.is_cut => whole.tally.wrong += run.tally.wrong,
-                        _ => runs.push(run),
-                    }
-                    if had_errors {
-                        target.connect()?.describe(plan.timeout)?;
-                    }
+                    let entry = &mut entries[(turn + repeat) % count];
+                    begin(entry.case.to_string())?;
+                    let contender = &self.survey.contenders[entry.contender];
+                    entry.measure(plan, contender, &self.workloads[*workload], stop)?;
                 }
             }
             for baseline in &mut self.baselines {
@@ -239,26 +248,68 @@ impl Sweep<'_> {
         go_on()
     }
 
-    /// By algorithm and call, and in each by backend.
-    fn rows(&self, shared_cores: Option<usize>) -> Vec<report::Row> {
-        let mut sections = BTreeMap::<_, Vec<_>>::new();
+    /// By algorithm and call, and in each by contender.
+    fn rows(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
         for group in &self.groups {
             let own = &self.workloads[group.workload];
             let section = (self.workloads.iter())
                 .position(|first| (first.algorithm, first.call) == (own.algorithm, own.call));
-            for (place, measured) in group.runs_by_backend.iter().enumerate() {
-                if !measured.runs.is_empty() {
-                    let row = summary::row(
-                        &measured.case,
-                        &measured.backend,
-                        &measured.runs,
-                        shared_cores,
-                    );
-                    sections.entry((section, place)).or_default().push(row);
-                }
+            for entry in group.entries.iter().filter(|entry| !entry.runs.is_empty()) {
+                let contender = &self.survey.contenders[entry.contender];
+                let mut row = summary::row(
+                    &entry.case,
+                    &contender.backend,
+                    &entry.runs,
+                    shared_cores(contender),
+                );
+                summary::add_search(&mut row, &entry.found);
+                rows.push(((section, entry.contender), row));
             }
         }
-        sections.into_values().flatten().collect()
+        rows.sort_by_key(|&(place, _)| place);
+        rows.into_iter().map(|(_, row)| row).collect()
+    }
+}
+
+impl Entry {
+    fn measure(
+        &mut self,
+        plan: &Plan,
+        contender: &Contender<'_>,
+        workload: &Workload,
+        stop: &AtomicBool,
+    ) -> Result<()> {
+        let driver = Driver {
+            plan,
+            target: contender.target,
+            case: &self.case,
+            workload,
+            is_simulated: contender.backend.simulated,
+            stop,
+        };
+        let (run, found) = match self.case.load.max_p99_seconds {
+            None => (driver.run_at(self.case.load, plan.duration)?, None),
+            Some(max_p99) => {
+                let is_bound =
+                    |run: &Run| summary::is_generator_bound(run, shared_cores(contender));
+                let search = saturate::search(&driver, max_p99, is_bound)?;
+                (search.run, Some((search.rate, search.limit)))
+            }
+        };
+        let had_errors = run.tally.errors > 0;
+        match self.runs.first_mut() {
+            // A run that was cut short would spoil the figures of the whole ones.
+            Some(whole) if run.is_cut => whole.tally.wrong += run.tally.wrong,
+            _ => {
+                self.runs.push(run);
+                self.found.extend(found);
+            }
+        }
+        if had_errors {
+            contender.target.connect()?.describe(plan.timeout)?;
+        }
+        Ok(())
     }
 }
 
@@ -271,6 +322,15 @@ impl Baseline {
             bytes_per_cpu_second: Spread::of(self.runs.iter().map(|run| run.1))?,
         })
     }
+}
+
+/// Those of this machine, if the server runs on it too.
+fn shared_cores(contender: &Contender<'_>) -> Option<usize> {
+    contender.target.is_on_this_machine().then(cores)
+}
+
+fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
 }
 
 fn cpu_name() -> String {

@@ -1,14 +1,19 @@
 //! What became of the calls.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use hashlane_client::transport;
 use hdrhistogram::Histogram;
 use tonic::Status;
 
+use crate::workload::Sample;
+
 #[derive(Clone)]
 pub(crate) struct Tally {
     pub right: u64,
+    /// In the right calls, and in all that were sent.
+    pub bytes: u64,
+    pub sent_bytes: u64,
     pub wrong: u64,
     pub errors: u64,
     pub first_error: Option<String>,
@@ -16,28 +21,41 @@ pub(crate) struct Tally {
     pub unsent: u64,
     /// Of the right calls, and of the unsent and unanswered ones so far.
     pub nanoseconds: Histogram<u64>,
+    /// Of the right calls of a mix, by the longest message of their class.
+    pub classes: BTreeMap<usize, Histogram<u64>>,
 }
 
 impl Default for Tally {
     fn default() -> Self {
-        let nanoseconds = Histogram::new(3).expect("three digits are allowed");
         Self {
             right: 0,
+            bytes: 0,
+            sent_bytes: 0,
             wrong: 0,
             errors: 0,
             first_error: None,
             unsent: 0,
-            nanoseconds,
+            nanoseconds: histogram(),
+            classes: BTreeMap::new(),
         }
     }
 }
 
+fn histogram() -> Histogram<u64> {
+    Histogram::new(3).expect("three digits are allowed")
+}
+
 impl Tally {
-    pub fn record(&mut self, outcome: Result<bool, Status>, latency: Duration) {
+    pub fn record(&mut self, sample: &Sample, outcome: Result<bool, Status>, latency: Duration) {
         match outcome {
             Ok(true) => {
                 self.right += 1;
+                self.bytes += sample.bytes;
                 self.record_latency(latency, 1);
+                if let Some(class) = sample.class {
+                    *self.classes.entry(class).or_insert_with(histogram) +=
+                        latency.as_nanos() as u64;
+                }
             }
             Ok(false) => self.wrong += 1,
             Err(status) => self.record_errors(1, || transport::error(status).to_string()),
@@ -61,8 +79,18 @@ impl Tally {
         (self.nanoseconds.record_n(latency.as_nanos() as u64, count)).expect("the histogram grows");
     }
 
+    /// In seconds.
+    pub fn latency(&self, quantile: f64) -> f64 {
+        self.nanoseconds.value_at_quantile(quantile) as f64 / 1e9
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.right += other.right;
+        self.bytes += other.bytes;
+        self.sent_bytes += other.sent_bytes;
+        for (&class, nanoseconds) in &other.classes {
+            *self.classes.entry(class).or_insert_with(histogram) += nanoseconds;
+        }
         self.wrong += other.wrong;
         self.unsent += other.unsent;
         self.record_errors(other.errors, || {

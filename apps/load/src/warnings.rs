@@ -1,6 +1,6 @@
 //! What a reader must know before trusting a figure.
 
-use crate::report::Row;
+use crate::report::{Limit, Row};
 
 const NAMED_CASES: usize = 3;
 
@@ -30,7 +30,15 @@ pub(crate) fn about(rows: &[Row]) -> Vec<String> {
         "The server may do more: give the generator more cores and --connections, or another machine.",
     );
     warn(
-        |row| (row.case.load.rate).is_some_and(|rate| row.calls_per_second.median < 0.9 * rate),
+        |row| (row.saturation.as_ref()).is_some_and(|found| found.limit == Limit::Generator),
+        "the load generator gave out first",
+        "The rate that was found is only a lower bound.",
+    );
+    warn(
+        |row| {
+            let is_short = |rate| row.calls_per_second.median < 0.9 * rate;
+            row.saturation.is_none() && row.case.load.rate.is_some_and(is_short)
+        },
         "the rate was not reached",
         "If calls queued up, their latency grows with --duration.",
     );

@@ -1,9 +1,10 @@
 //! The requests of a case, each with its right answer.
 
+use anyhow::{Context, Result};
 use bytes::Bytes;
-use hashlane_proto::v1::ChunkInfo;
+use hashlane_proto::v1::{ChunkInfo, Limits};
 
-use crate::{Algorithms, Call, message::Message, oracle};
+use crate::{Algorithms, Call, Plan, Sizes, message::Message, objects::Object, oracle};
 
 /// Calls that are open together carry different data, so that a reply to the wrong one shows.
 const MAX_SAMPLES: usize = 64;
@@ -16,11 +17,24 @@ const KEPT_BYTES: usize = 8 << 20;
 pub(crate) struct Workload {
     pub algorithm: Algorithms,
     pub call: Call,
-    samples: Vec<Sample>,
+    /// Of a message. For a mix it is the mean.
+    pub size_bytes: usize,
+    pub mix: Option<String>,
+    pub items: usize,
+    /// Chooses among the lists of samples, unless one call has messages of all sizes.
+    sizes: Option<Sizes>,
+    samples: Vec<Vec<Sample>>,
+}
+
+pub(crate) struct Sample {
+    pub request: Request,
+    pub bytes: u64,
+    /// The longest message of its class, in a mix.
+    pub class: Option<usize>,
 }
 
 /// With several algorithms, a message's digests are joined.
-pub(crate) enum Sample {
+pub(crate) enum Request {
     Unary {
         data: Bytes,
         digest: Bytes,
@@ -42,57 +56,130 @@ pub(crate) enum Sample {
         digest: Bytes,
         signer_input: Bytes,
     },
+    Objects {
+        source: String,
+        objects: Vec<Object>,
+    },
 }
 
 impl Workload {
-    pub fn new(algorithm: Algorithms, call: Call, size_bytes: usize, items: usize) -> Self {
-        let streams = call.streams(size_bytes);
-        let room = if streams { SAMPLE_BYTES } else { KEPT_BYTES };
-        let count = (room / (size_bytes.max(256) * items)).clamp(MIN_SAMPLES, MAX_SAMPLES);
-        let sample = |number: usize| {
-            let message = Message::numbered(number, size_bytes);
-            let digest = || oracle::joined_digests(&algorithm, message);
-            match call {
-                Call::Batch => {
-                    let messages = (number * items..)
-                        .take(items)
-                        .map(|item| Message::numbered(item, size_bytes));
-                    let (items, digests) = messages
-                        .map(|item| (item.whole(), oracle::joined_digests(&algorithm, item)))
-                        .unzip();
-                    Sample::Batch { items, digests }
-                }
-                Call::Chunk => Sample::Chunk {
-                    message,
-                    chunks: oracle::chunks(algorithm[0], message),
-                },
-                Call::Prehash => {
-                    let digest = digest();
-                    let signer_input = oracle::digest_info(algorithm[0], &digest);
-                    Sample::Prehash {
-                        message,
-                        digest,
-                        signer_input,
-                    }
-                }
-                _ if streams => Sample::Stream {
-                    message,
-                    digest: digest(),
-                },
-                _ => Sample::Unary {
-                    data: message.whole(),
-                    digest: digest(),
-                },
-            }
-        };
-        Self {
+    pub fn new(
+        plan: &Plan,
+        algorithm: Algorithms,
+        call: Call,
+        sizes: &Sizes,
+        items: usize,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let mut workload = Self {
             algorithm,
             call,
-            samples: (0..count).map(sample).collect(),
+            size_bytes: sizes.mean(),
+            mix: sizes.mix.clone(),
+            items,
+            sizes: None,
+            samples: Vec::new(),
+        };
+        match call {
+            Call::Objects => workload.add_objects(plan, sizes)?,
+            Call::Batch => workload.add_batches(sizes, limits.max_message_bytes as usize),
+            _ => workload.add_messages(sizes),
         }
+        Ok(workload)
     }
 
     pub fn sample(&self, call_number: u64) -> &Sample {
-        &self.samples[call_number as usize % self.samples.len()]
+        let list = &self.samples[self.sizes.as_ref().map_or(0, |it| it.draw(call_number))];
+        &list[call_number as usize % list.len()]
+    }
+
+    fn add_messages(&mut self, sizes: &Sizes) {
+        let (lists, mut numbers) = (sizes.each().len(), 0..);
+        for size_bytes in sizes.each() {
+            let streams = self.call.streams(size_bytes);
+            let room = if streams { SAMPLE_BYTES } else { KEPT_BYTES };
+            let count = (room / size_bytes.max(256))
+                .clamp(MIN_SAMPLES, MAX_SAMPLES)
+                .div_ceil(lists);
+            let sample = |number| Sample {
+                request: self.request(Message::numbered(number, size_bytes)),
+                bytes: size_bytes as u64,
+                class: sizes.class_of(size_bytes),
+            };
+            let list = numbers.by_ref().take(count).map(sample).collect();
+            self.samples.push(list);
+        }
+        self.sizes = Some(sizes.clone());
+    }
+
+    fn request(&self, message: Message) -> Request {
+        let digest = || oracle::joined_digests(&self.algorithm, message);
+        match self.call {
+            Call::Chunk => Request::Chunk {
+                message,
+                chunks: oracle::chunks(self.algorithm[0], message),
+            },
+            Call::Prehash => {
+                let digest = digest();
+                let signer_input = oracle::digest_info(self.algorithm[0], &digest);
+                Request::Prehash {
+                    message,
+                    digest,
+                    signer_input,
+                }
+            }
+            call if call.streams(message.len) => Request::Stream {
+                message,
+                digest: digest(),
+            },
+            _ => Request::Unary {
+                data: message.whole(),
+                digest: digest(),
+            },
+        }
+    }
+
+    /// A batch of a mix ends early where its next item would pass `max_bytes`.
+    fn add_batches(&mut self, sizes: &Sizes, max_bytes: usize) {
+        let count = KEPT_BYTES / (self.size_bytes.max(256) * self.items);
+        let mut messages = (0..)
+            .map(|number| Message::numbered(number, sizes.draw_bytes(number)))
+            .peekable();
+        let batch = |_| {
+            let (mut items, mut digests, mut bytes) = (Vec::new(), Vec::new(), 0);
+            while items.len() < self.items
+                && let Some(item) = messages.next_if(|item| bytes + item.len <= max_bytes)
+            {
+                bytes += item.len;
+                items.push(item.whole());
+                digests.push(oracle::joined_digests(&self.algorithm, item));
+            }
+            Sample {
+                request: Request::Batch { items, digests },
+                bytes: bytes as u64,
+                class: None,
+            }
+        };
+        let list = (0..count.clamp(MIN_SAMPLES, MAX_SAMPLES))
+            .map(batch)
+            .collect();
+        self.samples.push(list);
+    }
+
+    fn add_objects(&mut self, plan: &Plan, sizes: &Sizes) -> Result<()> {
+        let source = plan.source.as_ref().context("the plan has no source")?;
+        let objects = source.objects(self.algorithm, sizes, self.items)?;
+        let bytes: usize = objects.iter().map(|object| object.size_bytes).sum();
+        self.items = objects.len();
+        if !source.is_scratch {
+            (self.size_bytes, self.mix) = (bytes / self.items, Some(source.name.clone()));
+        }
+        let source = source.name.clone();
+        self.samples.push(vec![Sample {
+            request: Request::Objects { source, objects },
+            bytes: bytes as u64,
+            class: None,
+        }]);
+        Ok(())
     }
 }

@@ -1,8 +1,10 @@
 //! What changed since an earlier report.
 
-use super::{Table, words::*};
+use std::collections::HashMap;
+
+use super::{Table, tables, words::*};
 use crate::{
-    Report,
+    Case, Report,
     report::{Backend, Row, Spread},
 };
 
@@ -22,11 +24,9 @@ const HEADING: [&str; 10] = [
 /// The cases that both have, and a note of the others.
 pub fn comparison(old: &Report, new: &Report) -> Table {
     let mut table = Table::new("Changes", &HEADING);
-    for now in &new.results {
-        if let Some(then) = old.results.iter().find(|then| is_same_case(then, now)) {
-            table.rows.push(changes(then, now));
-        }
-    }
+    table
+        .rows
+        .extend(pairs(old, new).map(|(then, now)| changes(then, now)));
     let shared = table.rows.len() - 1;
     let mut note = |applies: bool, note: String| table.notes.extend(applies.then_some(note));
     note(
@@ -63,9 +63,24 @@ pub fn comparison(old: &Report, new: &Report) -> Table {
     table
 }
 
-/// By name, so `auto` is the call that it stands for, and a rate is the same under any limit.
-fn is_same_case(old: &Row, new: &Row) -> bool {
-    old.case.to_string() == new.case.to_string()
+/// The old and the new row of each case that both have.
+pub(super) fn pairs<'a>(
+    old: &'a Report,
+    new: &'a Report,
+) -> impl Iterator<Item = (&'a Row, &'a Row)> {
+    // One old server stands for each of the new ones.
+    let has_one_server = old.servers.len() == 1;
+    let key = move |case: &Case| {
+        let server = case.server.clone().filter(|_| !has_one_server);
+        (server, case.backend.clone(), case.work())
+    };
+    let old: HashMap<_, _> = old
+        .results
+        .iter()
+        .rev()
+        .map(|row| (key(&row.case), row))
+        .collect();
+    (new.results.iter()).filter_map(move |now| Some((*old.get(&key(&now.case))?, now)))
 }
 
 fn changes(old: &Row, new: &Row) -> Vec<String> {
@@ -74,19 +89,21 @@ fn changes(old: &Row, new: &Row) -> Vec<String> {
         or_unknown(
             then.filter(|then| then.median > 0.0).zip(now),
             |(then, now)| {
-                let is_clear =
-                    old.runs.min(new.runs) > 1 && (now.min > then.max || now.max < then.min);
+                let is_clear = old.runs.min(new.runs) > 1 && !now.overlaps(then);
                 let percent = 100.0 * (now.median / then.median - 1.0);
                 format!("{percent:+.0}%{}", if is_clear { "" } else { " ~" })
             },
         )
     };
-    let mut cells = vec![new.case.to_string()];
+    let mut cells = vec![tables::case(new)];
     cells.extend(both(|row| megabytes(row.bytes_per_second.median)));
-    cells.push(change(
-        Some(old.calls_per_second),
-        Some(new.calls_per_second),
-    ));
+    let speed = |row: &Row| match &row.saturation {
+        Some(found) => found.calls_per_second,
+        // The calls of a mix differ in size, and empty messages have no bytes.
+        None if row.case.mix.is_some() => row.bytes_per_second,
+        None => row.calls_per_second,
+    };
+    cells.push(change(Some(speed(old)), Some(speed(new))));
     cells.extend(both(|row| {
         or_unknown(row.latency_seconds.as_ref(), |latency| time(latency.p99))
     }));

@@ -2,14 +2,12 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{Table, series, tables};
-use crate::{Report, report::Row};
+use super::{Table, plot::Plot, ranking::sections, series, tables::details, verdicts::verdicts};
+use crate::Report;
 
-/// `changes` is a [comparison](super::comparison) with an earlier report.
-pub fn page(report: &Report, changes: Option<&Table>) -> String {
-    let sections = report
-        .results
-        .chunk_by(|a, b| a.case.section() == b.case.section());
+/// `changes` is a [comparison](super::comparison) with an earlier report, and `failures` say why
+/// the run failed, if it did.
+pub fn page(report: &Report, changes: Option<&Table>, failures: &[String]) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -23,16 +21,20 @@ pub fn page(report: &Report, changes: Option<&Table>) -> String {
             }
             body {
                 h1 { "hashlane bench" }
-                @let failures = report.failures();
-                @for failure in &failures { p.verdict.failed { "Failed: " (failure) } }
+                @for failure in failures { p.verdict.failed { "Failed: " (failure) } }
                 @if failures.is_empty() {
                     @let calls: u64 = report.results.iter().map(|row| row.calls).sum();
                     p.verdict { "All " (calls) " replies were checked, and none was wrong." }
                 }
-                (setup(report))
+                @for table in &verdicts(report) { (self::table(table)) }
                 @for remark in report.remarks() { p.remark { (remark) } }
-                @for rows in sections { (plots(report, rows)) }
-                @for table in changes.into_iter().chain(&tables(report)) { (self::table(table)) }
+                (plots("Circuits: projected speed against area", series::areas(report)))
+                @for rows in sections(&report.results) {
+                    (plots(&format!("Plots: {}", rows[0].case.section()), series::of_section(report, rows)))
+                }
+                @for table in changes.into_iter().chain(&details(report)) { (self::table(table)) }
+                h2 { "What ran" }
+                (setup(report))
             }
         }
     };
@@ -42,7 +44,7 @@ pub fn page(report: &Report, changes: Option<&Table>) -> String {
 fn setup(report: &Report) -> Markup {
     let Report {
         generator,
-        server,
+        servers,
         settings,
         ..
     } = report;
@@ -50,13 +52,15 @@ fn setup(report: &Report) -> Markup {
         dl {
             dt { "Generator" }
             dd { (generator.cpu) ", " (generator.cores) " cores, connections: " (settings.connections) }
-            dt { "Server" }
-            dd { "hashlane " (server.version) " at " (server.address.as_deref().unwrap_or("the generator's machine")) }
-            @for backend in &server.backends {
-                dt { (backend.name) }
-                dd {
-                    (backend.kernel) @if backend.simulated { ", simulated" }
-                    "; workers × lanes: " (backend.workers) " × " (backend.lanes)
+            @for server in servers {
+                dt { "Server" }
+                dd { "hashlane " (server.version) " at " (server.address.as_deref().unwrap_or("the generator's machine")) }
+                @for backend in &server.backends {
+                    dt { (backend.name) }
+                    dd {
+                        (backend.kernel) @if backend.simulated { ", simulated" }
+                        "; workers × lanes: " (backend.workers) " × " (backend.lanes)
+                    }
                 }
             }
             dt { "Each case" }
@@ -65,17 +69,23 @@ fn setup(report: &Report) -> Markup {
     }
 }
 
-fn plots(report: &Report, rows: &[Row]) -> Markup {
-    let plots = [series::throughput(report, rows)]
-        .into_iter()
-        .chain(series::latency(rows));
+fn plots(title: &str, plots: Vec<Plot>) -> Markup {
+    let drawn = plots.into_iter().map(Plot::without_zeros);
+    let drawn: Vec<_> = drawn.filter_map(|plot| Some((plot.svg()?, plot))).collect();
     html! {
-        h2 { "Plots: " (rows[0].case.section()) }
+        @if !drawn.is_empty() { h2 { (title) } }
         div.plots {
-            @for plot in plots {
-                @let title = plot.title.clone();
-                // The plotting library escapes its text.
-                @if let Some(svg) = plot.svg() { figure role="img" aria-label=(title) { (PreEscaped(svg)) } }
+            @for (svg, plot) in drawn {
+                figure {
+                    figcaption { (plot.title) }
+                    // The plotting library escapes its text.
+                    div role="img" aria-label=(plot.title) { (PreEscaped(svg)) }
+                    ul.legend {
+                        @for line in plot.lines.iter().filter(|line| !line.is_dashed) {
+                            li { span style=(format!("color: {}", line.css_colour())) { (line.glyph()) } " " (line.label) }
+                        }
+                    }
+                }
             }
         }
     }

@@ -1,13 +1,20 @@
-//! A report as tables, plots and a page.
+//! A report as tables, plots, a page and CSV.
 
 mod compare;
+mod crossings;
+mod csv;
 mod html;
 mod plot;
+mod ranking;
+mod regressions;
 mod series;
 mod tables;
+mod verdicts;
 mod words;
 
-pub use self::{compare::comparison, html::page, tables::tables};
+pub use self::{
+    compare::comparison, csv::csv, html::page, regressions::regressions, tables::tables,
+};
 
 /// The terminal and the page show the same ones.
 pub struct Table {

@@ -1,10 +1,8 @@
-//! Draws lines on logarithmic axes, as SVG.
+//! Draws lines on logarithmic axes, as SVG. The page adds the title and the legend, so that they can wrap.
 
 use plotters::{coord::Shift, element::DashedPathElement, prelude::*};
 
-const SIZE: (u32, u32) = (820, 380);
-const LEGEND_WIDTH: u32 = 250;
-const LEGEND_ROW: i32 = 22;
+const SIZE: (u32, u32) = (480, 320);
 const FONT: &str = "sans-serif";
 /// Okabe and Ito's, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 6] = [
@@ -15,8 +13,13 @@ const COLOURS: [RGBColor; 6] = [
     RGBColor(230, 159, 0),
     RGBColor(86, 180, 233),
 ];
-/// The lengths of stroke and gap, after the solid line.
-const DASHES: [(u32, u32); 2] = [(7, 4), (2, 4)];
+/// Each as the legend shows it, and by its corners. With the colours they tell 24 lines apart.
+const MARKERS: [(char, &[(i32, i32)]); 4] = [
+    ('■', &[(-4, -4), (4, -4), (4, 4), (-4, 4)]),
+    ('▲', &[(0, -6), (5, 4), (-5, 4)]),
+    ('◆', &[(0, -6), (6, 0), (0, 6), (-6, 0)]),
+    ('▼', &[(0, 6), (5, -4), (-5, -4)]),
+];
 
 pub(super) struct Plot {
     pub title: String,
@@ -32,27 +35,29 @@ pub(super) struct Axis {
 
 pub(super) struct Line {
     pub label: String,
-    /// The baseline has none.
-    pub colour: Option<usize>,
-    pub dash: usize,
+    /// It picks the colour and the marker. The baseline has none.
+    pub number: Option<usize>,
+    pub is_dashed: bool,
     pub points: Vec<(f64, f64)>,
 }
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 impl Plot {
-    /// `None` if it has no point above zero.
-    pub fn svg(mut self) -> Option<String> {
+    /// The axes have no place for them.
+    pub fn without_zeros(mut self) -> Self {
         for line in &mut self.lines {
             line.points.retain(|&(x, y)| x > 0.0 && y > 0.0);
             line.points.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         self.lines.retain(|line| !line.points.is_empty());
-        let height = SIZE
-            .1
-            .max(LEGEND_ROW as u32 * (self.lines.len() as u32 + 3));
+        self
+    }
+
+    /// `None` if it has no point.
+    pub fn svg(&self) -> Option<String> {
         let mut svg = String::new();
-        self.draw(&SVGBackend::with_string(&mut svg, (SIZE.0, height)).into_drawing_area())?;
+        self.draw(&SVGBackend::with_string(&mut svg, SIZE).into_drawing_area())?;
         Some(svg)
     }
 
@@ -62,7 +67,7 @@ impl Plot {
         xs.sort_by(f64::total_cmp);
         let (left, right) = (xs.first()? / 1.25, xs.last()? * 1.25);
         // Each measured x is a tick, unless its label would touch the last one.
-        xs.dedup_by(|x, kept| (*x / *kept).ln() < (right / left).ln() / 9.0);
+        xs.dedup_by(|x, kept| (*x / *kept).ln() < (right / left).ln() / 6.0);
         let exponents = || points().map(|point| point.1.log10());
         let low = exponents().reduce(f64::min)?.floor() as i32;
         let high = (exponents().reduce(f64::max)?.ceil() as i32).max(low + 1);
@@ -76,10 +81,9 @@ impl Plot {
         let ys: Vec<_> = decades.chain([10f64.powi(high)]).collect();
 
         area.fill(&WHITE).ok()?;
-        let (main, legend) = area.split_horizontally(SIZE.0 - LEGEND_WIDTH);
-        let mut chart = ChartBuilder::on(&main)
-            .caption(&self.title, (FONT, 20))
-            .margin(12)
+        let mut chart = ChartBuilder::on(area)
+            .margin(10)
+            .margin_right(24)
             .x_label_area_size(44)
             .y_label_area_size(76)
             .build_cartesian_2d(
@@ -90,47 +94,52 @@ impl Plot {
         (chart
             .configure_mesh()
             .bold_line_style(BLACK.mix(0.12))
-            .label_style((FONT, 16)))
+            .label_style((FONT, 17)))
         .x_desc(self.x.title)
         .y_desc(self.y.title)
         .x_label_formatter(&|&x| (self.x.show)(x))
         .y_label_formatter(&|&y| (self.y.show)(y))
         .draw()
         .ok()?;
-        for (index, line) in self.lines.iter().enumerate() {
-            let pixels: Vec<_> = line
-                .points
-                .iter()
-                .map(|point| chart.backend_coord(point))
-                .collect();
-            line.stroke(area, pixels.clone())?;
-            for pixel in pixels {
-                area.draw(&Circle::new(pixel, 3, line.colour().filled()))
-                    .ok()?;
-            }
-            let y = LEGEND_ROW * (index as i32 + 2);
-            line.stroke(&legend, vec![(0, y + 5), (30, y + 5)])?;
-            legend
-                .draw(&Text::new(line.label.as_str(), (36, y), (FONT, 15)))
-                .ok()?;
+        for line in &self.lines {
+            let pixels = line.points.iter().map(|point| chart.backend_coord(point));
+            line.draw(area, pixels.collect())?;
         }
         area.present().ok()
     }
 }
 
 impl Line {
-    fn colour(&self) -> RGBColor {
-        self.colour
-            .map_or(BLACK, |index| COLOURS[index % COLOURS.len()])
+    pub fn css_colour(&self) -> String {
+        let RGBColor(red, green, blue) = self.colour();
+        format!("rgb({red}, {green}, {blue})")
     }
 
-    fn stroke(&self, area: &Area<'_>, pixels: Vec<(i32, i32)>) -> Option<()> {
+    pub fn glyph(&self) -> char {
+        self.marker().0
+    }
+
+    fn colour(&self) -> RGBColor {
+        (self.number).map_or(BLACK, |number| COLOURS[number % COLOURS.len()])
+    }
+
+    fn marker(&self) -> (char, &'static [(i32, i32)]) {
+        let number = self.number.unwrap_or_default();
+        MARKERS[(number % COLOURS.len() + number / COLOURS.len()) % MARKERS.len()]
+    }
+
+    fn draw(&self, area: &Area<'_>, pixels: Vec<(i32, i32)>) -> Option<()> {
+        for &(x, y) in &pixels {
+            let corners: Vec<_> = (self.marker().1.iter())
+                .map(|(dx, dy)| (x + dx, y + dy))
+                .collect();
+            area.draw(&Polygon::new(corners, self.colour().filled()))
+                .ok()?;
+        }
         let style = self.colour().stroke_width(2);
-        match self.dash.checked_sub(1).map(|index| DASHES[index]) {
-            Some((stroke, gap)) => area
-                .draw(&DashedPathElement::new(pixels, stroke, gap, style))
-                .ok(),
-            None => area.draw(&PathElement::new(pixels, style)).ok(),
+        match self.is_dashed {
+            true => area.draw(&DashedPathElement::new(pixels, 6, 4, style)).ok(),
+            false => area.draw(&PathElement::new(pixels, style)).ok(),
         }
     }
 }

@@ -1,49 +1,189 @@
-//! Which lines each plot has.
+//! Which plots there are, and which lines each has. No plot mixes real and simulated figures.
 
 use super::{
     plot::{Axis, Line, Plot},
+    ranking::grouped,
     words,
 };
-use crate::{Load, Report, report::Row};
+use crate::{Report, report::Row};
 
-/// Beyond this many loads, lines could not be told apart, so those between the ends are left out.
+/// Of more loads, only the ends and the middle get plots of throughput.
 const MAX_LOADS: usize = 3;
+/// With more backends, a plot of latency has no room for their medians.
+const MAX_WITH_MEDIANS: usize = 4;
+const SIZE_AXIS: Axis = Axis {
+    title: "Message size",
+    show: |bytes| words::size(bytes.round() as usize),
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Measured,
+    Projected,
+    Simulator,
+}
+
+impl Kind {
+    fn has(self, row: &Row) -> bool {
+        row.simulated.is_none() == (self == Self::Measured)
+    }
+
+    fn megabytes(self, row: &Row) -> Option<f64> {
+        let speed = match self {
+            Self::Projected => {
+                row.simulated
+                    .as_ref()?
+                    .projected_hardware_bytes_per_second?
+            }
+            _ => row.bytes_per_second.median,
+        };
+        Some(speed / 1e6)
+    }
+
+    fn speed_axis(self) -> Axis {
+        let title = match self {
+            Self::Measured => "Measured MB/s",
+            Self::Projected => "Projected hardware MB/s",
+            Self::Simulator => "Simulator MB/s",
+        };
+        Axis { title, show: short }
+    }
+
+    fn latency_axis(self) -> Axis {
+        Axis {
+            title: if self == Self::Measured {
+                "Measured latency"
+            } else {
+                "Simulator latency"
+            },
+            show: |seconds| {
+                words::time(seconds)
+                    .replace(".00 ", " ")
+                    .replace(".0 ", " ")
+            },
+        }
+    }
+}
+
+/// Each contender's place among them all, so that it looks the same in every plot.
+struct Contenders(Vec<String>);
+
+impl Contenders {
+    fn of(report: &Report) -> Self {
+        let groups = grouped(&report.results, |row| row.case.contender());
+        Self(groups.iter().map(|rows| rows[0].case.contender()).collect())
+    }
+
+    fn lines<P: IntoIterator<Item = (f64, f64)>>(
+        &self,
+        rows: &[&Row],
+        is_dashed: bool,
+        points: impl Fn(&Row) -> P,
+    ) -> Vec<Line> {
+        let line = |rows: Vec<&Row>| {
+            let label = rows[0].case.contender();
+            Line {
+                number: self.0.iter().position(|known| *known == label),
+                label,
+                is_dashed,
+                points: rows.into_iter().flat_map(&points).collect(),
+            }
+        };
+        let groups = grouped(rows.iter().copied(), |row| row.case.contender());
+        groups.into_iter().map(line).collect()
+    }
+}
+
+/// For each algorithm: the best that each circuit was projected to do, against its area.
+pub(super) fn areas(report: &Report) -> Vec<Plot> {
+    let contenders = Contenders::of(report);
+    let plot = |rows: Vec<&Row>| {
+        let mut lines = contenders.lines(&rows, false, |row| {
+            Some((
+                row.simulated.as_ref()?.area_luts? as f64,
+                Kind::Projected.megabytes(row)?,
+            ))
+        });
+        for line in &mut lines {
+            line.points = Vec::from_iter(
+                line.points
+                    .iter()
+                    .copied()
+                    .max_by(|a, b| a.1.total_cmp(&b.1)),
+            );
+        }
+        Plot {
+            title: format!("{}, at each circuit's best load", rows[0].case.algorithm),
+            x: Axis {
+                title: "Area in LUT4",
+                show: short,
+            },
+            y: Kind::Projected.speed_axis(),
+            lines,
+        }
+    };
+    let groups = grouped(&report.results, |row| row.case.algorithm.clone());
+    groups.into_iter().map(plot).collect()
+}
 
 /// `rows` share an algorithm and a kind of call.
-pub(super) fn throughput(report: &Report, rows: &[Row]) -> Plot {
-    let mut loads = distinct(rows.iter().map(|row| row.case.load));
-    loads.sort_by(|a, b| level(b).total_cmp(&level(a)));
-    if loads.len() > MAX_LOADS {
-        loads = vec![loads[0], loads[loads.len() / 2], loads[loads.len() - 1]];
+pub(super) fn of_section(report: &Report, rows: &[Row]) -> Vec<Plot> {
+    let (contenders, mut plots) = (Contenders::of(report), Vec::new());
+    for kind in [Kind::Measured, Kind::Projected, Kind::Simulator] {
+        let own = || rows.iter().filter(|row| kind.has(row));
+        let mut loads = grouped(own().filter(|row| row.case.mix.is_none()), |row| {
+            row.case.load.words()
+        });
+        loads.sort_by(|a, b| a[0].case.load.level().total_cmp(&b[0].case.load.level()));
+        if loads.len() > MAX_LOADS {
+            loads = [0, loads.len() / 2, loads.len() - 1]
+                .map(|index| loads[index].clone())
+                .into();
+        }
+        plots.extend(
+            loads
+                .iter()
+                .map(|rows| throughput(report, &contenders, kind, rows)),
+        );
+        if kind == Kind::Projected {
+            continue;
+        }
+        let sizes = grouped(own().filter(|row| row.saturation.is_none()), |row| {
+            row.case.size_words()
+        });
+        let varies = |rows: &&Vec<&Row>| rows.iter().any(|row| row.case.load != rows[0].case.load);
+        plots.extend(
+            sizes
+                .iter()
+                .filter(varies)
+                .map(|rows| latency(&contenders, kind, rows)),
+        );
+        let mixes = grouped(own().filter(|row| !row.classes.is_empty()), |row| {
+            row.case.work()
+        });
+        plots.extend(
+            mixes
+                .iter()
+                .map(|rows| latency_by_size(&contenders, kind, rows)),
+        );
     }
-    let mut lines = Vec::new();
-    for (colour, rows) in by_backend(rows) {
-        lines.extend(loads.iter().enumerate().map(|(dash, load)| {
-            Line {
-                label: format!("{}, {}", name(&rows[0]), load.words()),
-                colour: Some(colour),
-                dash,
-                points: (rows.iter().filter(|row| row.case.load == *load))
-                    .map(|row| {
-                        (
-                            row.case.size_bytes as f64,
-                            row.bytes_per_second.median / 1e6,
-                        )
-                    })
-                    .collect(),
-            }
-        }));
-    }
-    let local: Vec<_> = (report.local.iter())
-        .filter(|local| local.algorithm == rows[0].case.algorithm)
-        .collect();
-    lines.extend(local.first().map(|first| {
+    plots
+}
+
+fn throughput(report: &Report, contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
+    let mut lines = contenders.lines(rows, false, |row| {
+        Some((row.case.size_bytes as f64, kind.megabytes(row)?))
+    });
+    let locals = rows.iter().filter_map(|row| report.local_for(&row.case));
+    let mut locals: Vec<_> = locals.filter(|_| kind == Kind::Measured).collect();
+    locals.sort_by_key(|local| local.size_bytes);
+    locals.dedup_by_key(|local| local.size_bytes);
+    lines.extend(locals.first().map(|first| {
         Line {
             label: format!("{}, one local core", first.implementation),
-            colour: None,
-            dash: 0,
-            points: local
-                .iter()
+            number: None,
+            is_dashed: false,
+            points: (locals.iter())
                 .map(|local| {
                     (
                         local.size_bytes as f64,
@@ -53,91 +193,72 @@ pub(super) fn throughput(report: &Report, rows: &[Row]) -> Plot {
                 .collect(),
         }
     }));
+    let y = kind.speed_axis();
     Plot {
-        title: format!("Throughput against size: {}", rows[0].case.algorithm),
-        x: Axis {
-            title: "Message size",
-            show: |bytes| words::size(bytes.round() as usize),
-        },
-        y: Axis {
-            title: "MB/s",
-            show: short,
-        },
+        title: format!("{} against size, {}", y.title, rows[0].case.load.words()),
+        x: SIZE_AXIS,
+        y,
         lines,
     }
 }
 
-/// One plot for each size.
-pub(super) fn latency(rows: &[Row]) -> Vec<Plot> {
-    let plot = |size_bytes: usize| {
-        let mut lines = Vec::new();
-        for (colour, rows) in by_backend(rows) {
-            for (dash, percentile) in ["p50", "p99"].into_iter().enumerate() {
-                let points = (rows.iter().filter(|row| row.case.size_bytes == size_bytes))
-                    .filter_map(|row| {
-                        let latency = row.latency_seconds.as_ref()?;
-                        Some((level(&row.case.load), [latency.p50, latency.p99][dash]))
-                    });
-                let label = format!("{}, {percentile}", name(&rows[0]));
-                lines.push(Line {
-                    label,
-                    colour: Some(colour),
-                    dash,
-                    points: points.collect(),
-                });
-            }
-        }
-        let title = match rows[0].case.load.rate {
-            Some(_) => "Calls offered per second",
-            None => "Calls open at once",
-        };
-        Plot {
-            title: format!("Latency against load: {} messages", words::size(size_bytes)),
-            x: Axis { title, show: short },
-            y: Axis {
-                title: "Latency",
-                show: |seconds| {
-                    words::time(seconds)
-                        .replace(".00 ", " ")
-                        .replace(".0 ", " ")
-                },
-            },
-            lines,
-        }
+fn latency(contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
+    let at = |row: &Row, is_median| {
+        let latency = row.latency_seconds.as_ref()?;
+        Some((
+            row.case.load.level(),
+            if is_median { latency.p50 } else { latency.p99 },
+        ))
     };
-    distinct(rows.iter().map(|row| row.case.size_bytes))
-        .into_iter()
-        .map(plot)
-        .collect()
-}
-
-fn by_backend(rows: &[Row]) -> impl Iterator<Item = (usize, &[Row])> {
-    rows.chunk_by(|a, b| a.case.backend == b.case.backend)
-        .enumerate()
-}
-
-fn name(row: &Row) -> String {
-    row.case.backend.clone()
-        + if row.simulated.is_some() {
-            " simulator"
+    let mut lines = contenders.lines(rows, false, |row| at(row, false));
+    let has_medians = lines.len() <= MAX_WITH_MEDIANS;
+    if has_medians {
+        lines.extend(contenders.lines(rows, true, |row| at(row, true)));
+    }
+    let title = match rows[0].case.load.rate {
+        Some(_) => "Calls offered per second",
+        None => "Calls open at once",
+    };
+    let (y, which) = (
+        kind.latency_axis(),
+        if has_medians {
+            "p99, and p50 dashed"
         } else {
-            ""
-        }
+            "p99"
+        },
+    );
+    Plot {
+        title: format!(
+            "{} against load, {}: {which}",
+            y.title,
+            rows[0].case.size_words()
+        ),
+        x: Axis { title, show: short },
+        y,
+        lines,
+    }
 }
 
-fn level(load: &Load) -> f64 {
-    load.rate.unwrap_or(load.concurrency as f64)
+fn latency_by_size(contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
+    let (case, y) = (&rows[0].case, kind.latency_axis());
+    let points = |row: &Row| {
+        Vec::from_iter(
+            (row.classes.iter()).map(|it| (it.max_size_bytes as f64, it.latency_seconds.p99)),
+        )
+    };
+    Plot {
+        title: format!(
+            "{} within {}, {}: p99",
+            y.title,
+            case.size_words(),
+            case.load.words()
+        ),
+        x: SIZE_AXIS,
+        y,
+        lines: contenders.lines(rows, false, points),
+    }
 }
 
 fn short(value: f64) -> String {
     ((value * 1e6).round() / 1e6).to_string()
-}
-
-fn distinct<T: PartialEq>(values: impl Iterator<Item = T>) -> Vec<T> {
-    values.fold(Vec::new(), |mut seen, value| {
-        if !seen.contains(&value) {
-            seen.push(value);
-        }
-        seen
-    })
 }

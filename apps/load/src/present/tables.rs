@@ -1,6 +1,6 @@
 //! The results, row by row.
 
-use super::{Table, words::*};
+use super::{Table, ranking::sections, verdicts::verdicts, words::*};
 use crate::{
     Report,
     report::{Local, Row, Spread},
@@ -10,7 +10,7 @@ const RESULTS: [&str; 13] = [
     "BACKEND", "SIZE", "LOAD", "MB/s", "±", "CALLS/s", "p50", "p99", "p99.9", "ERRORS", "CPU ns/B",
     "×LOCAL", "LANES",
 ];
-const SIMULATED: [&str; 8] = [
+const SIMULATED: [&str; 9] = [
     "BACKEND",
     "ALGORITHM",
     "CALL",
@@ -19,15 +19,20 @@ const SIMULATED: [&str; 8] = [
     "SIMULATOR MB/s",
     "CYCLES/B",
     "PROJECTED HARDWARE MB/s",
+    "LUT4",
 ];
 
-/// One for each algorithm and kind of call, then the simulated backends, then the baseline.
+/// Who wins; then the results of each algorithm and kind of call; then what only some cases have.
 pub fn tables(report: &Report) -> Vec<Table> {
+    verdicts(report)
+        .into_iter()
+        .chain(details(report))
+        .collect()
+}
+
+pub(super) fn details(report: &Report) -> Vec<Table> {
     let mut tables = Vec::new();
-    for rows in report
-        .results
-        .chunk_by(|a, b| a.case.section() == b.case.section())
-    {
+    for rows in sections(&report.results) {
         let mut table = Table::new(rows[0].case.section(), &RESULTS);
         table.rows.extend(
             rows.iter()
@@ -38,6 +43,8 @@ pub fn tables(report: &Report) -> Vec<Table> {
     if let Some(last) = tables.last_mut() {
         last.notes = legend(report);
     }
+
+    tables.extend([saturation(report), classes(report)]);
 
     let mut table = Table::new("Simulated backends", &SIMULATED);
     table
@@ -76,7 +83,7 @@ fn result(row: &Row, local: Option<&Local>) -> Vec<String> {
     };
     let cpu = row.server_cpu_seconds_per_byte.map(|cpu| cpu.median);
     vec![
-        row.case.backend.clone()
+        row.case.contender()
             + if row.simulated.is_some() {
                 " (sim)"
             } else {
@@ -106,10 +113,58 @@ fn result(row: &Row, local: Option<&Local>) -> Vec<String> {
     ]
 }
 
+fn saturation(report: &Report) -> Table {
+    let mut table = Table::new("Highest rates", &["CASE", "CALLS/s", "±", "LIMITED BY"]);
+    table.rows.extend(report.results.iter().filter_map(|row| {
+        let found = row.saturation.as_ref()?;
+        Some(vec![
+            case(row),
+            number(found.calls_per_second.median),
+            if row.runs > 1 {
+                spread(found.calls_per_second)
+            } else {
+                UNKNOWN.into()
+            },
+            format!("{:?}", found.limit).to_lowercase(),
+        ])
+    }));
+    table.notes.push(
+        "LIMITED BY: why a rate 3% higher failed. If it is the generator, the server may do more."
+            .into(),
+    );
+    table
+}
+
+fn classes(report: &Report) -> Table {
+    let mut table = Table::new("Latency by size", &["CASE", "UP TO", "CALLS", "p50", "p99"]);
+    for row in &report.results {
+        table.rows.extend(row.classes.iter().map(|class| {
+            vec![
+                case(row),
+                size(class.max_size_bytes),
+                class.calls.to_string(),
+                time(class.latency_seconds.p50),
+                time(class.latency_seconds.p99) + if class.calls < 100 { "*" } else { "" },
+            ]
+        }));
+    }
+    table
+}
+
+/// Where a table has no other column to say that the figures are a simulator's.
+pub(super) fn case(row: &Row) -> String {
+    row.case.to_string()
+        + if row.simulated.is_some() {
+            " (sim)"
+        } else {
+            ""
+        }
+}
+
 fn simulated(row: &Row) -> Option<Vec<String>> {
     let (case, simulated) = (&row.case, row.simulated.as_ref()?);
     Some(vec![
-        case.backend.clone(),
+        case.contender(),
         case.algorithm.clone(),
         case.call_words(),
         case.size_words(),
@@ -117,14 +172,14 @@ fn simulated(row: &Row) -> Option<Vec<String>> {
         megabytes(simulated.simulator_bytes_per_second),
         or_unknown(simulated.cycles_per_byte, number),
         or_unknown(simulated.projected_hardware_bytes_per_second, megabytes),
+        or_unknown(simulated.area_luts, |area| area.to_string()),
     ])
 }
 
 fn spread(spread: Spread) -> String {
-    let half_range = (spread.max - spread.min) / 2.0;
     or_unknown(
         Some(spread.median).filter(|&median| median > 0.0),
-        |median| format!("{:.0}%", 100.0 * half_range / median),
+        |median| format!("{:.0}%", 100.0 * spread.half_range() / median),
     )
 }
 
@@ -144,7 +199,7 @@ fn legend(report: &Report) -> Vec<String> {
             "(sim): the speed of a simulator, not of its hardware.",
         ),
         (
-            any(|row| row.calls < 1000),
+            any(|row| row.calls < 1000 || row.classes.iter().any(|class| class.calls < 100)),
             "*: too few calls for this percentile, so it is the slowest.",
         ),
         (

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Call, Case, Load};
+use crate::{Call, Case, Load, plan::label};
 
 pub(super) const UNKNOWN: &str = "-";
 
@@ -39,15 +39,35 @@ pub(super) fn size(bytes: usize) -> String {
     }
 }
 
+/// For a size that was estimated, to two digits.
+pub(super) fn rough_size(bytes: f64) -> String {
+    let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
+    let unit = units
+        .into_iter()
+        .find(|&(unit, _)| bytes >= f64::from(unit));
+    let (unit, name) = unit.unwrap_or((1, "B"));
+    format!("{} {name}", rough(bytes / f64::from(unit)))
+}
+
+pub(super) fn rough(value: f64) -> String {
+    format!("{value:.1e}").parse().unwrap_or(value).to_string()
+}
+
 pub(super) fn or_unknown<T>(value: Option<T>, show: impl FnOnce(T) -> String) -> String {
     value.map_or_else(|| UNKNOWN.into(), show)
 }
 
 impl Load {
+    /// Its place on an axis.
+    pub(super) fn level(&self) -> f64 {
+        self.rate.unwrap_or(self.concurrency as f64)
+    }
+
     pub(super) fn words(&self) -> String {
-        match self.rate {
-            Some(rate) => format!("{rate}/s"),
-            None => format!("{} at once", self.concurrency),
+        match (self.max_p99_seconds, self.rate) {
+            (Some(seconds), _) => format!("saturated at p99 {}", time(seconds)),
+            (None, Some(rate)) => format!("{rate}/s"),
+            (None, None) => format!("{} at once", self.concurrency),
         }
     }
 }
@@ -65,14 +85,29 @@ impl Case {
     }
 
     pub(super) fn size_words(&self) -> String {
+        let one =
+            (self.mix.as_ref()).map_or_else(|| size(self.size_bytes), |mix| format!("mix {mix}"));
         match self.call {
-            Call::Batch => format!("{} × {}", self.items, size(self.size_bytes)),
-            _ => size(self.size_bytes),
+            Call::Batch | Call::Objects => format!("{} × {one}", self.items),
+            _ => one,
         }
+    }
+
+    /// Its backend, and its server if there are several.
+    pub(super) fn contender(&self) -> String {
+        label(&self.backend, self.server.as_deref())
+    }
+
+    /// All but the contender. So `auto` is the call that it stands for, and a rate is the same
+    /// under any limit on open calls.
+    pub(super) fn work(&self) -> String {
+        let (call, size, load) = (self.call_words(), self.size_words(), self.load.words());
+        format!("{} {call} {size}, {load}", self.algorithm)
     }
 
     pub(super) fn call_words(&self) -> String {
         match self.call {
+            Call::Auto if self.mix.is_some() => self.call.name(),
             Call::Auto if self.call.streams(self.size_bytes) => Call::Stream.name(),
             Call::Auto => Call::Unary.name(),
             call => call.name(),
@@ -82,12 +117,7 @@ impl Case {
 
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (call, size, load) = (self.call_words(), self.size_words(), self.load.words());
-        write!(
-            f,
-            "{} {} {call} {size}, {load}",
-            self.backend, self.algorithm
-        )
+        write!(f, "{} {}", self.contender(), self.work())
     }
 }
 

@@ -4,16 +4,17 @@ use std::{path::PathBuf, str::FromStr, thread, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use hashlane_load::Algorithms;
-use hashlane_load::{Call, Load, Plan};
+use hashlane_load::{Algorithms, Call, Load, Plan, Sizes, Source};
 
+use super::mix;
 use crate::{
-    flags::{EngineArgs, ServerArgs, values},
+    flags::{EngineArgs, TlsArgs, values},
     output::Usage,
 };
 
 const MAX_CASES: usize = 10_000;
-const MAX_SIZE: usize = 4 << 30;
+const DEFAULT_SIZES: [usize; 3] = [64, 16 << 10, 1 << 20];
+const DEFAULT_OPEN_CALLS: usize = 256;
 const MAX_RATE: f64 = 1e7;
 
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ const MAX_RATE: f64 = 1e7;
     after_help = "Each combination of the lists is measured. Separate a list's values with commas."
 )]
 pub struct Args {
-    /// The backends [default: all that are available]
+    /// The backends, and variants such as cpu/avx2 or fpga/basic [default: all that are available]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = backend)]
     backends: Vec<String>,
 
@@ -30,7 +31,7 @@ pub struct Args {
     #[arg(short, long, value_name = "NAMES", value_delimiter = ',', default_value = "sha512/256", value_parser = Algorithms::from_str)]
     algorithms: Vec<Algorithms>,
 
-    /// unary, stream, batch, chunk, prehash, or auto: unary up to 256KiB and stream beyond
+    /// unary, stream, batch, chunk, prehash, objects, or auto: unary up to 256KiB and stream beyond
     #[arg(
         long,
         value_name = "KINDS",
@@ -39,11 +40,19 @@ pub struct Args {
     )]
     calls: Vec<Call>,
 
-    /// The size of a message, or of each item of a batch
-    #[arg(long, value_delimiter = ',', default_value = "64,16KiB,1MiB", value_parser = size)]
+    /// The size of a message, or of each item of a batch [default without --mix: 64,16KiB,1MiB]
+    #[arg(long, value_delimiter = ',', value_parser = mix::size)]
     sizes: Vec<usize>,
 
-    /// The calls open at once [default: 1,16]; with --rates, one upper limit [default: 256]
+    /// Draw each size from a weighted list such as 1KiB:9,1MiB:1, or from the files of a folder
+    #[arg(long, value_name = "LIST|FOLDER")]
+    mix: Vec<PathBuf>,
+
+    /// For objects calls: a source of the server, and a folder here that has the same files
+    #[arg(long, value_name = "NAME=FOLDER", value_parser = values::named_place)]
+    source: Option<(String, PathBuf)>,
+
+    /// The calls open at once [default: 1,16]; with --rates or --saturate, one upper limit [default: 256]
     #[arg(long, value_name = "COUNTS", value_delimiter = ',', value_parser = concurrency)]
     concurrency: Vec<usize>,
 
@@ -51,7 +60,15 @@ pub struct Args {
     #[arg(long, value_delimiter = ',', value_parser = rate)]
     rates: Vec<f64>,
 
-    /// The items in a batch, if the server's limits allow
+    /// Find the highest rate that keeps --max-p99 and has no errors
+    #[arg(long, conflicts_with = "rates")]
+    saturate: bool,
+
+    /// The p99 latency that --saturate must keep
+    #[arg(long, value_name = "TIME", default_value = "100ms", requires = "saturate", value_parser = values::duration)]
+    max_p99: Duration,
+
+    /// The items in a batch, or the files of an objects call, if the server's limits allow
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=1_000_000))]
     batch_items: u32,
 
@@ -59,8 +76,8 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
     connections: Option<u16>,
 
-    /// For how long each run starts calls
-    #[arg(long, value_name = "TIME", default_value = "300ms", value_parser = values::duration)]
+    /// For how long each run starts calls [default with --saturate: 1s]
+    #[arg(long, value_name = "TIME", default_value = "300ms", default_value_if("saturate", "true", "1s"), value_parser = values::duration)]
     duration: Duration,
 
     /// The load before each run, which is checked but not measured; 0 for none
@@ -87,25 +104,56 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
 
+    /// Write the results as CSV; - puts it on standard output, in place of the tables
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+
     /// Show what has changed since these results of --json
     #[arg(long, value_name = "FILE")]
     pub compare: Option<PathBuf>,
 
-    #[command(flatten)]
-    pub server: ServerArgs,
+    /// Fail if a case is worse by more than this and by more than its spread: than in --compare,
+    /// or else than on the first --server
+    #[arg(long, value_name = "PERCENT", value_parser = share)]
+    pub max_regression: Option<f64>,
+
+    /// Load the server at HOST:PORT, https://HOST:PORT or unix:PATH, with the token in
+    /// HASHLANE_TOKEN, instead of one of this command's own; repeat it to compare several
+    #[arg(
+        long,
+        env = "HASHLANE_SERVER",
+        value_name = "ADDR",
+        help_heading = "Server"
+    )]
+    server: Vec<String>,
+
+    #[command(flatten, next_help_heading = "Server")]
+    pub tls: TlsArgs,
 
     #[command(flatten)]
     pub engine: EngineArgs,
 }
 
 impl Args {
+    /// None means one of its own.
+    pub fn servers(&self) -> Vec<String> {
+        let mut servers = distinct(&self.server);
+        servers.retain(|address| !address.is_empty());
+        servers
+    }
+
     pub fn plan(&self) -> Result<Plan> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let plan = Plan {
             backends: distinct(&self.backends),
             algorithms: distinct(&self.algorithms),
             calls: distinct(&self.calls),
-            sizes: distinct(&self.sizes),
+            sizes: distinct(&self.all_sizes()?),
+            source: self.source.clone().map(|(name, folder)| Source {
+                name,
+                folder,
+                is_scratch: false,
+            }),
             loads: distinct(&self.loads()?),
             batch_items: self.batch_items as usize,
             connections: self
@@ -130,32 +178,64 @@ impl Args {
                 "that is {cases} cases a backend, and the limit is {MAX_CASES}"
             ))
         );
+        ensure!(
+            plan.source.is_none() || plan.calls.contains(&Call::Objects),
+            Usage("--source is for --calls objects".into())
+        );
         Ok(plan)
     }
 
+    fn all_sizes(&self) -> Result<Vec<Sizes>> {
+        let is_default = self.sizes.is_empty() && self.mix.is_empty();
+        let sizes = if is_default {
+            &DEFAULT_SIZES[..]
+        } else {
+            &self.sizes
+        };
+        let mixes = self.mix.iter().map(|mix| mix::sizes(mix));
+        sizes
+            .iter()
+            .map(|&size| Ok(Sizes::one(size)))
+            .chain(mixes)
+            .collect()
+    }
+
     fn loads(&self) -> Result<Vec<Load>, Usage> {
-        let closed = |&concurrency| Load {
+        let load = |concurrency, rate| Load {
             concurrency,
-            rate: None,
+            rate,
+            max_p99_seconds: self.saturate.then_some(self.max_p99.as_secs_f64()),
         };
-        let open = |concurrency| {
-            self.rates
-                .iter()
-                .map(|&rate| Load {
-                    concurrency,
-                    rate: Some(rate),
-                })
-                .collect()
-        };
-        match (&self.concurrency[..], self.rates.is_empty()) {
-            ([], true) => Ok([1, 16].iter().map(closed).collect()),
-            (counts, true) => Ok(counts.iter().map(closed).collect()),
-            ([], false) => Ok(open(256)),
-            (&[limit], false) => Ok(open(limit)),
-            _ => Err(Usage(
-                "with --rates, --concurrency takes one number: the most calls open at once".into(),
-            )),
+        if self.rates.is_empty() && !self.saturate {
+            let counts = if self.concurrency.is_empty() {
+                &[1, 16]
+            } else {
+                &self.concurrency[..]
+            };
+            return Ok(counts.iter().map(|&count| load(count, None)).collect());
         }
+        let limit = match self.concurrency[..] {
+            [] => DEFAULT_OPEN_CALLS,
+            [limit] => limit,
+            _ => {
+                let flag = if self.saturate {
+                    "--saturate"
+                } else {
+                    "--rates"
+                };
+                return Err(Usage(format!(
+                    "with {flag}, --concurrency takes one number: the most calls open at once"
+                )));
+            }
+        };
+        Ok(match self.saturate {
+            true => vec![load(limit, None)],
+            false => self
+                .rates
+                .iter()
+                .map(|&rate| load(limit, Some(rate)))
+                .collect(),
+        })
     }
 }
 
@@ -170,9 +250,12 @@ fn backend(text: &str) -> Result<String, &'static str> {
         .ok_or("expected a backend's name")
 }
 
-fn size(text: &str) -> Result<usize, String> {
-    (Some(values::size(text)?).filter(|&size| size <= MAX_SIZE))
-        .ok_or_else(|| "the limit is 4GiB".into())
+fn share(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim().trim_end_matches('%').parse::<f64>().ok();
+    (percent
+        .filter(|percent| (0.0..100.0).contains(percent))
+        .map(|percent| percent / 100.0))
+    .ok_or("expected a percentage below 100, such as 10%")
 }
 
 fn concurrency(text: &str) -> Result<usize, &'static str> {

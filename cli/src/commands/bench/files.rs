@@ -32,9 +32,9 @@ pub fn check_writable(path: &Path) -> Result<()> {
     checked.map_err(|error| about_file(path, &error))
 }
 
-pub fn write(path: &Path, text: &str) -> Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     if is_standard_stream(path) {
-        return Ok(io::stdout().write_all(text.as_bytes())?);
+        return Ok(io::stdout().write_all(bytes)?);
     }
-    fs::write(path, text).map_err(|error| about_file(path, &error))
+    fs::write(path, bytes).map_err(|error| about_file(path, &error))
 }

@@ -2,20 +2,22 @@
 
 mod args;
 mod files;
+mod mix;
 mod own_server;
 
 use std::{
     io::{self, Write},
-    path,
+    path::{self, PathBuf},
     process::{self, ExitCode},
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use hashlane_client::Connection;
-use hashlane_load::{Plan, Report, Target, present};
+use hashlane_load::{Call, Plan, Report, Source, Target, present};
 use hashlane_sums::is_standard_stream;
+use tempfile::TempDir;
 use tokio::signal::unix::{SignalKind, signal};
 
 pub use self::args::Args;
@@ -27,67 +29,107 @@ use crate::{
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(mut args: Args) -> Result<ExitCode> {
     let plan = args.plan()?;
-    let whole_path = |file| path::absolute(file).ok();
-    let (json, html) = (args.json.as_deref(), args.html.as_deref());
-    ensure!(
-        json.is_none() || json.map(whole_path) != html.map(whole_path),
-        Usage("--json and --html name the same file".into())
-    );
+    let files = [&args.json, &args.html, &args.csv].map(Clone::clone);
+    check_files(&files)?;
     let old = args
         .compare
         .as_deref()
         .map(files::read_report)
         .transpose()?;
-    json.into_iter()
-        .chain(html)
-        .try_for_each(files::check_writable)?;
+    if args.max_regression.is_some() {
+        ensure!(
+            old.is_some() || args.servers().len() > 1,
+            Usage("--max-regression needs --compare, or a second --server".into())
+        );
+        ensure!(
+            plan.repeats > 1 && old.as_ref().is_none_or(|old| old.repeats() > 1),
+            Usage(
+                "--max-regression needs --repeats of 2 or more on both sides, to know the spread"
+                    .into()
+            )
+        );
+    }
 
-    let report = measure(&args, &plan)?;
+    let backends = plan.backends.clone();
+    let report = measure(&mut args, plan)?;
+    let mut failures = report.failures();
+    if let Some(threshold) = args.max_regression {
+        let worse = present::regressions(old.as_ref(), &report, &backends, threshold);
+        failures.extend(worse.into_iter().map(|case| format!("regression: {case}")));
+    }
     let changes = old.map(|old| present::comparison(&old, &report));
     let tables = present::tables(&report);
+    let [json, html, csv] = files.each_ref().map(Option::as_deref);
     // One that fails must not cost the others.
     let written = [
-        json.map(|path| files::write(path, &report.to_json())),
-        html.map(|path| files::write(path, &present::page(&report, changes.as_ref()))),
-        Some(if json.into_iter().chain(html).any(is_standard_stream) {
-            print(io::stderr(), changes.iter())
-        } else {
-            print(io::stdout(), tables.iter().chain(&changes))
+        json.map(|path| files::write(path, report.to_json().as_bytes())),
+        html.map(|path| {
+            files::write(
+                path,
+                present::page(&report, changes.as_ref(), &failures).as_bytes(),
+            )
         }),
+        csv.map(|path| files::write(path, &present::csv(&report))),
+        Some(
+            match files.iter().flatten().any(|path| is_standard_stream(path)) {
+                true => print(io::stderr(), changes.iter()),
+                false => print(io::stdout(), tables.iter().chain(&changes)),
+            },
+        ),
     ];
-    let failures = report.failures();
-    report
-        .remarks()
-        .iter()
-        .chain(&failures)
-        .for_each(output::remark);
+    (report.remarks().iter().chain(&failures)).for_each(output::remark);
     written.into_iter().flatten().collect::<Result<()>>()?;
     Ok(output::exit_code(failures.is_empty()))
 }
 
-fn measure(args: &Args, plan: &Plan) -> Result<Report> {
+fn check_files(files: &[Option<PathBuf>; 3]) -> Result<()> {
+    let flags = ["--json", "--html", "--csv"];
+    let whole = files
+        .each_ref()
+        .map(|file| path::absolute(file.as_ref()?).ok());
+    for (one, other) in [(0, 1), (0, 2), (1, 2)] {
+        ensure!(
+            whole[one].is_none() || whole[one] != whole[other],
+            Usage(format!(
+                "{} and {} name the same file",
+                flags[one], flags[other]
+            ))
+        );
+    }
+    (files.iter().flatten()).try_for_each(|path| files::check_writable(path))
+}
+
+fn measure(args: &mut Args, mut plan: Plan) -> Result<Report> {
     super::raise_file_limit();
-    let own;
-    let target = match args.server.address() {
-        Some(address) => Target {
-            address: address.into(),
-            connection: args.server.connection()?,
-            is_own: false,
-        },
-        None => {
-            own = OwnServer::start(&args.engine)?;
-            Target {
-                address: own.address.clone(),
-                connection: Connection::default(),
-                is_own: true,
-            }
-        }
+    let (scratch, own);
+    let target = |address, connection, is_own| Target {
+        address,
+        connection,
+        is_own,
     };
+    let mut targets = Vec::new();
+    for address in args.servers() {
+        targets.push(target(address, args.tls.connection()?, false));
+    }
+    if targets.is_empty() {
+        args.engine.prepare(&plan.backends)?;
+        if plan.calls.contains(&Call::Objects) && plan.source.is_none() {
+            scratch =
+                TempDir::with_prefix("hashlane-").context("cannot make a temporary folder")?;
+            plan.source = Some(Source {
+                name: "bench".into(),
+                folder: scratch.path().into(),
+                is_scratch: true,
+            });
+        }
+        own = OwnServer::start(&args.engine, plan.source.as_ref())?;
+        targets.push(target(own.address.clone(), Connection::default(), true));
+    }
     catch_interrupts()?;
     let bar = progress::steps();
-    hashlane_load::sweep(plan, &target, &INTERRUPTED, |progress| {
+    hashlane_load::sweep(&plan, &targets, &INTERRUPTED, |progress| {
         bar.set_length(progress.total as u64);
         bar.set_position(progress.done as u64);
         bar.set_message(progress.activity);

@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    ffi::OsString,
     io::{BufRead, BufReader},
     os::unix::process::CommandExt,
     process::{Child, Command, Stdio},
@@ -9,6 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use hashlane_load::Source;
 use serde_json::Value;
 
 use crate::{
@@ -33,10 +35,15 @@ pub struct OwnServer {
 }
 
 impl OwnServer {
-    pub fn start(engine: &EngineArgs) -> Result<Self> {
+    pub fn start(engine: &EngineArgs, source: Option<&Source>) -> Result<Self> {
         let mut command = Command::new(env::current_exe()?);
         command.args(["serve", "--exit-with-parent", "--log-format=json"]);
         command.args(["--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0"]);
+        if let Some(Source { name, folder, .. }) = source {
+            let mut flag = OsString::from(format!("--source={name}="));
+            flag.push(folder);
+            command.arg(flag);
+        }
         for name in ACCESS_VARIABLES {
             command.env_remove(name);
         }

@@ -1,0 +1,65 @@
+//! Which backend wins each kind of work, and by how much.
+
+use super::{
+    Table, crossings,
+    ranking::{Measure, grouped, sections},
+};
+use crate::{Report, report::Row};
+
+const HEADING: [&str; 5] = ["WORK", "WINNER", "BY", "OVER", "WITH"];
+
+/// A table for each measure in which anything competes.
+pub(super) fn verdicts(report: &Report) -> Vec<Table> {
+    let table = |measure| {
+        let title = match measure {
+            Measure::Speed => "Fastest, as measured",
+            Measure::Cost => "Least of the server's CPU, as measured",
+            Measure::Projection => "Fastest circuit, projected: no board ran it",
+        };
+        let mut table = Table::new(title, &HEADING);
+        for rows in sections(&report.results) {
+            let races = grouped(rows, |row| row.case.work());
+            (table.rows).extend(races.iter().filter_map(|rows| verdict(measure, rows)));
+            table.notes.extend(crossings::find(report, measure, rows));
+        }
+        let any = |mark| table.rows.iter().any(|cells| cells[2].contains(mark));
+        let legend = [
+            (
+                any("~"),
+                "~: the lead may be noise, since the ranges overlap or a side has one run.",
+            ),
+            (any("!"), "!: the load generator held the winner back."),
+        ];
+        (table.notes).extend(legend.into_iter().filter(|it| it.0).map(|it| it.1.into()));
+        (table.rows.len() > 1).then_some(table)
+    };
+    Measure::ALL.into_iter().filter_map(table).collect()
+}
+
+fn verdict(measure: Measure, rows: &[&Row]) -> Option<Vec<String>> {
+    let mut ranked: Vec<_> = (rows.iter())
+        .filter_map(|&row| Some((row, measure.score(row)?)))
+        .collect();
+    ranked.sort_by(|a, b| b.1.median.total_cmp(&a.1.median));
+    let [(winner, best), (next, second), ..] = ranked[..] else {
+        return None;
+    };
+    let has_one_run = measure != Measure::Projection && winner.runs.min(next.runs) < 2;
+    let doubt = if has_one_run || best.overlaps(second) {
+        " ~"
+    } else {
+        ""
+    };
+    let bound = if measure == Measure::Speed && winner.generator_bound {
+        " !"
+    } else {
+        ""
+    };
+    Some(vec![
+        winner.case.work(),
+        winner.case.contender(),
+        format!("{:.2}×{doubt}{bound}", best.median / second.median),
+        next.case.contender(),
+        measure.figure(winner),
+    ])
+}
