@@ -139,7 +139,7 @@ impl Algorithm {
     #[inline]
     pub fn digest_of(self, state: &State) -> Digest {
         let mut digest = Digest::EMPTY;
-        digest.set(self.family().0.encoding, state, self.bits);
+        digest.set(self.row(), state, self.bits);
         digest
     }
 
@@ -149,7 +149,7 @@ impl Algorithm {
     pub fn push_digest_of(self, state: &State, digests: &mut Vec<Digest>) {
         digests.push(Digest::EMPTY);
         let last = digests.len() - 1;
-        digests[last].set(self.family().0.encoding, state, self.bits);
+        digests[last].set(self.row(), state, self.bits);
     }
 
     /// The state before the first block. For a family with a longer state, such as SHA-3's, it is

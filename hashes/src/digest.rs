@@ -1,6 +1,6 @@
 use core::{fmt, ops::Deref};
 
-use crate::{family::Encoding, state::State};
+use crate::{row::Row, state::State};
 
 /// A finished hash. It dereferences to its bytes and displays as lower-case hex.
 #[derive(Clone, Copy)]
@@ -19,11 +19,13 @@ impl Digest {
         len: 0,
     };
 
-    /// Becomes the leftmost `bits` of a final state, the last byte filled with zero bits.
+    /// Becomes `bits` of a final state, the last byte filled with zero bits.
     #[inline]
-    pub(crate) fn set(&mut self, encoding: Encoding, state: &State, bits: u16) {
+    pub(crate) fn set(&mut self, row: &Row, state: &State, bits: u16) {
+        let encoding = row.family.0.encoding;
         // With a known count of words the loop becomes a few vector instructions.
         match <&[u64; State::INLINE_WORDS]>::try_from(&state[..]) {
+            _ if !row.digest_words.is_empty() => self.take_words(row, state),
             Ok(words) => encoding.write(words, &mut self.bytes),
             Err(_) => encoding.write(state, &mut self.bytes),
         }
@@ -33,6 +35,15 @@ impl Digest {
             self.bytes[usize::from(len) - 1] &= 0xff << (8 * len - bits);
         }
         self.len = len as u8;
+    }
+
+    #[cold]
+    fn take_words(&mut self, row: &Row, state: &State) {
+        let encoded = row.family.encode(state);
+        let (places, words) = (self.bytes.as_chunks_mut::<4>().0, encoded.as_chunks().0);
+        for (place, &index) in places.iter_mut().zip(row.digest_words) {
+            *place = words[usize::from(index)];
+        }
     }
 
     /// Wraps digest bytes that came from elsewhere. `None` if no algorithm is that long.

@@ -20,7 +20,7 @@ pub(crate) struct Definition {
     /// Whether a message's last block is treated specially even when it is full.
     pub holds_last_block: bool,
     pub state_words: usize,
-    /// The digest is the start of the final state in this encoding.
+    /// The digest is a part of the final state in this encoding, usually its start.
     pub encoding: Encoding,
     /// The longest message whose length the padding can hold.
     pub max_message_bytes: u64,

@@ -13,6 +13,9 @@ extern crate alloc;
 
 mod algorithm;
 mod backend;
+#[cfg(feature = "candidates")]
+#[path = "../../backends/candidates/families/mod.rs"]
+mod candidates;
 pub mod compact_constants;
 pub mod conformance;
 mod digest;

@@ -11,7 +11,7 @@ use crate::{
     algorithm::Algorithm,
     quoted::Quoted,
     registry::REGISTRY,
-    row::{Length, Row},
+    row::{Length, Row, Strength},
 };
 
 /// A name that stands for no algorithm.
@@ -26,7 +26,16 @@ fn choices() -> String {
         }
         _ => row.name.into(),
     };
-    REGISTRY.iter().map(choice).collect::<Vec<_>>().join(", ")
+    let is_candidate = |row: &Row| row.strength == Strength::Candidate;
+    let mut choices: Vec<_> = REGISTRY
+        .iter()
+        .filter(|row| !is_candidate(row))
+        .map(choice)
+        .collect();
+    if REGISTRY.iter().any(is_candidate) {
+        choices.push("or a SHA-3 candidate, such as jh-256 or jh-256-round2".into());
+    }
+    choices.join(", ")
 }
 
 impl FromStr for Algorithm {

@@ -15,6 +15,6 @@ pub fn run(job: &Job<'_>) -> State {
         data: job.data,
         last: job.last,
     };
-    (job.family.0.reference)(&mut state, input);
+    (job.family.0.reference)(&mut state[..job.family.state_words()], input);
     state
 }

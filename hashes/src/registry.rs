@@ -39,8 +39,17 @@ const fn whole_bytes(max: u16, own_rows: &'static [&'static str]) -> Length {
 }
 
 /// The rows of one family stand together.
+#[cfg(not(feature = "candidates"))]
+pub static REGISTRY: &[Row] = STANDARD;
+/// The rows of one family stand together.
+#[cfg(feature = "candidates")]
+pub static REGISTRY: &[Row] = {
+    use crate::candidates::{ROWS, joined};
+    &joined::<{ STANDARD.len() + ROWS.len() }>(&[STANDARD, &ROWS])
+};
+
 #[rustfmt::skip]
-pub static REGISTRY: &[Row] = &[
+const STANDARD: &[Row] = &[
     Row {
         start: Words(&sha2::SHA512_256_INITIAL),
         // Without a separator only shasum's two names count: "sha5122" is a slip, not SHA-512/2.

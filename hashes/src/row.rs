@@ -5,6 +5,7 @@ use alloc::{format, string::String};
 use crate::{family::Family, state::State};
 
 /// One algorithm, or several that differ only in a length that is part of their names.
+#[derive(Clone, Copy)]
 pub struct Row {
     /// The canonical name. Capital letters in it stand for the digest's length in bits.
     pub name: &'static str,
@@ -14,6 +15,8 @@ pub struct Row {
     pub strength: Strength,
     pub(crate) length: Length,
     pub(crate) start: Start,
+    /// The 32-bit words of the encoded state that make the digest, if those are not the first.
+    pub(crate) digest_words: &'static [u8],
     /// Other tools' names for it are any of the prefixes, and then any of the endings.
     pub(crate) prefixes: &'static [&'static str],
     pub(crate) endings: &'static [&'static str],
@@ -37,6 +40,8 @@ pub enum Strength {
     Broken,
     /// It finds accidents, and was never meant to do more.
     Checksum,
+    /// It was proposed as a standard and not chosen. It is here only to be compared.
+    Candidate,
 }
 
 /// Of the digest, in bits.
@@ -62,6 +67,9 @@ pub(crate) enum Start {
     Zeros,
     Words(&'static [u64; 8]),
     ByLength(fn(u16) -> [u64; 8]),
+    /// For a state of any size. The function gets zeros, and the length.
+    #[cfg_attr(not(feature = "candidates"), expect(dead_code))]
+    Computed(fn(&mut [u64], u16)),
 }
 
 impl Row {
@@ -73,6 +81,7 @@ impl Row {
             strength: Strength::Unbroken,
             length,
             start: Start::Zeros,
+            digest_words: &[],
             prefixes: &[""],
             endings: &[],
             label: None,
@@ -101,6 +110,11 @@ impl Row {
             Start::Zeros => State::zeroed(self.family.state_words()),
             Start::Words(words) => (*words).into(),
             Start::ByLength(generate) => generate(bits).into(),
+            Start::Computed(compute) => {
+                let mut state = State::zeroed(self.family.state_words());
+                compute(&mut state[..self.family.state_words()], bits);
+                state
+            }
         }
     }
 }

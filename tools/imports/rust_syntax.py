@@ -15,7 +15,7 @@ TOKEN = re.compile(
     | [bc]?r(?P<hashes>\#*)".*?"(?P=hashes)          # raw strings
     | [bc]?"(?:\\.|[^"\\])*"                         # strings
     | b?'(?:\\.[^']*|[^'\\])' | '\w+                 # characters and lifetimes
-    | (?P<code> \w+ | :: | \.\. | \S )
+    | (?P<code> \#\[path\ =\ "[^"]+"\] | \w+ | :: | \.\. | \S )
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -69,7 +69,7 @@ def _parse(module: Module, tokens: deque[str], folder: Path) -> None:
                 pass
         elif token == "mod":
             is_test = [*before[-7:], token] == ONLY_IN_TESTS
-            child = _parse_child(module, tokens, folder)
+            child = _parse_child(module, tokens, folder, before[-1])
             if not is_test:
                 module.children[child.name.rpartition("::")[2]] = child
         elif token == "use" and tokens[0] != "<":
@@ -97,13 +97,15 @@ def _is_defined_here(token: str, before: list[str]) -> bool:
     return before[-1] in DEFINING and token not in DEFINING and before[-2:] != ["*", "const"]
 
 
-def _parse_child(parent: Module, tokens: deque[str], folder: Path) -> Module:
+def _parse_child(parent: Module, tokens: deque[str], folder: Path, token_before: str) -> Module:
     name = tokens.popleft()
     child = Module(f"{parent.name}::{name}".removeprefix("crate::"), parent)
+    is_moved = token_before.startswith("#[path")
+    own = (folder / token_before.split('"')[1]).parent if is_moved else folder / name
     if tokens.popleft() == ";":
-        file = folder / f"{name}.rs"
-        tokens = _tokens(file if file.exists() else folder / name / "mod.rs")
-    _parse(child, tokens, folder / name)
+        file = own.with_suffix(".rs")
+        tokens = _tokens(file if file.exists() else own / "mod.rs")
+    _parse(child, tokens, own)
     return child
 
 

@@ -505,6 +505,7 @@ class Algorithm(Message):
     block_bytes: int
     broken: bool
     checksum: bool
+    candidate: bool
     def __init__(
         self,
         *,
@@ -514,6 +515,7 @@ class Algorithm(Message):
         block_bytes: int = ...,
         broken: bool = ...,
         checksum: bool = ...,
+        candidate: bool = ...,
     ) -> None: ...
 
 class Scheme(Message):

@@ -39,6 +39,18 @@ pub const SIGMA: [[usize; 16]; 10] = [
     [10, 2, 8, 4, 7, 6, 1, 5, 15, 11, 9, 14, 3, 12, 13, 0],
 ];
 
+/// §3.2: the words that each G of a round mixes.
+pub(crate) const COLUMNS_AND_DIAGONALS: [[usize; 4]; 8] = [
+    [0, 4, 8, 12],
+    [1, 5, 9, 13],
+    [2, 6, 10, 14],
+    [3, 7, 11, 15],
+    [0, 5, 10, 15],
+    [1, 6, 11, 12],
+    [2, 7, 8, 13],
+    [3, 4, 9, 14],
+];
+
 /// §2.5: a fanout and a depth of 1, no key, and the digest's length.
 pub(crate) fn initial_state(bits: u16) -> [u64; 8] {
     let mut state = IV;
@@ -59,16 +71,6 @@ fn run(state: &mut [u64], input: Input<'_>) {
 
 /// §3.2.
 fn compress(h: &mut [u64], block: &[u8], offset: u64, is_final: bool) {
-    const COLUMNS_AND_DIAGONALS: [[usize; 4]; 8] = [
-        [0, 4, 8, 12],
-        [1, 5, 9, 13],
-        [2, 6, 10, 14],
-        [3, 7, 11, 15],
-        [0, 5, 10, 15],
-        [1, 6, 11, 12],
-        [2, 7, 8, 13],
-        [3, 4, 9, 14],
-    ];
     let m: [u64; 16] = array::from_fn(|i| u64::from_le_bytes(block.as_chunks().0[i]));
     let mut v: [u64; 16] = array::from_fn(|i| if i < 8 { h[i] } else { IV[i - 8] });
     v[12] ^= offset;

@@ -59,11 +59,15 @@ fn absorb(state: &mut [u64], input: Input<'_>, rate: usize, suffix: u8) {
         *message.last_mut().expect("it has the suffix") ^= 0x80;
     }
     for block in message.chunks(rate) {
-        for (lane, bytes) in state.iter_mut().zip(block.as_chunks().0) {
-            *lane ^= u64::from_le_bytes(*bytes);
-        }
-        permute(state);
+        absorb_block(state, block);
     }
+}
+
+pub(crate) fn absorb_block(state: &mut [u64], block: &[u8]) {
+    for (lane, bytes) in state.iter_mut().zip(block.as_chunks().0) {
+        *lane ^= u64::from_le_bytes(*bytes);
+    }
+    permute(state);
 }
 
 /// `Keccak-f[1600]`, §3.3. Lane (x, y) is `a[x + 5 * y]`.

@@ -84,6 +84,7 @@ fn algorithm(row: &Row) -> Algorithm {
         digest_bits: row.digest_bits().unwrap_or_default().into(),
         broken: row.strength == Strength::Broken,
         checksum: row.strength == Strength::Checksum,
+        candidate: row.strength == Strength::Candidate,
         block_bytes: row.family.block_bytes() as u32,
     }
 }
