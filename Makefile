@@ -11,6 +11,7 @@ VECTORS = "$$(python3 -c 'import cryptography_vectors as v; print(*v.__path__)')
 PYTEST := pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo build example-plugin test lint test-full test-emulated bench hls synth waveform
+.PHONY: candidates baldwin gligoroski
 .PHONY: test-install test-verilator-new test-coreutils python-messages openapi freeze
 .NOTPARALLEL:
 
@@ -20,6 +21,14 @@ demo: build
 
 build:
 	@scripts/need rust verilator
+	cargo build --release --locked
+
+# With the SHA-3 candidates. Cargo has one place for a program, so the usual ones are put back.
+candidates:
+	@scripts/need rust verilator libcrypto pkg-config
+	cargo build --release --locked --features candidates
+	mkdir -p $(TARGET)/candidates
+	cp --remove-destination $(BUILD)/hashlane{,-bench,-reference} $(TARGET)/candidates
 	cargo build --release --locked
 
 example-plugin:
@@ -33,13 +42,16 @@ test: lint build example-plugin
 	@scripts/need haproxy nginx kustomize openssl4 softhsm ssh-keygen shasum rhash b3sum
 	@scripts/need hashdeep gpg gpgsm minisign opensc jq strace zstd icarus yosys
 	HASHLANE_VECTORS=$(VECTORS) cargo test --release --locked
+	cargo test --release --locked -p hashlane-candidates --features candidates
 	$(PYTEST) -m 'not full'
 
 lint:
-	@scripts/need python rust rust-linters buf verilator
+	@scripts/need python rust rust-linters buf verilator libcrypto pkg-config
 	cargo fmt --check
 	cargo clippy --release --locked --all-targets -- -D warnings
 	cargo clippy --release --locked -p hashlane-client --no-default-features -- -D warnings
+	cargo clippy --release --locked --all-targets --features candidates \
+		-p hashlane-candidates -p hashlane-bench -- -D warnings
 	ruff format --check
 	ruff check
 	mypy
@@ -48,8 +60,8 @@ lint:
 	buf breaking proto --against $(RELEASED)/schema.binpb
 	buf format --diff --exit-code proto
 
-test-full: test test-emulated test-verilator-new test-coreutils
-	@scripts/need seaweedfs rclone chromium go-grpc vault cosign
+test-full: test candidates test-emulated test-verilator-new test-coreutils
+	@scripts/need seaweedfs rclone chromium go-grpc vault cosign sphlib
 	$(PYTEST) -m full
 
 # The simulated backends and their test benches again, as conda-forge's Verilator builds them.
@@ -111,6 +123,16 @@ hls:
 synth:
 	@scripts/need python verilator synthesis
 	@python3 -m tools.hardware.synthesize $(VARIANTS) $(if $(JOBS),--jobs $(JOBS))
+
+# make baldwin VARIANTS=jh-256-round2 JOBS=1 MINUTES=30
+baldwin:
+	@scripts/need python verilator synthesis
+	@python3 -m tools.hardware.candidates $(VARIANTS) $(if $(JOBS),--jobs $(JOBS)) \
+		$(if $(MINUTES),--minutes $(MINUTES))
+
+gligoroski: candidates
+	@scripts/need python openssl rhash sphlib
+	@python3 -m bench.gligoroski
 
 waveform: export MESSAGE ?= abc
 waveform:

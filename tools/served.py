@@ -12,6 +12,8 @@ from typing import Self
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve() / "release"
 HASHLANE = BUILD / "hashlane"
+# Where `make candidates` puts the programs that have the SHA-3 candidates.
+CANDIDATES_BUILD = BUILD.parent / "candidates"
 # The caller's own settings must not reach the processes under test.
 ENVIRONMENT = {
     name: value for name, value in os.environ.items() if not re.search("HASHLANE_|^OTEL_", name)

@@ -10,7 +10,8 @@ from tools.served import BUILD, ROOT
 
 BACKENDS = ROOT / "backends"
 FPGA = BACKENDS / "fpga"
-RTL_FOLDERS = [FPGA / "rtl", BACKENDS / "hls/rtl"]
+CANDIDATES_FOLDER = BACKENDS / "candidates"
+RTL_FOLDERS = [FPGA / "rtl", BACKENDS / "hls/rtl", CANDIDATES_FOLDER / "rtl"]
 WORK = BUILD.parent / "hardware"
 
 
@@ -41,7 +42,7 @@ class Format:
     word_bytes: int
     state_bytes: int
     length_bytes: int
-    # The least that padding adds to a message.
+    # What padding takes of a message's only block. It is 0 if a block of its own is no worse.
     padding_bytes: int
     # Speeds are those of the first.
     families: list[Family]
@@ -56,7 +57,8 @@ class Format:
 
 FORMATS = {
     name: Format(**fields | {"families": [Family(**family) for family in fields["families"]]})
-    for name, fields in json.loads((FPGA / "formats.json").read_text()).items()
+    for folder in (FPGA, CANDIDATES_FOLDER)
+    for name, fields in json.loads((folder / "formats.json").read_text()).items()
 }
 
 
@@ -107,10 +109,14 @@ class Variant:
         return Design(name, self.top.removesuffix("_axis"), self.parameters)
 
 
-VARIANTS = {
-    name: Variant(name, **fields)
-    for name, fields in json.loads((FPGA / "variants.json").read_text()).items()
-}
+def _variants(folder: Path) -> dict[str, Variant]:
+    listed = json.loads((folder / "variants.json").read_text())
+    return {name: Variant(name, **fields) for name, fields in listed.items()}
+
+
+VARIANTS = _variants(FPGA)
+# Each is named after its algorithm.
+CANDIDATES = _variants(CANDIDATES_FOLDER)
 
 
 def sources(top: str) -> list[Path]:

@@ -38,7 +38,7 @@ impl Models {
         sources::write(folder.path()).context("cannot write to the temporary folder")?;
         Ok(Self {
             cache: std::path::absolute(cache)?,
-            catalog: Catalog::open(folder.path())?,
+            catalog: Catalog::open(folder.path(), sources::LISTS)?,
             _sources: folder,
         })
     }

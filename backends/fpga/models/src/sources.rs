@@ -6,7 +6,12 @@ use include_dir::{Dir, include_dir};
 
 pub(crate) static EXAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../example");
 
-static FOLDERS: [(&str, Dir<'_>); 4] = [
+static FOLDERS: &[(&str, Dir<'_>)] = &[
+    #[cfg(feature = "candidates")]
+    (
+        "candidates/rtl",
+        include_dir!("$CARGO_MANIFEST_DIR/../../candidates/rtl"),
+    ),
     ("fpga/rtl", include_dir!("$CARGO_MANIFEST_DIR/../rtl")),
     (
         "fpga/verilate/cpp",
@@ -18,7 +23,22 @@ static FOLDERS: [(&str, Dir<'_>); 4] = [
         include_dir!("$CARGO_MANIFEST_DIR/../../plugin/include"),
     ),
 ];
-const FILES: [(&str, &[u8]); 3] = [
+const FILES: &[(&str, &[u8])] = &[
+    #[cfg(feature = "candidates")]
+    (
+        "candidates/formats.json",
+        include_bytes!("../../../candidates/formats.json"),
+    ),
+    #[cfg(feature = "candidates")]
+    (
+        "candidates/synthesis.json",
+        include_bytes!("../../../candidates/synthesis.json"),
+    ),
+    #[cfg(feature = "candidates")]
+    (
+        "candidates/variants.json",
+        include_bytes!("../../../candidates/variants.json"),
+    ),
     ("fpga/formats.json", include_bytes!("../../formats.json")),
     (
         "fpga/synthesis.json",
@@ -27,9 +47,16 @@ const FILES: [(&str, &[u8]); 3] = [
     ("fpga/variants.json", include_bytes!("../../variants.json")),
 ];
 
+/// The folders that list circuits.
+pub(crate) const LISTS: &[&str] = &[
+    "fpga",
+    #[cfg(feature = "candidates")]
+    "candidates",
+];
+
 /// Lays them out as they are in `backends`.
 pub(crate) fn write(root: &Path) -> io::Result<()> {
-    for (path, folder) in &FOLDERS {
+    for (path, folder) in FOLDERS {
         fs::create_dir_all(root.join(path))?;
         folder.extract(root.join(path))?;
     }

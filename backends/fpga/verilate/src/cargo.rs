@@ -38,7 +38,7 @@ pub fn build(name: &str, variants: &[(&str, &str)]) -> Result<()> {
     for variable in WATCHED_VARIABLES {
         println!("cargo::rerun-if-env-changed={variable}");
     }
-    let catalog = Catalog::open(&backends)?;
+    let catalog = Catalog::open(&backends, &["fpga"])?;
     let circuits = (variants.iter())
         .map(|(algorithm, variant)| choose(&catalog, algorithm, variant))
         .collect::<Result<Vec<_>>>()?;

@@ -20,6 +20,7 @@ const MAX_SLOTS: u64 = 1024;
 /// Our circuits, in a folder that is laid out like `backends`.
 pub struct Catalog {
     pub(crate) root: PathBuf,
+    lists: Vec<PathBuf>,
     formats: BTreeMap<String, Format>,
 }
 
@@ -40,7 +41,10 @@ struct Measurement {
     sources: Vec<String>,
     checksum: String,
     parameters: Parameters,
+    // A circuit that could not be routed has only its area.
+    #[serde(default)]
     mhz: f64,
+    #[serde(default)]
     mbit_per_second: f64,
     lut4: u64,
 }
@@ -66,18 +70,20 @@ struct UserDescription {
 }
 
 impl Catalog {
-    /// `root` has the folders `fpga`, `hls` and `plugin`.
-    pub fn open(root: &Path) -> Result<Self> {
+    /// `root` has the folders `fpga`, `hls` and `plugin`. `lists` are those with the three files.
+    pub fn open(root: &Path, lists: &[&str]) -> Result<Self> {
+        let lists: Vec<_> = lists.iter().map(|folder| root.join(folder)).collect();
         Ok(Self {
             root: root.into(),
-            formats: read(&root.join("fpga/formats.json"))?,
+            formats: read(&lists, "formats.json")?,
+            lists,
         })
     }
 
     /// In the order of `variants.json`.
     pub fn variants(&self) -> Result<Vec<Circuit>> {
-        let variants: Map<String, Value> = read(&self.root.join("fpga/variants.json"))?;
-        let measured: Value = read(&self.root.join("fpga/synthesis.json"))?;
+        let variants: Map<String, Value> = read(&self.lists, "variants.json")?;
+        let measured: Value = read(&self.lists, "synthesis.json")?;
         let circuit = |(name, variant): (String, Value)| {
             let mut variant: Variant = serde_json::from_value(variant)
                 .with_context(|| format!("cannot read {name} in variants.json"))?;
@@ -172,7 +178,12 @@ impl Catalog {
     }
 }
 
-fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let parse = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
-    parse().with_context(|| format!("cannot read {}", path.display()))
+/// The entries of the files of this name, in order.
+fn read<T: DeserializeOwned>(folders: &[PathBuf], name: &str) -> Result<T> {
+    let mut entries = Map::new();
+    for path in folders.iter().map(|folder| folder.join(name)) {
+        let parse = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
+        entries.append(&mut parse().with_context(|| format!("cannot read {}", path.display()))?);
+    }
+    serde_json::from_value(entries.into()).with_context(|| format!("cannot read {name}"))
 }
