@@ -5,6 +5,8 @@ mod generated;
 mod kernel;
 mod plain;
 mod tonic_codec;
+#[cfg(feature = "candidates")]
+mod verify;
 
 use anyhow::Result;
 use clap::Parser;
@@ -16,6 +18,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Print a kernel's bytes per CPU second
     Kernel(kernel::Args),
+    /// Print the files that one core hashes and verifies in a CPU second
+    #[cfg(feature = "candidates")]
+    Verify(verify::Args),
     /// Print the core's cycles per CPU second
     Clock,
     /// Run a plain tonic server that hashes with ring
@@ -27,6 +32,8 @@ enum Command {
 fn main() -> Result<()> {
     match Command::parse() {
         Command::Kernel(args) => println!("{:.0}", kernel::speed(&args)?),
+        #[cfg(feature = "candidates")]
+        Command::Verify(args) => println!("{}", verify::rate(&args)?),
         Command::Clock => println!("{:.0}", clock::hertz()),
         Command::PlainServer => plain::serve()?,
         Command::TonicServer => tonic_codec::serve()?,

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from tools.figures import table
 from tools.hardware.circuits import BACKENDS, VARIANTS, Variant, interface_name, sources
 
 Data = dict[str, Any]
@@ -72,10 +73,10 @@ def array_table(data: Data) -> str:
                 f"0 / {short * form.state_bytes / block:.1f}",
             ]
         )
-    return _markdown(lines)
+    return table(lines)
 
 
-def table(data: Data) -> str:
+def variants_table(data: Data) -> str:
     heading = ["Variant", "Wrapper", "LUT4", "FF", "MHz", "Cycles", "Projected Mbit/s"]
     lines, previous = [[*heading, "Per 1,000 LUT4", "Gate depth"]], None
     for row in rows(data):
@@ -94,7 +95,7 @@ def table(data: Data) -> str:
             ]
         )
         previous = row.variant
-    return _markdown(lines)
+    return table(lines)
 
 
 # The claim, the paper's figure and its least ratio, and the two variants that it compares.
@@ -129,7 +130,7 @@ def claims(data: Data) -> str:
             ours, base = (found.get((name, interface)) for name in (new, old))
             cells.append(_verdict(speed(ours) / speed(base), least, noise) if ours and base else "")
         lines.append(cells)
-    return _markdown(lines)
+    return table(lines)
 
 
 def source_lines() -> str:
@@ -159,12 +160,7 @@ def missing(data: Data) -> str:
 
 def sections(data: Data) -> dict[str, str]:
     return {
-        "synthesis": f"{table(data)}\n{missing(data)}{source_lines()}",
+        "synthesis": f"{variants_table(data)}\n{missing(data)}{source_lines()}",
         "array": array_table(data),
         "claims": claims(data),
     }
-
-
-def _markdown(lines: list[list[str]]) -> str:
-    ruled = [lines[0], ["---"] * len(lines[0]), *lines[1:]]
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in ruled)
