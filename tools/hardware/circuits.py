@@ -24,6 +24,7 @@ class Design:
     name: str
     top: str
     parameters: dict[str, int]
+    spaced: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,8 @@ class Variant:
     # The widths of its port, if not a word's and 32 bits. It is served with the first.
     widths: list[int] = field(default_factory=list)
     seeds: int = 1
-    # With the defaults, some designs are too congested to route.
-    nextpnr_flags: list[str] = field(default_factory=list)
+    # The interfaces that are too congested to route, unless only every other row is used.
+    spaced: list[str] = field(default_factory=list)
     # The interfaces that `make synth` leaves out unless they are named, because they take so long.
     unmeasured: list[str] = field(default_factory=list)
 
@@ -102,11 +103,12 @@ class Variant:
     def design(self, bus: int | None) -> Design:
         """Behind the wrapper with a bus of this width, or without it."""
         name = f"{self.name}-{interface_name(bus)}"
+        spaced = interface_name(bus) in self.spaced
         if bus:
-            return Design(name, self.top, self.parameters | {"Bus": bus})
+            return Design(name, self.top, self.parameters | {"Bus": bus}, spaced)
         if self.core:
-            return Design(name, self.core, {})
-        return Design(name, self.top.removesuffix("_axis"), self.parameters)
+            return Design(name, self.core, {}, spaced)
+        return Design(name, self.top.removesuffix("_axis"), self.parameters, spaced)
 
 
 def _variants(folder: Path) -> dict[str, Variant]:

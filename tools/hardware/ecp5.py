@@ -7,17 +7,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.hardware.circuits import Design
+from tools.hardware.floorplan import pin_cores, space_out
 from tools.hardware.yosys import read_design, tool
 
 DEVICE = ["--85k", "--speed", "8", "--package", "CABGA381", "--freq", "200"]
 
 
 @dataclass
-class Placed:
-    mhz: float
+class Area:
     # Carry and RAM cells count as the LUTs that they occupy.
     lut4: int
     flip_flops: int
+    fits: bool
+
+
+@dataclass
+class Placed:
+    mhz: float
+    area: Area
 
 
 class Netlist:
@@ -50,24 +57,36 @@ class Netlist:
         """)
         script = f"{read}; read_verilog -sv shell.sv; synth_ecp5 -top shell -json netlist.json"
         tool("yosys", folder, "-l", "yosys.log", "-p", script)
+        # Two cores stay apart by themselves, and closer to the port.
+        if design.parameters.get("Cores", 1) > 2:
+            pin_cores(folder / "netlist.json")
+        self._spacers = space_out(folder / "netlist.json") if design.spaced else 0
 
-    def place_and_route(self, seed: int, extra_flags: list[str]) -> Placed:
-        flags = [*DEVICE, "--timing-allow-fail", "--lpf-allow-unconstrained", "--seed", str(seed)]
-        flags += extra_flags
+    def area(self) -> Area:
+        return self._area(self._nextpnr(["--seed", "1", "--pack-only"]))
+
+    def place_and_route(self, seed: int, seconds: int | None = None) -> Placed:
+        log = self._nextpnr(["--seed", str(seed)], seconds)
+        mhz = float(re.findall(r"Max frequency for clock .*: ([\d.]+) MHz", log)[-1])
+        return Placed(mhz, self._area(log))
+
+    def _nextpnr(self, extra_flags: list[str], seconds: int | None = None) -> str:
+        flags = [*DEVICE, "--timing-allow-fail", "--lpf-allow-unconstrained", *extra_flags]
         # A run is repeatable, so an edit that leaves the netlist as it was needs no new one.
         inputs = (self._folder / "netlist.json").read_bytes() + " ".join(flags).encode()
-        log = self._folder / f"nextpnr-{seed}-{hashlib.sha256(inputs).hexdigest()[:16]}.log"
+        log = self._folder / f"nextpnr-{hashlib.sha256(inputs).hexdigest()[:16]}.log"
         if not (log.exists() and "Program finished normally" in log.read_text()):
-            tool("nextpnr-ecp5", self._folder, *flags, "--json", "netlist.json", "-l", log.name)
-        text = log.read_text()
+            files = ["--json", "netlist.json", "-l", log.name]
+            tool("nextpnr-ecp5", self._folder, *flags, *files, seconds=seconds)
+        return log.read_text()
 
-        def last(pattern: str) -> float:
-            return float(re.findall(pattern, text)[-1])
-
-        if last(r"DP16KD:\s+(\d+)/") or last(r"MULT18X18D:\s+(\d+)/"):
-            raise RuntimeError(f"{log} shows block RAM or multipliers, which the area leaves out")
-        return Placed(
-            mhz=last(r"Max frequency for clock .*: ([\d.]+) MHz"),
-            lut4=int(last(r"Total LUT4s:\s+(\d+)/")) - self._bits["output"],
-            flip_flops=int(last(r"Total DFFs:\s+(\d+)/")) - sum(self._bits.values()),
+    def _area(self, log: str) -> Area:
+        counts = re.findall(r"(\w+):\s+(\d+)/\s*(\d+)", log)
+        used = {kind: int(count) for kind, count, _ in counts}
+        if used["DP16KD"] or used["MULT18X18D"]:
+            raise RuntimeError(f"the area in {self._folder} leaves out block RAM or multipliers")
+        return Area(
+            lut4=int(re.findall(r"Total LUT4s:\s+(\d+)/", log)[-1]) - self._bits["output"] - self._spacers,
+            flip_flops=used["DFFs"] - sum(self._bits.values()),
+            fits=all(int(count) <= int(total) for _, count, total in counts),
         )

@@ -67,6 +67,12 @@ class Simulation:
         extra = self._cycles(slots, 2 * size, False) - self._cycles(slots, size, False)
         return _rounded(extra / (100 * slots))
 
+    def cycles_to_finish(self) -> int:
+        """What the padding and the final rounds of a short message add to its one block."""
+        size = self.variant.block_bytes
+        whole_block = self._cycles(1, size, False)
+        return self._cycles(1, size - self.variant.format.padding_bytes, True) - whole_block
+
     def cycles_per_short_message(self) -> float:
         """For one-block messages, back to back."""
         jobs = 200 * ceil(self.variant.slots / 4)

@@ -4,13 +4,14 @@ A figure is measured again only when its RTL has changed, so an interrupted run 
 """
 
 import argparse
+import fcntl
 import json
 import os
 import statistics
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tools.figures import record
@@ -78,13 +79,13 @@ class Run:
         folder = WORK / f"synthesis-{design.name}"
         netlist = Netlist(folder, design)
         placed = [
-            netlist.place_and_route(n + 1, self.variant.nextpnr_flags) for n in range(self.seeds)
+            netlist.place_and_route(n + 1) for n in range(self.seeds)
         ]
         figures = {
             "cycles_per_block": simulation.cycles_per_block(),
             "cycles_per_short_message": simulation.cycles_per_short_message(),
-            "lut4": placed[0].lut4,
-            "flip_flops": placed[0].flip_flops,
+            "lut4": placed[0].area.lut4,
+            "flip_flops": placed[0].area.flip_flops,
             "mhz_by_seed": [each.mhz for each in placed],
             "mhz": statistics.median(each.mhz for each in placed),
             **({} if self.bus else {"gate_depth": gate_depth(folder, design)}),
@@ -96,6 +97,17 @@ class Run:
 RUNS = [Run(variant, bus) for variant in VARIANTS.values() for bus in variant.measured_buses]
 # With those that are measured only when they are named.
 EVERY_RUN = [Run(variant, bus) for variant in VARIANTS.values() for bus in [*variant.buses, None]]
+
+
+def save(path: Path, name: str, part: str, figures: object) -> None:
+    """Runs in other threads and processes save to the same file."""
+    with (WORK / "figures.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        data = json.loads(path.read_text())
+        data.setdefault(name, {})[part] = figures
+        whole = path.with_suffix(".new")
+        whole.write_text(json.dumps(data, indent=1, sort_keys=True) + "\n")
+        whole.replace(path)
 
 
 def main() -> None:
@@ -114,7 +126,6 @@ def main() -> None:
         if not named and name not in VARIANTS:
             parser.error(f"nothing to measure is named {name}")
         wanted |= named
-    saving = threading.Lock()
 
     def measure(run: Run) -> None:
         print(f"measuring {run.name}\n", end="", flush=True)
@@ -124,12 +135,7 @@ def main() -> None:
             # The other runs go on, perhaps for hours, before this is raised.
             print(f"{run.name}: {error}", file=sys.stderr)
             raise
-        with saving:
-            data = json.loads(DATA.read_text())
-            data.setdefault(run.variant.name, {})[run.interface] = figures
-            whole = DATA.with_suffix(".new")
-            whole.write_text(json.dumps(data, indent=1, sort_keys=True) + "\n")
-            whole.replace(DATA)
+        save(DATA, run.variant.name, run.interface, figures)
         print(f"{run.name}: {figures['mbit_per_second']} Mbit/s\n", end="", flush=True)
 
     stale = [run for run in wanted.values() if not run.is_current(json.loads(DATA.read_text()))]

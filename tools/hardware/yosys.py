@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+import signal
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,10 @@ class ToolError(RuntimeError):
     pass
 
 
+class OutOfTimeError(ToolError):
+    pass
+
+
 @cache
 def _compiled(name: str) -> Path:
     """A tool's first run compiles it into a cache. Two first runs at once would both write that
@@ -30,9 +35,14 @@ def _compiled(name: str) -> Path:
     return program
 
 
-def tool(name: str, folder: Path, *arguments: str) -> None:
+def tool(name: str, folder: Path, *arguments: str, seconds: int | None = None) -> None:
+    """`seconds` limits its CPU time, which other work on the machine does not use up."""
     command = [str(_compiled(name)), "--quiet" if "pnr" in name else "-q", *arguments]
+    if seconds:
+        command = ["prlimit", f"--cpu={seconds}:", "--core=0", *command]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode == -signal.SIGXCPU:
+        raise OutOfTimeError(f"{name} did not end in {folder} within {seconds} s")
     if done.returncode:
         raise ToolError(f"{name} failed in {folder}:\n{done.stdout}{done.stderr}")
 
