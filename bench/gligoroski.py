@@ -14,6 +14,7 @@ from tools.hardware.chart import save
 from tools.served import CANDIDATES_BUILD, ROOT
 from tools.sphlib import RHASH_IDS, oracle
 
+Rates = dict[str, dict[str, list[float]]]
 TIMER = CANDIDATES_BUILD / "hashlane-bench"
 SIZES = {"0": 0} | {f"{n} KiB": n << 10 for n in (16, 32, 64, 128, 256, 512)}
 SIZES |= {f"{n} MiB": n << 20 for n in (1, 4, 10)}
@@ -30,7 +31,7 @@ HASHES = {
     "SHA-512, lanes": ("sha512", 8),
 }
 # Verifications a second on one core of a Core i7-920XM at 2 GHz, for each size.
-PAPER = {
+PAPER: Rates = {
     "rsa1536": {
         "Edon-R-512": [22018, 14092, 10527, 6831, 4036, 2176, 1140, 585, 142, 57],
         "BMW-512": [22656, 12534, 8753, 5448, 3055, 1623, 841, 428, 107, 42],
@@ -54,7 +55,6 @@ TUNED = [f"{name}-{bits}" for name in ("edonr", "bmw", "skein", "shabal") for bi
 MOST_TIME_OVER_PEER = 1.25
 LONG_BYTES = 60 << 10
 SECONDS = 0.1
-Rates = dict[str, dict[str, list[float]]]
 
 
 def verifications() -> Rates:

@@ -25,7 +25,7 @@ def oracle(algorithm: str, optimized: bool = False) -> Callable[[bytes], bytes]:
 
         return by_rhash
 
-    library = ctypes.CDLL(FOLDER / ("optimized.so" if optimized else "oracle.so"))
+    library = ctypes.CDLL(str(FOLDER / ("optimized.so" if optimized else "oracle.so")))
     start, update, close = (library[f"sph_{name}{bits}{end}"] for end in ("_init", "", "_close"))
     context = ctypes.create_string_buffer(CONTEXT_BYTES)
 

@@ -86,7 +86,7 @@ class Netlist:
         if used["DP16KD"] or used["MULT18X18D"]:
             raise RuntimeError(f"the area in {self._folder} leaves out block RAM or multipliers")
         return Area(
-            lut4=int(re.findall(r"Total LUT4s:\s+(\d+)/", log)[-1]) - self._bits["output"] - self._spacers,
+            lut4=used["LUT4s"] - self._bits["output"] - self._spacers,
             flip_flops=used["DFFs"] - sum(self._bits.values()),
             fits=all(int(count) <= int(total) for _, count, total in counts),
         )
