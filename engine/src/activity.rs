@@ -10,15 +10,15 @@ const MAX_FAILOVERS: usize = 16;
 /// What the engine has done for one call. Backends go by their index for `Engine::backend_name`.
 #[derive(Debug, Default)]
 pub struct Activity {
-    /// In order of first use.
+    /// The call's algorithms, in order of first use.
     pub algorithms: Vec<Algorithm>,
-    /// Those that were given work, in order of first use.
+    /// The backends that were given work, in order of first use.
     pub backends: Vec<usize>,
     /// The time in which some of its data was ready and had no lane.
     pub queue_wait: Duration,
-    /// The first few.
+    /// The first few fail-overs.
     pub failovers: Vec<Failover>,
-    /// All of them.
+    /// How many fail-overs there were in all.
     pub failover_count: u64,
     waited_until: Option<Instant>,
 }

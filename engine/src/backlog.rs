@@ -9,14 +9,15 @@ use bytes::Bytes;
 
 #[derive(Default)]
 pub(crate) struct Backlog {
-    /// Of tasks whose data is theirs alone.
+    /// The work of tasks whose data is theirs alone.
     own: Counter,
-    /// Of tasks that share their data with those of other algorithms. Each counts its fraction.
+    /// The work of tasks that share their data with those of other algorithms. Each counts its
+    /// fraction.
     shared: Counter,
 }
 
 impl Backlog {
-    /// An empty one, whose work counts in this one too.
+    /// A new, empty backlog, whose work also counts in this one.
     pub fn part(&self) -> Self {
         Self {
             own: self.own.part(),
@@ -45,23 +46,34 @@ impl Backlog {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Counter(Arc<(AtomicUsize, Option<Counter>)>);
+pub(crate) struct Counter(Arc<CounterState>);
+
+#[derive(Default)]
+struct CounterState {
+    bytes: AtomicUsize,
+    /// The counter that this one is a part of.
+    whole: Option<Counter>,
+}
 
 impl Counter {
-    /// An empty one, whose bytes count in this one too.
+    /// A new, empty counter, whose bytes also count in this one.
     pub fn part(&self) -> Self {
-        Self(Arc::new((AtomicUsize::new(0), Some(self.clone()))))
+        Self(Arc::new(CounterState {
+            bytes: AtomicUsize::new(0),
+            whole: Some(self.clone()),
+        }))
     }
 
     pub fn bytes(&self) -> usize {
-        self.0.0.load(Relaxed)
+        self.0.bytes.load(Relaxed)
     }
 
     /// The addition wraps, so it also subtracts.
     fn add(&self, bytes: usize) {
-        let (own, whole) = &*self.0;
-        own.fetch_add(bytes, Relaxed);
-        whole.iter().for_each(|whole| whole.add(bytes));
+        self.0.bytes.fetch_add(bytes, Relaxed);
+        if let Some(whole) = &self.0.whole {
+            whole.add(bytes);
+        }
     }
 
     /// Counts the data for as long as anything refers to it.

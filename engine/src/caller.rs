@@ -8,7 +8,7 @@ use crate::{activity::Activity, tenant::Tenant};
 #[derive(Clone, Default)]
 pub(crate) struct Caller {
     pub tenant: Option<Tenant>,
-    /// Only if somebody will ask for it.
+    /// Kept only for a call that a log or a trace will report.
     pub activity: Option<Arc<Mutex<Activity>>>,
 }
 

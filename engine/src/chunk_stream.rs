@@ -46,7 +46,7 @@ pub struct ChunkStream {
 
 struct OpenChunk {
     cutter: BlockCutter,
-    /// Its task gets them together, which is one hand-off.
+    /// Segments that its task has yet to get. They go together, to save hand-offs.
     unsubmitted: Vec<Bytes>,
     size_bytes: usize,
 }
@@ -171,7 +171,7 @@ impl ChunkStream {
         if self.ended || !self.unscanned.is_empty() {
             self.request.expect_more_tasks(!self.ended);
         }
-        // Those that lie within one segment. Small ones share a task.
+        // The chunks that lie within one segment. Small ones share a task.
         let mut chunks = Vec::new();
         while self.hashing.len() < WINDOW_CHUNKS
             && let Some(mut segment) = self.unscanned.pop_front()

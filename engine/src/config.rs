@@ -18,7 +18,7 @@ pub type Observer = dyn Fn(&str, Option<Fault>) + Send + Sync;
 pub struct Config {
     /// The backends that run.
     pub backends: Vec<Arc<dyn Backend>>,
-    /// Those that users may know of, but that do not.
+    /// The backends that users may know of, but that do not run.
     pub missing: Vec<MissingBackend>,
     /// The threads of each backend that runs on its caller. One for each core by default.
     pub workers: NonZeroUsize,
@@ -78,7 +78,7 @@ impl Config {
         Ok(())
     }
 
-    /// As indices of `backends`.
+    /// The route, as indices of `backends`.
     pub(crate) fn route(&self) -> Vec<usize> {
         if !self.route.is_empty() {
             return self.route.clone();

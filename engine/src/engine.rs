@@ -1,4 +1,4 @@
-//! The engine's front door.
+//! The calls that users of the engine make.
 
 use std::{io, mem, sync::Arc};
 

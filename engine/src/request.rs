@@ -19,7 +19,7 @@ use crate::{
     caller::Caller,
     piece::Piece,
     router::{AUTO, Failure, Router},
-    scheduler::{Company, Scheduler, UploadMark},
+    scheduler::{Scheduler, TaskCount, UploadMark},
     task::{Kind, OwnedTask, Owner, Stop},
 };
 
@@ -30,13 +30,14 @@ pub(crate) struct Request {
     router: Arc<Router>,
     owner: Owner,
     pub size_bytes: u64,
-    /// Where new tasks start.
+    /// The backend on which new tasks start.
     first: usize,
     parts: VecDeque<Part>,
     /// The backends that its tasks were sent to, in order of first use.
     uses: Vec<BackendUse>,
-    /// Of the tasks collected so far: their cycles, and the last to join of those that finished one.
+    /// The cycles of the tasks collected so far.
     simulated_cycles: u64,
+    /// The latest of `uses` that finished one of those tasks. The receipt names its backend.
     finisher: usize,
     /// Stands for the tasks that are still to come.
     future_tasks: UploadMark,
@@ -172,24 +173,24 @@ impl Request {
 
     /// Gives a task data that more will follow.
     pub fn submit_some(&mut self, task: TaskId, pieces: impl IntoIterator<Item = Piece>) {
-        let (company, part) = (self.company(), &mut self.parts[task.0]);
+        let (task_count, part) = (self.task_count(), &mut self.parts[task.0]);
         let scheduler = &self.router.schedulers[part.backend];
-        scheduler.submit(&part.task, pieces, company, Some(&mut part.mark));
+        scheduler.submit(&part.task, pieces, task_count, Some(&mut part.mark));
     }
 
     /// Gives a task the last of its data.
     pub fn submit_rest(&mut self, task: TaskId, pieces: impl IntoIterator<Item = Piece>) {
-        let (company, part) = (self.company(), &mut self.parts[task.0]);
+        let (task_count, part) = (self.task_count(), &mut self.parts[task.0]);
         let scheduler = &self.router.schedulers[part.backend];
         part.is_open = false;
         scheduler.forget(&mut part.mark, self.owner.algorithm);
-        scheduler.submit(&part.task, pieces, company, None);
+        scheduler.submit(&part.task, pieces, task_count, None);
     }
 
-    fn company(&self) -> Company {
+    fn task_count(&self) -> TaskCount {
         match self.parts.len() > 1 || self.future_tasks.is_counted() {
-            true => Company::OneOfMany,
-            false => Company::Alone,
+            true => TaskCount::Several,
+            false => TaskCount::One,
         }
     }
 
@@ -281,7 +282,8 @@ impl Request {
 
     /// Sends a stopped task on. After an error it stays stopped, with all its data.
     fn fail_over(&mut self, index: usize, stop: Stop) -> Result<(), Error> {
-        let (algorithm, company, fault) = (self.owner.algorithm, self.company(), stop.fault());
+        let (algorithm, task_count, fault) =
+            (self.owner.algorithm, self.task_count(), stop.fault());
         let (router, part) = (&*self.router, &mut self.parts[index]);
         let was_tried = !matches!(stop, Stop::Refused(_));
         if !self.owner.may_move {
@@ -324,7 +326,7 @@ impl Request {
         }
         part.backend = next;
         part.task.resume();
-        router.schedulers[next].submit(&part.task, [], company, None);
+        router.schedulers[next].submit(&part.task, [], task_count, None);
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ use crate::{
     caller::Caller,
     config::absent,
     scheduler::{Checker, Scheduler},
-    tenant::{Holdings, Tenant},
+    tenant::{Tenant, TenantState},
 };
 
 /// The backend name that leaves the choice to the engine. An empty name means the same.
@@ -70,7 +70,7 @@ impl Router {
 
     pub fn add_tenant(&self) -> Tenant {
         let backlogs = self.schedulers.iter().map(|it| it.backlog().part());
-        Tenant(Arc::new(Holdings {
+        Tenant(Arc::new(TenantState {
             number: self.tenant_count.fetch_add(1, Relaxed) + 1,
             backlogs: backlogs.collect(),
             shared_data: self.shared_data.part(),
@@ -118,7 +118,7 @@ impl Router {
             if up().next().is_some() {
                 self.overloaded(up(), caller)
             } else if self.able(algorithm).next().is_some() {
-                self.nobody_left(algorithm, &[])
+                self.no_backend_left(algorithm, &[])
             } else {
                 self.unsupported(AUTO, algorithm)
             }
@@ -141,7 +141,7 @@ impl Router {
                     self.schedulers[index].runs_only_cancelled_work(),
                 )
             })
-            .ok_or_else(|| self.nobody_left(algorithm, failed))
+            .ok_or_else(|| self.no_backend_left(algorithm, failed))
     }
 
     /// The backends of the route that have the algorithm.
@@ -197,7 +197,7 @@ impl Router {
         }
     }
 
-    fn nobody_left(&self, algorithm: Algorithm, failed: &[Failure]) -> Error {
+    fn no_backend_left(&self, algorithm: Algorithm, failed: &[Failure]) -> Error {
         let causes = self.able(algorithm).filter_map(|index| {
             let fault = fault_of(index, failed).or(self.schedulers[index].quarantined_for())?;
             Some(format!("{}: {fault}", self.name(index)))

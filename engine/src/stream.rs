@@ -18,8 +18,9 @@ use crate::{
 /// A write returns once its stream has no more than this waiting. It is enough to keep a lane
 /// busy while the writer fetches more, and keeps a stream's algorithms close together in its data.
 const BACKLOG_BYTES: usize = 256 * 1024;
-/// While its backend has little work of its tenant, a stream of one algorithm may have this much waiting, and then
-/// waits for half of it. So a large request arrives while the one before is hashed.
+/// While its tenant has little work on the backend, a stream of one algorithm may have this much
+/// waiting, and then waits for half of it. So a large request arrives while the one before is
+/// hashed.
 const LONE_BACKLOG_BYTES: usize = 1 << 20;
 const LITTLE_WORK_BYTES: usize = 4 << 20;
 

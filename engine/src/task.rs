@@ -48,7 +48,8 @@ pub(crate) struct Task {
 struct Progress {
     kind: Kind,
     phase: Phase,
-    /// Where the front piece starts. A fault leaves both untouched, and a bundle never moves them.
+    /// With `bytes_before`, where the front piece starts. A fault leaves both untouched, and a
+    /// bundle never moves them.
     state: State,
     bytes_before: u64,
     pieces: VecDeque<Piece>,

@@ -6,12 +6,12 @@ use crate::backlog::{Backlog, Counter};
 
 /// One of those who share an engine. Turns go to tenants first, and then to their requests.
 #[derive(Clone)]
-pub struct Tenant(pub(crate) Arc<Holdings>);
+pub struct Tenant(pub(crate) Arc<TenantState>);
 
-pub(crate) struct Holdings {
+pub(crate) struct TenantState {
     /// From 1, since 0 stands for the requests that have no tenant.
     pub number: usize,
-    /// Its part of each backend's.
+    /// Its part of each backend's backlog.
     pub backlogs: Vec<Backlog>,
     pub shared_data: Counter,
 }

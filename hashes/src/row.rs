@@ -44,7 +44,7 @@ pub enum Strength {
     Candidate,
 }
 
-/// Of the digest, in bits.
+/// The length of the digest, in bits.
 #[derive(Clone, Copy)]
 pub(crate) enum Length {
     Fixed(u16),

@@ -11,9 +11,9 @@ use http::{
     uri::Authority,
 };
 
-/// The sign that the request is a foreign page's, if there is one. A gRPC client may use any name,
-/// because it sends no `Origin` and a browser's POST always does.
-pub(crate) fn foreign_sign(
+/// Why the request may be a foreign page's, if it may be. A gRPC client may use any name, because
+/// it sends no `Origin` and a browser's POST always does.
+pub(crate) fn foreign_page_reason(
     head: &Parts,
     is_grpc: bool,
     allowed_hosts: &[String],

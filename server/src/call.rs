@@ -30,11 +30,11 @@ pub(crate) type Running<'a, T> = BoxFuture<'a, Result<T, Status>>;
 pub(crate) struct Call {
     pub state: Arc<ServerState>,
     pub caller: Arc<Caller>,
-    /// The server's, working for this caller.
+    /// The server's engine, working for this caller.
     pub engine: Engine,
     /// Only if a log or a trace will have it.
     pub id: Option<RequestId>,
-    /// The one that it reads, for the record.
+    /// The source that the call reads, for its record.
     pub source: OnceLock<String>,
     peer: Arc<Peer>,
     method: Method,
@@ -84,7 +84,7 @@ impl Call {
         self.peer.track(reply, self.charge())
     }
 
-    /// The order matters. Credentials come before admission, so that strangers take no place. The
+    /// The order matters. Credentials come before admission, so that strangers take no permit. The
     /// deadline encloses the handler, so that passing it drops the handler and with it the work.
     pub async fn supervise<T>(&self, handler: Running<'_, T>) -> Result<T, Status> {
         self.caller.check()?;
@@ -96,9 +96,9 @@ impl Call {
         }
         let tenant = self.caller.tenant().filter(|_| self.method.hashes);
         let (free, all) = (self.state.free_streams(), self.state.limits.max_streams);
-        let _tenants_place = tenant.map(|it| it.admit(free, all as usize)).transpose()?;
-        let _place = self.method.hashes.then(|| self.state.admit()).transpose()?;
-        self.deadline.keep(handler).await
+        let _tenant_permit = tenant.map(|it| it.admit(free, all as usize)).transpose()?;
+        let _permit = self.method.hashes.then(|| self.state.admit()).transpose()?;
+        self.deadline.enforce(handler).await
     }
 
     /// Records the outcome. A failure gets the call's id, since clients look for it in the trailers.

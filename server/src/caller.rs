@@ -10,33 +10,33 @@ use tonic::Status;
 use crate::tenants::{Tenant, Usage};
 
 /// What a server knows of a caller.
-pub(crate) enum Standing {
+pub(crate) enum CallerKind {
     /// It failed to authenticate.
     Refused(Status),
     /// The server has no tenants, so the caller may use everything.
     Anyone,
     /// It may be a web page that uses somebody's browser to reach an open server, so it gets no
-    /// source. This is the sign of that.
+    /// source. The text says why it is suspected.
     ForeignPage(&'static str),
     Tenant(Arc<Tenant>),
 }
 
 pub(crate) struct Caller {
-    pub standing: Standing,
+    pub kind: CallerKind,
     bytes: AtomicU64,
 }
 
 impl Caller {
-    pub fn new(standing: Standing) -> Self {
+    pub fn new(kind: CallerKind) -> Self {
         Self {
-            standing,
+            kind,
             bytes: AtomicU64::new(0),
         }
     }
 
     pub fn tenant(&self) -> Option<&Arc<Tenant>> {
-        match &self.standing {
-            Standing::Tenant(tenant) => Some(tenant),
+        match &self.kind {
+            CallerKind::Tenant(tenant) => Some(tenant),
             _ => None,
         }
     }
@@ -46,18 +46,18 @@ impl Caller {
     }
 
     pub fn check(&self) -> Result<(), Status> {
-        match &self.standing {
-            Standing::Refused(status) => Err(status.clone()),
+        match &self.kind {
+            CallerKind::Refused(status) => Err(status.clone()),
             _ => Ok(()),
         }
     }
 
     /// Nothing lists a source to a caller that may not use it.
     pub fn may_use(&self, source: &str) -> bool {
-        match &self.standing {
-            Standing::Anyone => true,
-            Standing::Tenant(tenant) => tenant.sources.iter().any(|own| own == source),
-            Standing::Refused(_) | Standing::ForeignPage(_) => false,
+        match &self.kind {
+            CallerKind::Anyone => true,
+            CallerKind::Tenant(tenant) => tenant.sources.iter().any(|own| own == source),
+            CallerKind::Refused(_) | CallerKind::ForeignPage(_) => false,
         }
     }
 

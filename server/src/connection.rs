@@ -23,9 +23,9 @@ use crate::{
 /// other calls on their connection. h2 also sizes its allowance for tiny frames by it.
 const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
 /// How long a connection that has been told to go may stay without a call.
-const PARTING_TIME: Duration = Duration::from_millis(500);
+const GOAWAY_TIME: Duration = Duration::from_millis(500);
 
-/// How long a connection may take calls.
+/// For how long a connection accepts new calls.
 #[derive(Clone, Copy)]
 pub(crate) enum Lifetime {
     Unlimited,
@@ -43,7 +43,7 @@ impl Lifetime {
                 let tenth = age / 10;
                 sleep((age - tenth).saturating_add(tenth.mul_f64(2.0 * fastrand::f64()))).await;
             }
-            Self::Excess => sleep(PARTING_TIME).await,
+            Self::Excess => sleep(GOAWAY_TIME).await,
         }
     }
 }
@@ -77,7 +77,7 @@ pub(crate) async fn serve(
         }
         // Before its first request a connection has no protocol in which to be told, and a proxy
         // sends that request without waiting.
-        let _ = timeout(PARTING_TIME, peer.first_call()).await;
+        let _ = timeout(GOAWAY_TIME, peer.first_call()).await;
     };
     let life = async {
         tokio::select! {
@@ -89,7 +89,7 @@ pub(crate) async fn serve(
         connection.as_mut().graceful_shutdown();
         tokio::select! {
             _ = connection => {}
-            () = peer.goes_quiet(PARTING_TIME, PARTING_TIME) => {}
+            () = peer.goes_quiet(GOAWAY_TIME, GOAWAY_TIME) => {}
         }
     };
     tokio::select! {

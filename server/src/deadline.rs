@@ -20,7 +20,10 @@ impl Deadline {
     }
 
     /// Runs a call, and drops it when the deadline passes.
-    pub async fn keep<T>(self, call: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
+    pub async fn enforce<T>(
+        self,
+        call: impl Future<Output = Result<T, Status>>,
+    ) -> Result<T, Status> {
         match self {
             Self::None => call.await,
             Self::After(timeout) => (tokio::time::timeout(timeout, call).await)

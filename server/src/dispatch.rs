@@ -19,7 +19,7 @@ use crate::{
     reader::Reader,
     record::REQUEST_ID,
     routes, scrape,
-    standard::{self, Standard},
+    standard::{self, StandardService},
     state::ServerState,
     status::{overloaded, silence},
 };
@@ -29,7 +29,7 @@ pub(crate) struct Dispatcher(Arc<Routes>);
 
 struct Routes {
     state: Arc<ServerState>,
-    standard: [Standard; 3],
+    standard: [StandardService; 3],
     serves_metrics: bool,
 }
 
@@ -110,7 +110,7 @@ impl Dispatcher {
 
     async fn call_standard(
         &self,
-        service: &Standard,
+        service: &StandardService,
         peer: &Peer,
         request: Request<Incoming>,
     ) -> Result<Response<Body>, Status> {
@@ -120,15 +120,15 @@ impl Dispatcher {
                 .access
                 .check(request.headers(), peer.certificate_names.as_deref())?;
         }
-        let place = (peer.standard_calls.clone().try_acquire_owned()).map_err(|_| {
+        let permit = (peer.standard_calls.clone().try_acquire_owned()).map_err(|_| {
             overloaded("this connection has too many health or reflection calls open".into())
         })?;
-        let patience = state.limits.first_message_timeout;
-        let reply = tokio::time::timeout(patience, (service.call)(request)).await;
-        let reply = reply.map_err(|_| silence(patience, "first_message_timeout"))?;
+        let time_limit = state.limits.first_message_timeout;
+        let reply = tokio::time::timeout(time_limit, (service.call)(request)).await;
+        let reply = reply.map_err(|_| silence(time_limit, "first_message_timeout"))?;
         Ok(reply.map(|body| {
             Body::new(body.map_frame(move |frame| {
-                let _held_by_the_body = (&open, &place);
+                let _held_by_the_body = (&open, &permit);
                 frame
             }))
         }))

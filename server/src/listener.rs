@@ -41,14 +41,14 @@ impl Listener {
     }
 
     /// Accepts connections until `stop` completes, and then gives the address up. `serve` keeps
-    /// each one's place for as long as it is open, and those beyond `limit` are closed at once.
+    /// each one's permit for as long as it is open, and those beyond `limit` are closed at once.
     pub async fn serve(
         self,
         limit: usize,
         stop: impl Future<Output = ()>,
         serve: impl Fn(Accepted, OwnedSemaphorePermit),
     ) {
-        let (places, mut stop) = (Arc::new(Semaphore::new(limit)), pin!(stop));
+        let (permits, mut stop) = (Arc::new(Semaphore::new(limit)), pin!(stop));
         loop {
             let accepted = tokio::select! {
                 // Closing would reset the connections that wait to be accepted.
@@ -58,8 +58,8 @@ impl Listener {
             };
             match accepted {
                 Ok(socket) => {
-                    if let Ok(place) = places.clone().try_acquire_owned() {
-                        serve(socket, place);
+                    if let Ok(permit) = permits.clone().try_acquire_owned() {
+                        serve(socket, permit);
                     }
                 }
                 Err(error) => {

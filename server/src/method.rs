@@ -7,13 +7,13 @@ pub(crate) struct Method {
 }
 
 impl Method {
-    pub const OTHER: Self = Self::asking("other");
+    pub const OTHER: Self = Self::not_hashing("other");
 
     pub const fn hashing(name: &'static str) -> Self {
         Self { name, hashes: true }
     }
 
-    pub const fn asking(name: &'static str) -> Self {
+    pub const fn not_hashing(name: &'static str) -> Self {
         Self {
             name,
             hashes: false,

@@ -31,16 +31,16 @@ pub(crate) struct Replies {
 impl Replies {
     /// Waits while the client is behind.
     pub async fn send(&self, call: &Call, framed: Bytes) -> Result<(), Status> {
-        let (reply, patience) = (
+        let (reply, time_limit) = (
             call.track((self.convert)(framed)),
             call.state.limits.idle_timeout,
         );
-        match self.sender.send_timeout(reply, patience).await {
+        match self.sender.send_timeout(reply, time_limit).await {
             Ok(()) => Ok(()),
             Err(mpsc::error::SendTimeoutError::Closed(_)) => Err(client_left()),
             Err(mpsc::error::SendTimeoutError::Timeout(_)) => {
                 Err(Status::deadline_exceeded(format!(
-                    "the client read nothing for {patience:?}, which is the server's idle_timeout"
+                    "the client read nothing for {time_limit:?}, which is the server's idle_timeout"
                 )))
             }
         }

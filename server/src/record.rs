@@ -47,7 +47,7 @@ impl fmt::Display for RequestId {
 
 /// One call that has ended.
 pub struct CallRecord<'a> {
-    /// The caller got it too.
+    /// The id that the caller got in `x-request-id`.
     pub id: RequestId,
     /// When it ended.
     pub end: SystemTime,
@@ -55,22 +55,22 @@ pub struct CallRecord<'a> {
     pub tenant: Option<&'a str>,
     /// The address at the other end of the connection, or `unix`.
     pub peer: &'a str,
-    /// As the metrics have it.
+    /// The call's name, as the metrics have it.
     pub method: &'static str,
-    /// Those that a backend took on.
+    /// The algorithms that a backend took on.
     pub algorithms: &'a [Algorithm],
-    /// Those that were given its work, in order of first use.
+    /// The backends that were given its work, in order of first use.
     pub backends: &'a [&'a str],
-    /// The one that it was allowed to read.
+    /// The source that it was allowed to read.
     pub source: Option<&'a str>,
     /// The data that it sent, or that was read for it.
     pub bytes: u64,
     /// The time in which some of its data was ready and had no lane.
     pub queue_wait: Duration,
-    /// From its head to its status.
+    /// The time from its head to its status.
     pub duration: Duration,
     /// The name of its gRPC status code.
     pub status: &'static str,
-    /// Only if its span is exported.
+    /// Its trace's id, if its span is exported.
     pub trace_id: Option<String>,
 }

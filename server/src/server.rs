@@ -23,7 +23,7 @@ use crate::{
     scrape,
     sources::Sources,
     state::{ServerState, Stage},
-    tenants::Tenants,
+    tenants::DirectoryLoader,
     threads::Threads,
     traces::Traces,
 };
@@ -85,8 +85,8 @@ impl Server {
         let budget_bytes = budget::refusal_bytes(settings.limits.max_buffered_bytes);
         let sources = Sources::new(settings.sources, budget_bytes, engine.max_backlog_bytes());
         let (readers, has_client_ca) = (sources.readers.clone(), settings.access.has_client_ca());
-        let tenants = Tenants::new(engine.clone(), readers, source_names, has_client_ca);
-        let access = Access::load(settings.access, tenants)?;
+        let loader = DirectoryLoader::new(engine.clone(), readers, source_names, has_client_ca);
+        let access = Access::load(settings.access, loader)?;
         if !(settings.listen.is_local() || access.authenticates() || settings.allow_unauthenticated)
         {
             return Err(StartError::Unauthenticated(settings.listen));
@@ -116,7 +116,7 @@ impl Server {
         self.lifetime = Lifetime::About(age);
     }
 
-    /// Has each call that ends told to a [`RequestLog`](crate::RequestLog).
+    /// Reports each call that ends to a [`RequestLog`](crate::RequestLog).
     pub fn set_request_log(&mut self, log: impl Fn(&CallRecord<'_>) + Send + Sync + 'static) {
         let state = Arc::get_mut(&mut self.state).expect("only a running server shares it");
         state.request_log = Some(Box::new(log));
@@ -148,16 +148,16 @@ impl Server {
 
         let max_connections = state.limits.max_connections as usize + MAX_EXCESS_CONNECTIONS;
         // With the port closed, a balancer sees at once that it must go elsewhere.
-        let calls = (self.calls).serve(max_connections, state.stopping(), |socket, place| {
+        let calls = (self.calls).serve(max_connections, state.stopping(), |socket, permit| {
             let admitted = state.admit_connection();
             let lifetime = (admitted.as_ref()).map_or(Lifetime::Excess, |_| self.lifetime);
             let connection = connection::serve(socket, state.clone(), dispatcher.clone(), lifetime);
-            (self.threads).spawn(connection.map(|()| drop((place, admitted))));
+            (self.threads).spawn(connection.map(|()| drop((permit, admitted))));
         });
         let scrapes = async {
             if let Some(listener) = self.scrapes {
-                let serve = |socket, place| {
-                    tokio::spawn(scrape::serve(socket, state.clone()).map(|()| drop(place)));
+                let serve = |socket, permit| {
+                    tokio::spawn(scrape::serve(socket, state.clone()).map(|()| drop(permit)));
                 };
                 listener.serve(MAX_SCRAPERS, pending(), serve).await;
             }

@@ -38,14 +38,26 @@ impl Accepted {
     /// Hands it to the runtime of this thread.
     pub fn adopt(self) -> io::Result<Socket> {
         Ok(match self {
-            Self::Tcp(socket) => Box::new(FairSocket(TcpStream::from_std(socket)?, 0)),
-            Self::Unix(socket) => Box::new(FairSocket(UnixStream::from_std(socket)?, 0)),
+            Self::Tcp(socket) => Box::new(FairSocket::new(TcpStream::from_std(socket)?)),
+            Self::Unix(socket) => Box::new(FairSocket::new(UnixStream::from_std(socket)?)),
         })
     }
 }
 
-/// A socket, and the bytes that it has read in this turn.
-struct FairSocket<S>(S, usize);
+/// A socket that yields its thread after each `TURN_BYTES`.
+struct FairSocket<S> {
+    socket: S,
+    turn_bytes: usize,
+}
+
+impl<S> FairSocket<S> {
+    fn new(socket: S) -> Self {
+        Self {
+            socket,
+            turn_bytes: 0,
+        }
+    }
+}
 
 impl<S: Io> AsyncRead for FairSocket<S> {
     fn poll_read(
@@ -53,13 +65,13 @@ impl<S: Io> AsyncRead for FairSocket<S> {
         context: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        let turn_bytes = std::mem::take(&mut self.1);
+        let turn_bytes = std::mem::take(&mut self.turn_bytes);
         if turn_bytes >= TURN_BYTES {
             ready!(pin!(yield_now()).poll(context));
         }
         let before = buffer.filled().len();
-        ready!(Pin::new(&mut self.0).poll_read(context, buffer))?;
-        self.1 = turn_bytes + (buffer.filled().len() - before);
+        ready!(Pin::new(&mut self.socket).poll_read(context, buffer))?;
+        self.turn_bytes = turn_bytes + (buffer.filled().len() - before);
         Poll::Ready(Ok(()))
     }
 }
@@ -70,7 +82,7 @@ impl<S: Io> AsyncWrite for FairSocket<S> {
         context: &mut Context<'_>,
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.0).poll_write(context, bytes)
+        Pin::new(&mut self.socket).poll_write(context, bytes)
     }
 
     fn poll_write_vectored(
@@ -78,18 +90,18 @@ impl<S: Io> AsyncWrite for FairSocket<S> {
         context: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.0).poll_write_vectored(context, slices)
+        Pin::new(&mut self.socket).poll_write_vectored(context, slices)
     }
 
     fn is_write_vectored(&self) -> bool {
-        self.0.is_write_vectored()
+        self.socket.is_write_vectored()
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_flush(context)
+        Pin::new(&mut self.socket).poll_flush(context)
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.0).poll_shutdown(context)
+        Pin::new(&mut self.socket).poll_shutdown(context)
     }
 }

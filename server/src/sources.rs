@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tonic::Status;
 
 use crate::{
-    caller::{Caller, Standing},
+    caller::{Caller, CallerKind},
     metrics::SourceCounters,
     status::overloaded,
 };
@@ -47,7 +47,7 @@ impl Sources {
         self.jobs.available_permits()
     }
 
-    /// Takes a place among the jobs, or refuses at once.
+    /// Takes a permit for one more job, or refuses at once.
     pub fn admit(&self) -> Result<SemaphorePermit<'_>, Status> {
         self.jobs.try_acquire().map_err(|_| {
             overloaded(format!(
@@ -57,7 +57,7 @@ impl Sources {
         })
     }
 
-    /// Those that the caller may use, or with `None` all of them.
+    /// The sources that the caller may use, or with `None` all of them.
     pub fn open_to(
         &self,
         caller: Option<&Caller>,
@@ -68,9 +68,9 @@ impl Sources {
     }
 
     pub fn find(&self, name: &str, caller: &Caller) -> Result<&(Source, SourceCounters), Status> {
-        if let Standing::ForeignPage(sign) = caller.standing {
+        if let CallerKind::ForeignPage(reason) = caller.kind {
             return Err(Status::permission_denied(format!(
-                "{sign}; this server asks for no credentials, so it keeps web pages from its sources"
+                "{reason}; this server asks for no credentials, so it keeps web pages from its sources"
             )));
         }
         let found = self.by_name.get(name);

@@ -13,7 +13,7 @@ use crate::{
     access::Access,
     browser,
     budget::Budget,
-    caller::{Caller, Standing},
+    caller::{Caller, CallerKind},
     metrics::Metrics,
     peer::Peer,
     record::RequestLog,
@@ -77,15 +77,15 @@ impl ServerState {
     pub fn identify(&self, peer: &Peer, head: &Parts, is_grpc: bool) -> Caller {
         let tenant = (self.access).check(&head.headers, peer.certificate_names.as_deref());
         Caller::new(match tenant {
-            Err(status) => Standing::Refused(status),
-            Ok(Some(tenant)) => Standing::Tenant(tenant),
-            Ok(None) if self.access.authenticates() => Standing::Anyone,
-            Ok(None) => (browser::foreign_sign(head, is_grpc, &self.allowed_hosts))
-                .map_or(Standing::Anyone, Standing::ForeignPage),
+            Err(status) => CallerKind::Refused(status),
+            Ok(Some(tenant)) => CallerKind::Tenant(tenant),
+            Ok(None) if self.access.authenticates() => CallerKind::Anyone,
+            Ok(None) => (browser::foreign_page_reason(head, is_grpc, &self.allowed_hosts))
+                .map_or(CallerKind::Anyone, CallerKind::ForeignPage),
         })
     }
 
-    /// Takes a place among the open calls, or refuses at once.
+    /// Takes a permit for one more open call, or refuses at once.
     pub fn admit(&self) -> Result<OwnedSemaphorePermit, Status> {
         self.streams.clone().try_acquire_owned().map_err(|_| {
             overloaded(format!(

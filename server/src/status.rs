@@ -53,7 +53,7 @@ pub(crate) fn client_left() -> Status {
     Status::cancelled("the client went away")
 }
 
-/// By number.
+/// The names of gRPC's status codes, by number.
 pub(crate) const CODE_NAMES: [&str; 17] = [
     "OK",
     "CANCELLED",

@@ -17,14 +17,14 @@ pub(crate) fn checked_digest(token: &[u8]) -> Option<TokenDigest> {
     (!token.is_empty() && token.iter().all(u8::is_ascii_graphic)).then(|| digest(token))
 }
 
-/// That of the request's token, if it has one.
+/// The digest of the request's token, if it has one.
 pub(crate) fn presented(headers: &HeaderMap) -> Option<TokenDigest> {
     let value = headers.get(AUTHORIZATION)?.as_bytes();
     let (scheme, token) = value.split_at_checked("bearer ".len())?;
     (scheme.eq_ignore_ascii_case(b"bearer ")).then(|| digest(token.trim_ascii()))
 }
 
-/// Those of a token file.
+/// The tokens of a token file.
 pub(crate) struct Tokens(HashSet<TokenDigest>);
 
 impl Tokens {

@@ -54,7 +54,7 @@ impl Scheme {
 pub(crate) struct Prepared {
     pub affixes: Affixes,
     pub key: Option<KeyKind>,
-    /// They are added to those of `encode`.
+    /// The signer's parameters, beside those that `encode` gives.
     pub parameters: Vec<(&'static str, String)>,
 }
 

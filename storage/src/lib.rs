@@ -2,6 +2,7 @@
 //!
 //! Every bucket, whether a source or a chunk store, follows the same [`BucketSettings`].
 
+mod blocking;
 mod entry;
 mod error;
 mod folder;

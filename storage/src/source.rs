@@ -1,23 +1,18 @@
 //! One interface to folders and buckets. Its futures need a Tokio runtime.
 
-use std::{collections::VecDeque, ops::Range, os::unix::ffi::OsStrExt, path::Path, sync::Arc};
+use std::{ops::Range, os::unix::ffi::OsStrExt, path::Path, sync::Arc};
 
 use bytes::Bytes;
 use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
-use rustix::io::Errno;
-use tokio::task::spawn_blocking;
 
 use crate::{
     BucketSettings, Entry, Error,
-    folder::{OpenFile, Walk},
+    blocking::blocking,
+    folder::{FilePieces, OpenFile, Walk},
     s3::{self, Bucket},
 };
 
-/// Large enough to make system calls and wake-ups rare, small enough to stay in the cache.
-const PIECE_BYTES: u64 = 256 * 1024;
-/// One is being hashed, one waits, and one is free.
-const KEPT_PIECES: usize = 3;
 /// Files up to this size are read whole, and many at a time.
 const SMALL_FILE_BYTES: u64 = 128 * 1024;
 /// One call reads small files until it has this much.
@@ -80,8 +75,9 @@ impl Source {
         })
     }
 
-    /// Reads the first entries whole, at least one and one at a time, where that is cheaper than
-    /// opening each as an object. Those that must be opened give `None`.
+    /// Reads small files whole and in turn, which is cheaper than opening each as an object. It
+    /// gives results for the first entries, at least one. `None` means that the entry must be
+    /// opened.
     pub async fn read_small(&self, entries: &[Entry]) -> Vec<Result<Option<Bytes>, Error>> {
         let Either::Folder(root) = self.0.clone() else {
             return vec![Ok(None); entries.len()];
@@ -160,12 +156,7 @@ impl Object {
     /// Ranges may be read side by side. In a bucket each takes a connection.
     pub fn read(&self, range: Range<u64>) -> Pieces {
         Pieces(match self.0.clone() {
-            Either::Folder(file) => Either::Folder(FilePieces {
-                file,
-                rest: range,
-                may_try_cache: true,
-                given: VecDeque::new(),
-            }),
+            Either::Folder(file) => Either::Folder(FilePieces::new(file, range)),
             Either::Bucket(object) => Either::Bucket(s3::Pieces::new(object, range)),
         })
     }
@@ -190,54 +181,5 @@ impl Pieces {
             Either::Folder(pieces) => pieces.next().await,
             Either::Bucket(pieces) => pieces.next().await,
         }
-    }
-}
-
-struct FilePieces {
-    file: Arc<OpenFile>,
-    rest: Range<u64>,
-    /// False on a file system that cannot read without waiting.
-    may_try_cache: bool,
-    /// The latest cached pieces, whose memory serves again once they are hashed.
-    given: VecDeque<Bytes>,
-}
-
-impl FilePieces {
-    async fn next(&mut self) -> Result<Option<Bytes>, Error> {
-        let range = self.rest.start..self.rest.end.min(self.rest.start + PIECE_BYTES);
-        if range.is_empty() {
-            return Ok(None);
-        }
-        self.rest.start = range.end;
-        // Going to another thread and back costs as much as copying a cached piece.
-        if self.may_try_cache {
-            let is_due =
-                self.given.front().is_some_and(Bytes::is_unique) || self.given.len() == KEPT_PIECES;
-            let oldest = is_due.then(|| self.given.pop_front()?.try_into_mut().ok());
-            match self
-                .file
-                .read_cached(range.clone(), oldest.flatten().unwrap_or_default())
-            {
-                Ok(piece) => {
-                    self.given.push_back(piece.clone());
-                    return Ok(Some(piece));
-                }
-                Err(error) => self.may_try_cache = error == Errno::AGAIN,
-            }
-        }
-        let file = self.file.clone();
-        blocking(move || file.read(range)).await.map(Some)
-    }
-}
-
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match spawn_blocking(work)
-        .await
-        .map_err(|error| error.try_into_panic())
-    {
-        Ok(result) => result,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        // The runtime is stopping, and will drop this task too.
-        Err(Err(_)) => std::future::pending().await,
     }
 }

@@ -1,10 +1,7 @@
 //! Files under an address on a web server, to read.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use http::{
-    HeaderValue, Method, Request, StatusCode,
-    header::{AUTHORIZATION, CONTENT_LENGTH},
-};
+use http::{HeaderValue, Method, Request, StatusCode, header::AUTHORIZATION};
 use http_body_util::BodyExt;
 use object_store::{
     ClientOptions,
@@ -17,8 +14,8 @@ use crate::{
     http::{
         Download,
         fault::{Fault, of_request},
-        retry::{Retrier, RetryTimes},
-        transport::{Connector, MAX_ERROR_PAGE_BYTES, choose_tls},
+        retry::Retrier,
+        transport::{Connector, MAX_ERROR_PAGE_BYTES, choose_tls, content_length},
     },
     s3::BucketSettings,
 };
@@ -67,14 +64,12 @@ impl Web {
         choose_tls();
         let options =
             (ClientOptions::new().with_timeout_disabled()).with_allow_http(url.scheme() == "http");
-        let (timeout, warn, label) = (settings.timeout, settings.warn, Self::shown(address));
+        let timeout = settings.timeout;
         Ok(Self {
             client: Connector { timeout }
                 .connect(&options)
                 .map_err(|error| error.to_string())?,
-            retrier: Retrier::new(RetryTimes::new(settings.retry_time), move |message| {
-                warn(&format!("{label}: {message}"));
-            }),
+            retrier: Retrier::new(Self::shown(address), settings.retry_time, settings.warn),
             url,
             authorization,
         })
@@ -87,7 +82,7 @@ impl Web {
             .run(async || self.try_download(name, max_bytes).await)
             .await;
         match found.map_err(|error| self.failure(&error))? {
-            // It concerns every file alike.
+            // Wrong credentials concern every file alike.
             (StatusCode::UNAUTHORIZED, Download::Refused(words)) => Err(self.about(&words)),
             (_, download) => Ok(download),
         }
@@ -106,12 +101,8 @@ impl Web {
             .run(ask)
             .await
             .map_err(|error| self.failure(&error))?;
-        let length = reply
-            .headers()
-            .get(CONTENT_LENGTH)
-            .and_then(|it| it.to_str().ok()?.parse().ok());
         match reply.status() {
-            StatusCode::OK => length
+            StatusCode::OK => content_length(reply.headers())
                 .map(Some)
                 .ok_or_else(|| self.about("the server gives no sizes")),
             StatusCode::NOT_FOUND | StatusCode::GONE | StatusCode::FORBIDDEN => Ok(None),

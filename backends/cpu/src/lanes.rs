@@ -114,7 +114,7 @@ pub(crate) fn run_wide<W: Word, const LANES: usize, const WORDS: usize, const BL
         }
     }
     finish_elsewhere(&mut lanes, run_rest);
-    // There are none, unless the lanes themselves are too few.
+    // Jobs still wait only if even full lanes are fewer than `fewest`.
     waiting.for_each(|job| run_rest(core::slice::from_mut(job)));
 }
 

@@ -34,7 +34,7 @@ pub enum KernelError {
     },
 }
 
-/// With its canonical name.
+/// The instruction set that `--kernel` names, with its canonical name.
 pub(crate) fn by_name(name: &str) -> Result<(&'static str, InstructionSet), KernelError> {
     let name = match name.eq_ignore_ascii_case("auto") {
         true => supported()[0],

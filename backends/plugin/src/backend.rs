@@ -51,7 +51,8 @@ impl Backend for PluginBackend {
     }
 
     fn run(&self, jobs: &mut [Job<'_>]) -> Usage {
-        // The others change no state, and the header promises that a device never sees one.
+        // An empty job that is not the last changes no state, and the header promises that a device
+        // never sees one.
         let mut jobs: Vec<_> = (jobs.iter_mut())
             .filter(|job| job.last || !job.data.is_empty())
             .collect();

@@ -105,7 +105,7 @@ impl Batch {
     }
 
     /// After `collect`: what keeps the device from taking another batch, if anything does.
-    pub fn obstacle(&self) -> Option<Fault> {
+    pub fn blocking_fault(&self) -> Option<Fault> {
         (self.progress.lock().end).map_or(Some(Fault::Hung), Result::err)
     }
 

@@ -23,7 +23,8 @@ pub(crate) enum JobKey {
     Whole(Algorithm, *const c_char),
 }
 
-/// Also gives the key of each of the families in their order, or of each algorithm of whole messages.
+/// Gives the description of the backend, and the key of each of its families in order. A backend of
+/// whole messages has a key for each algorithm instead.
 ///
 /// # Safety
 ///
@@ -158,7 +159,7 @@ unsafe fn named_families(
     Ok(entries)
 }
 
-/// Those that this host knows, each once and with the address of its name.
+/// The listed algorithms that this host knows, each once and with the address of its name.
 ///
 /// # Safety
 ///

@@ -17,9 +17,9 @@ pub(crate) struct DeviceThread {
     /// A `None` closes the device.
     batches: Sender<Option<Arc<Batch>>>,
     /// It carries the result of opening, and disconnects when the thread ends.
-    life: Receiver<Result<BackendInfo, PluginError>>,
-    /// The last batch, if the device had not come out of it well when its caller left.
-    troubled: Option<Arc<Batch>>,
+    opened: Receiver<Result<BackendInfo, PluginError>>,
+    /// The last batch, if the device was hung or broken when its caller stopped waiting.
+    failed_batch: Option<Arc<Batch>>,
     watchdog: Duration,
 }
 
@@ -32,7 +32,7 @@ impl DeviceThread {
         watchdog: Duration,
     ) -> Result<(Self, BackendInfo), PluginError> {
         let (batches, inbox) = mpsc::channel();
-        let (report, life) = mpsc::channel();
+        let (report, opened) = mpsc::channel();
         // SAFETY: the caller vouches for `entry`.
         let body = move || match unsafe { Device::open(entry) } {
             Ok(device) => {
@@ -42,30 +42,31 @@ impl DeviceThread {
             Err(error) => drop(report.send(Err(error))),
         };
         (thread::Builder::new().name("device".into()).spawn(body)).map_err(PluginError::Thread)?;
-        let info = (life.recv_timeout(watchdog)).map_err(|_| PluginError::OpenHung(watchdog))??;
+        let info =
+            (opened.recv_timeout(watchdog)).map_err(|_| PluginError::OpenHung(watchdog))??;
         let thread = Self {
             batches,
-            life,
-            troubled: None,
+            opened,
+            failed_batch: None,
             watchdog,
         };
         Ok((thread, info))
     }
 
     pub fn run(&mut self, jobs: &mut [&mut Job<'_>]) -> Usage {
-        if let Some(fault) = self.obstacle() {
+        if let Some(fault) = self.blocking_fault() {
             jobs.iter_mut().for_each(|job| job.fault = Some(fault));
             return Usage::default();
         }
         let batch = Arc::new(Batch::copy(jobs));
         (self.batches.send(Some(batch.clone()))).expect("only a broken device's thread has ended");
         let usage = batch.collect(jobs, self.watchdog);
-        self.troubled = batch.obstacle().map(|_| batch);
+        self.failed_batch = batch.blocking_fault().map(|_| batch);
         usage
     }
 
-    fn obstacle(&self) -> Option<Fault> {
-        self.troubled.as_ref()?.obstacle()
+    fn blocking_fault(&self) -> Option<Fault> {
+        self.failed_batch.as_ref()?.blocking_fault()
     }
 }
 
@@ -83,8 +84,8 @@ impl Drop for DeviceThread {
     /// Waits for `close`, which would otherwise race with the plugin's exit handlers.
     fn drop(&mut self) {
         let _ = self.batches.send(None);
-        if self.obstacle().is_none() {
-            let _ = self.life.recv_timeout(self.watchdog);
+        if self.blocking_fault().is_none() {
+            let _ = self.opened.recv_timeout(self.watchdog);
         }
     }
 }

@@ -26,7 +26,7 @@ use std::{
 use hashlane_hashes::{Algorithm, Backend, BackendInfo, Cancellation, Fault};
 use parking_lot::{Condvar, Mutex};
 
-pub(crate) use self::{check::Checker, planner::Company, uploads::UploadMark};
+pub(crate) use self::{check::Checker, planner::TaskCount, uploads::UploadMark};
 use self::{
     planner::Planner,
     quarantine::Quarantine,
@@ -39,7 +39,7 @@ use crate::{
 };
 
 pub(crate) struct Scheduler {
-    /// Its place among the router's.
+    /// Its index among the router's schedulers.
     index: usize,
     shared: Arc<Shared>,
     threads: Vec<JoinHandle<()>>,
@@ -91,7 +91,7 @@ impl Scheduler {
         &self.shared.planner
     }
 
-    /// The group of lanes that runs it.
+    /// The group of lanes that runs the algorithm.
     pub fn group_of(&self, algorithm: Algorithm) -> usize {
         let support = self.info().support(algorithm.family());
         support.expect("the router checked").group
@@ -105,7 +105,7 @@ impl Scheduler {
         &self.shared.backlog
     }
 
-    /// The part of it that is the caller's tenant's, or all of it if there is no tenant.
+    /// The part of the backlog that belongs to the caller's tenant, or all of it if there is none.
     pub fn backlog_of<'a>(&'a self, caller: &'a Caller) -> &'a Backlog {
         (caller.tenant.as_ref()).map_or(self.backlog(), |tenant| &tenant.0.backlogs[self.index])
     }
@@ -126,13 +126,13 @@ impl Scheduler {
         &self,
         task: &Arc<Task>,
         pieces: impl IntoIterator<Item = Piece>,
-        company: Company,
+        task_count: TaskCount,
         mark: Option<&mut UploadMark>,
     ) {
         let (shared, planner, demand) = (&*self.shared, self.planner(), task.append(pieces));
         if let Some(demand) = demand {
             if let Some(small_calls) = &shared.small_calls
-                && planner.is_small_call(demand, company)
+                && planner.is_small_call(demand, task_count)
             {
                 small_calls.saw_one(Instant::now());
             }
@@ -155,7 +155,7 @@ impl Scheduler {
                 had_turn: false,
                 shares_data: task.owner.sharers > 1,
             };
-            queue.push(planner, group, planner.class(demand, company), entry);
+            queue.push(planner, group, planner.class(demand, task_count), entry);
             shared.wake_worker_if_needed(&mut queue, now);
         }
     }

@@ -20,10 +20,10 @@ const UNHURRIED_SLICES: usize = 4;
 /// Hashing this much on the spot costs less than waking a worker and being woken by it.
 const INLINE_BYTES: usize = 8 * 1024;
 /// The longest that ready data waits for the next stream to join it.
-const PATIENCE: Duration = Duration::from_micros(750);
+const SHORT_WAIT: Duration = Duration::from_micros(750);
 /// The longest that it waits in all: while streams keep joining, or while its own are held up by
 /// their other algorithms anyway. A fast algorithm would otherwise run in lanes that are mostly empty.
-const LONG_PATIENCE: Duration = Duration::from_millis(60);
+const LONG_WAIT: Duration = Duration::from_millis(60);
 /// A small message is at most a gathered start, a run of blocks and an end.
 const EXPRESS_STEPS: usize = 3;
 /// A tenant is behind once it has had this many slices fewer than another. Full turns alone put
@@ -41,7 +41,7 @@ pub(crate) struct Planner {
     runs_on_caller: bool,
 }
 
-/// Those of one group of families.
+/// The lanes of one group of families.
 #[derive(Clone, Copy)]
 pub(crate) struct Lanes {
     pub count: usize,
@@ -49,11 +49,11 @@ pub(crate) struct Lanes {
     break_even: usize,
 }
 
-/// Whether a task's request has others.
+/// How many tasks a request has, counting those still to come.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Company {
-    Alone,
-    OneOfMany,
+pub(crate) enum TaskCount {
+    One,
+    Several,
 }
 
 /// The two queues of a group.
@@ -114,7 +114,7 @@ pub(super) enum Turn {
     Express { group: usize, bytes: usize },
     /// Take tasks until they fill this many lanes.
     Bulk { group: usize, lanes: usize },
-    /// Wait this long for company.
+    /// Wait this long for more tasks to fill the lanes.
     Linger(Duration),
     /// There is nothing to do that another worker will not do better.
     Sleep,
@@ -168,14 +168,14 @@ impl Planner {
     }
 
     /// Whether somebody is likely to care how soon its reply comes.
-    pub(super) fn is_small_call(&self, demand: Demand, company: Company) -> bool {
-        demand.span == Span::Whole && self.class(demand, company) == Class::Express
+    pub(super) fn is_small_call(&self, demand: Demand, task_count: TaskCount) -> bool {
+        demand.span == Span::Whole && self.class(demand, task_count) == Class::Express
     }
 
     /// The queue for a task that has just got data. After a turn, every task is bulk.
-    pub(super) fn class(&self, demand: Demand, company: Company) -> Class {
+    pub(super) fn class(&self, demand: Demand, task_count: TaskCount) -> Class {
         let is_small = demand.pending <= self.slice_bytes && demand.span != Span::Middle;
-        match is_small && company == Company::Alone {
+        match is_small && task_count == TaskCount::One {
             true => Class::Express,
             false => Class::Bulk,
         }
@@ -274,7 +274,7 @@ impl Planner {
         let present = ready + running().map(|load| load.lanes).sum::<usize>();
         let joins_well = |load: &Load| (break_even..=count).contains(&(load.lanes + ready));
         let fill = |lanes| Turn::Bulk { group, lanes };
-        let patience = self.patience(view, now);
+        let max_wait = self.max_wait(view, now);
         if ready == 0 {
             Turn::Sleep
         } else if present.max(uploading) <= self.workers || break_even > count {
@@ -283,8 +283,8 @@ impl Planner {
             fill(count)
         } else if running().any(joins_well) {
             Turn::Sleep
-        } else if uploading > present && uploading >= break_even && waited < patience {
-            Turn::Linger(patience - waited)
+        } else if uploading > present && uploading >= break_even && waited < max_wait {
+            Turn::Linger(max_wait - waited)
         } else if ready >= break_even {
             fill(ready)
         } else {
@@ -292,22 +292,22 @@ impl Planner {
         }
     }
 
-    fn patience(&self, view: &GroupView, now: &Snapshot<'_>) -> Duration {
+    fn max_wait(&self, view: &GroupView, now: &Snapshot<'_>) -> Duration {
         let is_running = |load: &Load| load.group != view.group;
         let is_full = |other: &GroupView| other.ready >= self.groups[other.group].count;
         let others_are_busy =
             || now.loads.iter().flatten().any(is_running) || now.groups.iter().any(is_full);
         let could_fill = view.uploading >= self.groups[view.group].count;
         if !could_fill {
-            PATIENCE
+            SHORT_WAIT
         } else if view.shares_data && others_are_busy() {
-            LONG_PATIENCE
+            LONG_WAIT
         } else {
             let until_latest = view
                 .waited
                 .saturating_sub(view.joined_ago.unwrap_or(view.waited));
             // The more that have come, the likelier it is that the next is only held up.
-            LONG_PATIENCE.min(until_latest + PATIENCE * view.ready.min(8) as u32)
+            LONG_WAIT.min(until_latest + SHORT_WAIT * view.ready.min(8) as u32)
         }
     }
 
@@ -358,7 +358,7 @@ pub(super) struct Steps {
     /// How many tasks it began with.
     pub tasks: usize,
     pub count: usize,
-    /// Of the turn's length.
+    /// What is left of the turn's length.
     pub bytes_left: usize,
 }
 

@@ -15,7 +15,8 @@ use crate::task::{Demand, Task};
 pub(super) struct Entry {
     pub task: Arc<Task>,
     pub demand: Demand,
-    /// When the task got its data, or last ran in full lanes. Patience counts from here.
+    /// When the task got its data, or last ran in full lanes. The wait for full lanes counts from
+    /// here.
     pub ready_since: Instant,
     /// When it last joined the queue.
     pub queued_at: Instant,
@@ -25,7 +26,7 @@ pub(super) struct Entry {
 
 /// The jobs that can share lanes.
 struct Group {
-    /// Those of tenants that have nothing waiting are at the end, and kept for their memory.
+    /// The first `waiting_tenants` have tasks. The rest are empty, and kept to save allocations.
     tenants: Vec<TenantQueue>,
     waiting_tenants: usize,
     last_joined: Option<Instant>,
@@ -46,7 +47,7 @@ pub(super) struct Queue {
     shares: Shares,
     loads: Vec<Option<Load>>,
     history: History,
-    /// Kept between snapshots for its memory.
+    /// Kept between snapshots, to save an allocation.
     views: Vec<GroupView>,
     /// Until when a worker is already waiting for lanes to fill.
     pub lingering_until: Option<Instant>,

@@ -21,7 +21,7 @@ pub(super) struct Shared {
     pub planner: Planner,
     pub backlog: Backlog,
     pub quarantine: Quarantine,
-    /// Only where workers give way to them.
+    /// Tracked only if workers give way to small calls.
     pub small_calls: Option<SmallCalls>,
     /// Only for a device: the requests that it is running now.
     pub running: Option<Mutex<Vec<Cancellation>>>,

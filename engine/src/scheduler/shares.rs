@@ -1,6 +1,6 @@
 //! How far each tenant is behind the one that has been served most.
 
-/// In bytes of work, where data counts once for each of its algorithms.
+/// Each tenant's service, in bytes of work, where data counts once for each of its algorithms.
 pub(super) struct Shares {
     /// By tenant number. One that is not here has had nothing.
     served: Vec<u64>,

@@ -21,20 +21,23 @@ use crate::config::Config;
 
 pub(super) fn spawn(shared: Arc<Shared>, index: usize) -> io::Result<JoinHandle<()>> {
     let name = format!("{}-{index}", shared.backend.info().name);
-    spawn_vital(name, move || work(&shared, index))
+    spawn_aborting_on_panic(name, move || work(&shared, index))
 }
 
 /// The thread that retests the backend while it is in quarantine.
 pub(super) fn spawn_supervisor(shared: Arc<Shared>, config: &Config) -> io::Result<JoinHandle<()>> {
     let name = format!("{}-retest", shared.backend.info().name);
     let (interval, observer) = (config.retest_interval, config.observer.clone());
-    spawn_vital(name, move || {
+    spawn_aborting_on_panic(name, move || {
         (shared.quarantine).supervise(&*shared.backend, interval, &*observer);
     })
 }
 
 /// Without the thread, requests or the backend would wait for ever, which is worse than a crash.
-fn spawn_vital(name: String, body: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+fn spawn_aborting_on_panic(
+    name: String,
+    body: impl FnOnce() + Send + 'static,
+) -> io::Result<JoinHandle<()>> {
     thread::Builder::new().name(name).spawn(|| {
         if catch_unwind(AssertUnwindSafe(body)).is_err() {
             process::abort();

@@ -27,7 +27,7 @@ impl Buzhash {
 
     /// Takes in bytes after which no cut may come.
     pub fn warm_up(&mut self, data: &[u8]) {
-        // No product with 0 calls for a cut.
+        // A reciprocal of 0 never calls for a cut.
         self.roll(data, 0);
     }
 

@@ -51,7 +51,7 @@ impl ExpectedDigest {
         let digest = actual
             .copied()
             .or(Digest::from_bytes(&[]))
-            .expect("nothing is short enough");
+            .expect("an empty digest is not too long");
         (digest == self.digest)
             .then_some(())
             .ok_or_else(|| Mismatch {

@@ -126,7 +126,7 @@ pub struct HashedObject {
     pub outcome: Result<ObjectDigests, ObjectError>,
 }
 
-/// Those of an object that was read whole and unchanged.
+/// The digests of an object that was read whole and unchanged.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ObjectDigests {
     /// The object's size.

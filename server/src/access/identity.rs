@@ -9,7 +9,7 @@ use crate::{
     token::{TokenDigest, Tokens},
 };
 
-/// For a server that has no tenants.
+/// Checks the token, on a server that has no tenants.
 pub(super) fn check(tokens: &Tokens, token: Option<TokenDigest>) -> Result<(), Status> {
     let is_known = tokens.contains(&token.ok_or_else(no_token)?);
     is_known.then_some(()).ok_or_else(unknown_token)

@@ -15,7 +15,7 @@ pub(crate) use self::tls::{crypto_provider, names_in};
 use self::watched::Watched;
 use crate::{
     StartError,
-    tenants::{Directory, Tenant, Tenants},
+    tenants::{Directory, DirectoryLoader, Tenant},
     token::{self, Tokens},
 };
 
@@ -60,7 +60,7 @@ impl AccessFiles {
 }
 
 impl Access {
-    pub fn load(files: AccessFiles, tenants: Tenants) -> Result<Self, StartError> {
+    pub fn load(files: AccessFiles, loader: DirectoryLoader) -> Result<Self, StartError> {
         let needs_certificate = files.has_client_ca() && !files.certificate_is_optional;
         // Later an empty file revokes everything, but at the start it is a mistake.
         let tokens = files.tokens.map(|path| {
@@ -75,7 +75,7 @@ impl Access {
             let tokens = tokens.clone();
             let directory = Watched::load(vec![path.clone()], move |files| {
                 let tokens = tokens.as_ref().map(|it| it.get());
-                let directory = tenants.read(&files[0], tokens.as_deref())?;
+                let directory = loader.read(&files[0], tokens.as_deref())?;
                 if directory.is_empty() {
                     tracing::warn!("the tenant file has no credential, so it lets nobody in");
                 }
@@ -110,7 +110,7 @@ impl Access {
         self.tls.as_ref().map(|tls| tls.get().into())
     }
 
-    /// Those that the file has now.
+    /// The tenants that the file has now.
     pub fn tenants(&self) -> Vec<Arc<Tenant>> {
         (self.tenants.as_ref()).map_or_else(Vec::new, |it| it.get().tenants.clone())
     }

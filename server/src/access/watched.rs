@@ -96,7 +96,7 @@ fn read_all(sources: &[Source]) -> Contents {
     sources.iter().map(read).collect()
 }
 
-/// As UTF-8, whichever byte order mark an editor saved it with.
+/// Reads a file as UTF-8, whichever byte order mark an editor saved it with.
 fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?

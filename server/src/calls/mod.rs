@@ -41,9 +41,9 @@ pub(crate) enum Handler {
 /// Where a call with pages runs.
 #[derive(Clone, Copy)]
 pub(crate) enum Thread {
-    /// That of its connection, in whose cache its data is.
+    /// The thread of its connection, in whose cache its data is.
     Network,
-    /// Any of the pool, so that its reading spreads over the cores.
+    /// Any thread of the pool, so that its reading spreads over the cores.
     Pool,
 }
 
@@ -78,7 +78,7 @@ static CALLS: [(Method, Handler); 8] = [
     (Method::hashing("PrehashStream"), Single(|call, reader| framed(prehash::stream(call, reader)))),
     (Method::hashing("Chunk"), Paged(Thread::Network, |call, reader, pages| chunk::chunk(call, reader, pages).boxed())),
     (Method::hashing("HashObjects"), Paged(Thread::Pool, |call, reader, pages| objects::hash_objects(call, reader, pages).boxed())),
-    (Method::asking("Describe"), Single(|call, reader| framed(describe::describe(call, reader)))),
+    (Method::not_hashing("Describe"), Single(|call, reader| framed(describe::describe(call, reader)))),
 ];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {

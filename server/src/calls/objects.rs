@@ -3,11 +3,14 @@
 use bytes::Bytes;
 use hashlane_engine::Wanted;
 use hashlane_hashes::Algorithm;
-use hashlane_proto::v1::{self, ExtraDigest, HashObjectsRequest, HashObjectsResponse};
+use hashlane_proto::v1::{self, HashObjectsRequest, HashObjectsResponse};
 use hashlane_types::{Affixes, HashedObject, ObjectFailure, Objects};
 use tonic::Status;
 
-use super::source_job::{SourceJob, either};
+use super::{
+    response::extra_digest,
+    source_job::{SourceJob, text_or_bytes},
+};
 use crate::{
     call::Call,
     grpc::frame,
@@ -54,13 +57,13 @@ pub(super) async fn hash_objects(
 }
 
 fn objects_of(request: HashObjectsRequest) -> Result<Objects, Status> {
-    let prefix = either("prefix", request.prefix.into(), request.prefix_bytes.into())?;
-    let start_after = either(
+    let prefix = text_or_bytes("prefix", request.prefix.into(), request.prefix_bytes.into())?;
+    let start_after = text_or_bytes(
         "start_after",
         request.start_after.into(),
         request.start_after_bytes.into(),
     )?;
-    let paths: Vec<Vec<u8>> = either(
+    let paths: Vec<Vec<u8>> = text_or_bytes(
         "paths",
         request.paths.into_iter().map(Vec::from).collect(),
         request.paths_bytes.into_iter().map(Vec::from).collect(),
@@ -99,11 +102,7 @@ fn on_wire(object: HashedObject, extras: &[String]) -> v1::HashedObject {
             (wire.digest, wire.hex) = (Bytes::copy_from_slice(main), main.to_string());
             (wire.size_bytes, wire.part_count) = (hashed.size_bytes, hashed.part_count);
             wire.extra_digests = (extras.iter().zip(others))
-                .map(|(algorithm, digest)| ExtraDigest {
-                    algorithm: algorithm.clone(),
-                    digest: Bytes::copy_from_slice(digest),
-                    hex: digest.to_string(),
-                })
+                .map(|(algorithm, digest)| extra_digest(algorithm.clone(), digest))
                 .collect();
         }
         Err(error) => {

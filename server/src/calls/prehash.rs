@@ -13,7 +13,7 @@ use tonic::{Code, Status};
 use super::{
     hash::{Outcome, hash_one, hash_upload},
     response::{with_digest, with_receipt},
-    source_job::{SourceJob, either},
+    source_job::{SourceJob, text_or_bytes},
     upload::{Ending, Upload},
 };
 use crate::{
@@ -35,7 +35,7 @@ macro_rules! asked_by {
         options.public_key = $request.public_key.to_vec();
         options.key_id = $request.key_id.clone();
         options.creation_time = $request.creation_time;
-        let path = either(
+        let path = text_or_bytes(
             "path",
             $request.path.clone().into(),
             $request.path_bytes.to_vec(),

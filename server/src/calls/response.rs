@@ -1,17 +1,23 @@
 //! The fields that the responses share. They are separate protobuf messages, hence macros.
 
 use bytes::Bytes;
-use hashlane_engine::{ExtraDigests, Receipt};
+use hashlane_engine::Receipt;
+use hashlane_hashes::Digest;
 use hashlane_proto::v1::ExtraDigest;
 
-/// Those of one message.
+pub(super) fn extra_digest(algorithm: String, digest: &Digest) -> ExtraDigest {
+    ExtraDigest {
+        algorithm,
+        digest: Bytes::copy_from_slice(digest),
+        hex: digest.to_string(),
+    }
+}
+
+/// The extra digests in the receipt of one message.
 pub(super) fn extra_digests(receipt: &Receipt) -> Vec<ExtraDigest> {
-    let convert = |extra: &ExtraDigests| ExtraDigest {
-        algorithm: extra.algorithm.to_string(),
-        digest: Bytes::copy_from_slice(&extra.digests[0]),
-        hex: extra.digests[0].to_string(),
-    };
-    receipt.extra_digests.iter().map(convert).collect()
+    (receipt.extra_digests.iter())
+        .map(|extra| extra_digest(extra.algorithm.to_string(), &extra.digests[0]))
+        .collect()
 }
 
 /// Builds a response that has the fields of a receipt, and those given.

@@ -24,7 +24,7 @@ pub(super) struct SourceJob<'a> {
     counters: &'a SourceCounters,
     charge: Charge,
     held_bytes: usize,
-    _places: (Option<tenants::Place<'a>>, SemaphorePermit<'a>),
+    _permits: (Option<tenants::Permit<'a>>, SemaphorePermit<'a>),
 }
 
 impl<'a> SourceJob<'a> {
@@ -43,9 +43,9 @@ impl<'a> SourceJob<'a> {
             + paths
                 .map(|path| path.len() + PATH_OVERHEAD_BYTES)
                 .sum::<usize>();
-        let tenants_place =
+        let tenant_permit =
             (tenant.map(|it| it.admit_source_job(sources.free_jobs()))).transpose()?;
-        let (places, mut charge) = ((tenants_place, sources.admit()?), call.charge());
+        let (permits, mut charge) = ((tenant_permit, sources.admit()?), call.charge());
         charge.try_set(held_bytes)?;
 
         if let Some(tenant) = tenant {
@@ -75,7 +75,7 @@ impl<'a> SourceJob<'a> {
             counters,
             charge,
             held_bytes,
-            _places: places,
+            _permits: permits,
         })
     }
 
@@ -91,8 +91,8 @@ impl<'a> SourceJob<'a> {
     }
 }
 
-/// The one of a field and its twin that is set.
-pub(super) fn either<T>(field: &str, text: Vec<T>, bytes: Vec<T>) -> Result<Vec<T>, Status> {
+/// The value of `field` or of `field_bytes`, whichever is set.
+pub(super) fn text_or_bytes<T>(field: &str, text: Vec<T>, bytes: Vec<T>) -> Result<Vec<T>, Status> {
     match (text.is_empty(), bytes.is_empty()) {
         (true, _) => Ok(bytes),
         (_, true) => Ok(text),

@@ -27,8 +27,13 @@ pub(super) trait UploadRequest: Message + Default {
     fn changed_option(&self, first: &Self) -> Option<&'static str>;
 }
 
-/// Takes a function for the default algorithm, the options that are names with their defaults, the other options,
-/// and for calls that have them the two fields of checkpoints and the two of several digests.
+/// Implements the trait for a request's type. The other arguments are:
+///
+/// 1. a function that gives the default algorithm;
+/// 2. the options that are names, which have no case, each with its default;
+/// 3. the options that are compared exactly;
+/// 4. the two fields of checkpoints, if the call has them;
+/// 5. after a semicolon, the two fields of several digests, if the call has them.
 macro_rules! upload_request {
     (
         $request:ty, $algorithm:expr, [$($name:ident = $default:expr),*], [$($exact:ident),*]

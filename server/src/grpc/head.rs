@@ -36,7 +36,7 @@ fn media_type(headers: &HeaderMap) -> &[u8] {
     (value.split(|&byte| byte == b';').next()).map_or(value, <[u8]>::trim_ascii)
 }
 
-/// How those of a call's requests are compressed that say that they are.
+/// The compression of the requests whose flag marks them as compressed.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Encoding {
     Identity,

@@ -64,7 +64,7 @@ fn encoded_len(digests: &[Digest]) -> usize {
     digests.len() * (1 + length_delimiter_len(len) + len)
 }
 
-/// As field 1.
+/// Appends the digests as the repeated field 1.
 fn encode_digests(digests: &[Digest], out: &mut Vec<u8>) {
     const KEY: u8 = 1 << 3 | WireType::LengthDelimited as u8;
     for digest in digests {

@@ -9,7 +9,7 @@ use super::register::add;
 
 type Counters = Family<Vec<(&'static str, String)>, Counter>;
 
-/// Those of one source.
+/// The counters of one source.
 #[derive(Default)]
 pub(crate) struct SourceCounters {
     pub hashed: Counter,

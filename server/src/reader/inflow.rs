@@ -29,7 +29,7 @@ pub(super) struct Inflow {
     pub body: RequestBody,
     pub unread: Rope,
     pub limits: Limits,
-    /// It counts inflated bytes too.
+    /// All that has arrived, and all that was inflated from it.
     pub received_bytes: usize,
     /// What the reader holds beside `unread`: a request that it inflates, converts or holds back.
     pub in_hand_bytes: usize,
@@ -50,8 +50,8 @@ pub(super) enum Awaited {
 pub(super) struct RequestBody {
     /// `None` once it has ended.
     incoming: Option<Incoming>,
-    /// It gets what the client has not yet sent, when the call lets go of the body.
-    pub heir: Option<oneshot::Sender<Incoming>>,
+    /// Hands the unread rest of the body on, when the call lets go of it.
+    pub rest_sender: Option<oneshot::Sender<Incoming>>,
 }
 
 impl RequestBody {
@@ -67,8 +67,8 @@ impl RequestBody {
 
 impl Drop for RequestBody {
     fn drop(&mut self) {
-        if let Some((heir, rest)) = self.heir.take().zip(self.incoming.take()) {
-            let _ = heir.send(rest);
+        if let Some((rest_sender, rest)) = self.rest_sender.take().zip(self.incoming.take()) {
+            let _ = rest_sender.send(rest);
         }
     }
 }
@@ -78,7 +78,7 @@ impl Inflow {
         Self {
             body: RequestBody {
                 incoming: Some(body),
-                heir: None,
+                rest_sender: None,
             },
             unread: Rope::default(),
             limits,
@@ -105,12 +105,12 @@ impl Inflow {
                 Err(_) => {
                     self.unread.compact();
                     self.charge.set(self.unread.remaining() + other_bytes);
-                    let (patience, name) = match self.received_bytes {
+                    let (time_limit, name) = match self.received_bytes {
                         0 => (self.limits.first_message_timeout, "first_message_timeout"),
                         _ => (self.limits.idle_timeout, "idle_timeout"),
                     };
-                    let waited = timeout(patience.saturating_sub(STALL), body.frame()).await;
-                    waited.map_err(|_| silence(patience, name))?
+                    let waited = timeout(time_limit.saturating_sub(STALL), body.frame()).await;
+                    waited.map_err(|_| silence(time_limit, name))?
                 }
             };
             let Some(frame) = frame.transpose().map_err(|_| client_left())? else {
@@ -137,15 +137,16 @@ impl Inflow {
         self.charge.try_set(held + window)
     }
 
-    /// Otherwise a byte now and then would hold a large request's memory for ever.
+    /// Limits the time for one request to arrive, or a byte now and then would hold a large
+    /// request's memory for ever.
     fn check_pace(&mut self) -> Result<(), Status> {
-        let patience = self.limits.idle_timeout;
+        let time_limit = self.limits.idle_timeout;
         let since = self.incomplete_since.get_or_insert_with(Instant::now);
-        if since.elapsed() <= patience {
+        if since.elapsed() <= time_limit {
             return Ok(());
         }
         Err(Status::deadline_exceeded(format!(
-            "a request took over {patience:?} to arrive, which is the server's idle_timeout; send smaller ones"
+            "a request took over {time_limit:?} to arrive, which is the server's idle_timeout; send smaller ones"
         )))
     }
 }

@@ -34,8 +34,13 @@ pub(crate) struct Reader {
     inflow: Inflow,
     form: Form,
     caller: Arc<Caller>,
-    /// A request that waits for its tenant's byte rate, and how much of it is not yet paid for.
-    held_back: Option<Box<(Rope, usize)>>,
+    held_back: Option<Box<HeldBack>>,
+}
+
+/// A request that waits for its tenant's byte rate.
+struct HeldBack {
+    request: Rope,
+    unpaid_bytes: usize,
 }
 
 impl Reader {
@@ -45,9 +50,9 @@ impl Reader {
 
     /// If the reader is dropped before the body's end, the receiver gets the rest.
     pub fn plain(call: &Call, body: Incoming, form: Plain) -> (Self, oneshot::Receiver<Incoming>) {
-        let (mut reader, (heir, rest)) =
+        let (mut reader, (rest_sender, rest)) =
             (Self::new(call, body, Form::Plain(form)), oneshot::channel());
-        reader.inflow.body.heir = Some(heir);
+        reader.inflow.body.rest_sender = Some(rest_sender);
         (reader, rest)
     }
 
@@ -126,16 +131,19 @@ impl Reader {
                 request => return Ok(request),
             }
         }
-        let (_, unpaid) = &mut **self.held_back.as_mut().expect("a request is held back");
+        let held = self.held_back.as_mut().expect("a request is held back");
         // Boxed, so that the calls of other tenants do not pay for its size.
-        Box::pin(self.caller.pay(unpaid)).await;
+        Box::pin(self.caller.pay(&mut held.unpaid_bytes)).await;
         self.inflow.in_hand_bytes = 0;
-        Ok(self.held_back.take().map(|held| held.0))
+        Ok(self.held_back.take().map(|held| held.request))
     }
 
     fn hold_back(&mut self, request: Rope) -> Result<(), Status> {
         let len = request.remaining();
-        self.held_back = Some(Box::new((request, len)));
+        self.held_back = Some(Box::new(HeldBack {
+            request,
+            unpaid_bytes: len,
+        }));
         self.inflow.in_hand_bytes = len;
         self.inflow.update_charge(!self.inflow.body.is_at_end())
     }

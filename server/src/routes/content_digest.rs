@@ -14,8 +14,8 @@ const ALGORITHMS: [(&str, &str); 5] = [
     ("crc32c", "crc32c"),
 ];
 
-/// As `expected_digests` has them. A field that could check nothing is refused, since its sender
-/// would take a success for a match.
+/// The header's digests, as `expected_digests` has them. A field that could check nothing is
+/// refused, since its sender would take a success for a match.
 pub(super) fn expectations(headers: &HeaderMap) -> Result<Vec<String>, Status> {
     let lines: Vec<_> = headers
         .get_all(FIELD)

@@ -33,7 +33,7 @@ const OPENAPI_PATH: &str = "/v1/openapi.json";
 
 /// What the request counts as, if its path is one of these.
 pub(crate) fn method_at(path: &str) -> Option<Method> {
-    let document = (path == OPENAPI_PATH).then_some(Method::asking("HttpOpenApi"));
+    let document = (path == OPENAPI_PATH).then_some(Method::not_hashing("HttpOpenApi"));
     Route::at(path).map(|route| route.method).or(document)
 }
 

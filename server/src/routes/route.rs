@@ -35,7 +35,7 @@ pub(super) static ROUTES: [Route; 6] = [
     Route { path: "/v1/prehash", method: Method::hashing("HttpPrehash"), call: "PrehashStream", input: Input::Message },
     Route { path: "/v1/chunk", method: Method::hashing("HttpChunk"), call: "Chunk", input: Input::Message },
     Route { path: "/v1/objects", method: Method::hashing("HttpObjects"), call: "HashObjects", input: Input::Json },
-    Route { path: "/v1/describe", method: Method::asking("HttpDescribe"), call: "Describe", input: Input::Nothing },
+    Route { path: "/v1/describe", method: Method::not_hashing("HttpDescribe"), call: "Describe", input: Input::Nothing },
 ];
 
 impl Route {

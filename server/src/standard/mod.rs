@@ -16,13 +16,13 @@ use tower_service::Service;
 /// Their requests are a name at most.
 const MAX_REQUEST_BYTES: usize = 4096;
 
-pub(crate) struct Standard {
+pub(crate) struct StandardService {
     pub path_prefix: &'static str,
     pub needs_credentials: bool,
     pub call: Box<dyn Fn(Request<Incoming>) -> BoxFuture<'static, Response<Body>> + Send + Sync>,
 }
 
-pub(crate) fn services(health: HealthReporter) -> [Standard; 3] {
+pub(crate) fn services(health: HealthReporter) -> [StandardService; 3] {
     let health = HealthServer::new(health::Service::new(health))
         .accept_compressed(Gzip)
         .max_decoding_message_size(MAX_REQUEST_BYTES);
@@ -31,7 +31,7 @@ pub(crate) fn services(health: HealthReporter) -> [Standard; 3] {
         .max_decoding_message_size(MAX_REQUEST_BYTES);
     // The two versions of reflection differ only in their names.
     let v1 = mount("/grpc.reflection.v1.", true, reflection.clone());
-    let v1alpha = Standard {
+    let v1alpha = StandardService {
         path_prefix: "/grpc.reflection.v1alpha.",
         needs_credentials: true,
         call: Box::new(move |mut request| {
@@ -48,14 +48,14 @@ pub(crate) fn services(health: HealthReporter) -> [Standard; 3] {
     ]
 }
 
-fn mount<S>(path_prefix: &'static str, needs_credentials: bool, service: S) -> Standard
+fn mount<S>(path_prefix: &'static str, needs_credentials: bool, service: S) -> StandardService
 where
     S: Service<Request<Incoming>, Response = Response<Body>, Error = Infallible>,
     S: Clone + Send + Sync + 'static,
     S::Future: Send,
 {
     let call = move |request| service.clone().call(request).map(|Ok(reply)| reply).boxed();
-    Standard {
+    StandardService {
         path_prefix,
         needs_credentials,
         call: Box::new(call),

@@ -17,7 +17,7 @@ use crate::token::{TokenDigest, Tokens};
 /// One version of the tenant file.
 pub(crate) struct Directory {
     pub tenants: Vec<Arc<Tenant>>,
-    /// That of the callers of `--token-file`, if there is such a file. It is among `tenants`.
+    /// The tenant of the callers of `--token-file`, if there is such a file. It is among `tenants`.
     pub of_token_file: Option<Arc<Tenant>>,
     /// Indices of `tenants`.
     by_credential: HashMap<Credential, usize>,
@@ -41,17 +41,19 @@ impl Directory {
     }
 }
 
-/// What every version of the file is read against.
-pub(crate) struct Tenants {
+/// Makes a directory of each version of the file, and checks it against the server's other
+/// settings.
+pub(crate) struct DirectoryLoader {
     engine: Engine,
     readers: SharedReaders,
     source_names: Vec<String>,
     has_client_ca: bool,
-    /// By name. One that leaves the file and returns finds its open calls still counted.
+    /// Each tenant's usage, by name. A tenant that leaves the file and returns finds its open calls
+    /// still counted.
     usages: Mutex<HashMap<String, Arc<Usage>>>,
 }
 
-impl Tenants {
+impl DirectoryLoader {
     pub fn new(
         engine: Engine,
         readers: SharedReaders,
@@ -88,7 +90,7 @@ impl Tenants {
         })
     }
 
-    /// Holds the file against the server's other settings.
+    /// Checks the file against the server's other settings.
     fn check(&self, entries: &[Entry], token_file: Option<&Tokens>) -> Result<(), Mistake> {
         let mut sources = entries.iter().flat_map(|entry| &entry.sources);
         if let Some(source) = sources.find(|name| !self.source_names.contains(name.get_ref())) {

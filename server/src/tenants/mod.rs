@@ -7,7 +7,7 @@ mod throttle;
 mod usage;
 
 pub(crate) use self::{
-    directory::{Directory, Tenants},
+    directory::{Directory, DirectoryLoader},
     tenant::Tenant,
-    usage::{Place, Usage},
+    usage::{Permit, Usage},
 };

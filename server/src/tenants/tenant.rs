@@ -4,7 +4,7 @@ use hashlane_engine::Tenant as EngineTenant;
 use hashlane_objects::SharedReaders;
 use tonic::Status;
 
-use super::usage::{Place, Usage};
+use super::usage::{Permit, Usage};
 
 /// A tenant as one version of the file has it.
 pub(crate) struct Tenant {
@@ -15,8 +15,8 @@ pub(crate) struct Tenant {
 }
 
 impl Tenant {
-    /// Takes a place among its open calls. The server has `free` places left, of `all`.
-    pub fn admit(&self, free: usize, all: usize) -> Result<Place<'_>, Status> {
+    /// Takes a permit for one more open call. The server has `free` permits left, of `all`.
+    pub fn admit(&self, free: usize, all: usize) -> Result<Permit<'_>, Status> {
         let (limit, name) = match self.max_streams {
             Some(limit) if limit < all as u64 => (limit as usize, "its max_streams"),
             _ => (share_of(free), "its share of the server's max_streams"),
@@ -25,8 +25,8 @@ impl Tenant {
         (self.usage.streams.take(limit)).map_err(|open| self.usage.refusal(refusal(open)))
     }
 
-    /// The same among the jobs that read sources.
-    pub fn admit_source_job(&self, free: usize) -> Result<Place<'_>, Status> {
+    /// The same for a job that reads a source.
+    pub fn admit_source_job(&self, free: usize) -> Result<Permit<'_>, Status> {
         let refusal = |open| format!("has {open} calls on sources open, which is its share");
         (self.usage.source_jobs.take(share_of(free)))
             .map_err(|open| self.usage.refusal(refusal(open)))

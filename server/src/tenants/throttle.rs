@@ -70,8 +70,11 @@ impl Throttle {
 
     /// For bytes that were read from a source. Its work is done, so a call that goes leaves a debt.
     pub async fn pay_for_read(&self, bytes: usize) {
-        let mut debt = Debt(self, bytes);
-        self.pay(&mut debt.1).await;
+        let mut debt = Debt {
+            throttle: self,
+            bytes,
+        };
+        self.pay(&mut debt.bytes).await;
     }
 
     /// A job waits for this before it reads, so that cancelling and calling again gains nothing.
@@ -82,12 +85,16 @@ impl Throttle {
     }
 }
 
-struct Debt<'a>(&'a Throttle, usize);
+/// Bytes that are not yet paid for. Dropping it leaves them to the tenant's next job.
+struct Debt<'a> {
+    throttle: &'a Throttle,
+    bytes: usize,
+}
 
 impl Drop for Debt<'_> {
     fn drop(&mut self) {
-        if let (Some(rate), bytes @ 1..) = (self.0.rate(), self.1) {
-            let mut owed_until = self.0.owed_until.lock();
+        if let (Some(rate), bytes @ 1..) = (self.throttle.rate(), self.bytes) {
+            let mut owed_until = self.throttle.owed_until.lock();
             *owed_until = (*owed_until).max(Instant::now())
                 + Duration::from_secs_f64(bytes as f64 / rate as f64);
         }

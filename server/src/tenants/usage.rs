@@ -13,8 +13,8 @@ pub(crate) struct Usage {
     pub in_engine: hashlane_engine::Tenant,
     pub readers: SharedReaders,
     pub throttle: Throttle,
-    pub streams: Places,
-    pub source_jobs: Places,
+    pub streams: Permits,
+    pub source_jobs: Permits,
     /// Its part of the memory budget, without its backlog.
     pub charged_bytes: AtomicUsize,
     pub bytes: AtomicU64,
@@ -30,8 +30,8 @@ impl Usage {
             in_engine,
             readers,
             throttle: Throttle::new(),
-            streams: Places::default(),
-            source_jobs: Places::default(),
+            streams: Permits::default(),
+            source_jobs: Permits::default(),
             charged_bytes: AtomicUsize::new(0),
             bytes: AtomicU64::new(0),
             calls: Default::default(),
@@ -52,24 +52,24 @@ impl Usage {
 
 /// A count of open calls, whose limit may change.
 #[derive(Default)]
-pub(crate) struct Places(AtomicUsize);
+pub(crate) struct Permits(AtomicUsize);
 
-/// Dropping it gives the place back.
-pub(crate) struct Place<'a>(&'a Places);
+/// Dropping it gives the permit back.
+pub(crate) struct Permit<'a>(&'a Permits);
 
-impl Places {
+impl Permits {
     pub fn taken(&self) -> usize {
         self.0.load(Relaxed)
     }
 
     /// The error says how many are taken.
-    pub fn take(&self, limit: usize) -> Result<Place<'_>, usize> {
+    pub fn take(&self, limit: usize) -> Result<Permit<'_>, usize> {
         let one_more = |taken| (taken < limit).then_some(taken + 1);
-        (self.0.fetch_update(Relaxed, Relaxed, one_more)).map(|_| Place(self))
+        (self.0.fetch_update(Relaxed, Relaxed, one_more)).map(|_| Permit(self))
     }
 }
 
-impl Drop for Place<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         self.0.0.fetch_sub(1, Relaxed);
     }

@@ -55,7 +55,7 @@ impl Traces {
 }
 
 fn exporter() -> Result<SpanExporter, opentelemetry_otlp::ExporterBuildError> {
-    // The HTTP client needs one, and a bucket's may have installed it already.
+    // The HTTP client needs a TLS provider, and a bucket's client may have installed it already.
     let _ = crypto_provider().install_default();
     let is_grpc = exporter_setting("PROTOCOL").is_some_and(|it| it.eq_ignore_ascii_case("grpc"));
     let is_plain = exporter_setting("ENDPOINT").is_none_or(|it| it.starts_with("http://"));

@@ -53,7 +53,8 @@ pub(super) fn verify<'a>(
     )
 }
 
-/// Text of digits alone has lost some, and any other is not a signature.
+/// For text that does not decode. If it has only digits it was cut short, and otherwise it is no
+/// signature.
 fn unreadable(file: &[u8]) -> Refusal {
     let is_digit = |it: char| it.is_ascii_alphanumeric() || "+/-_=\"\r\n".contains(it);
     let text = spelling::text(file);
@@ -108,7 +109,7 @@ fn wrong_size(key: &PublicKey, given: &[u8], size_bytes: usize) -> Refusal {
     }
 }
 
-/// What signers do without complaint, each with its explanation.
+/// The mistakes that signers make without complaint, each with its explanation.
 fn mistakes(right: &Claim, signer_input: &[u8]) -> Vec<(Claim, String)> {
     // Only SSH has the signer hash its input.
     let must_hash =

@@ -9,7 +9,7 @@ use crate::{
     keys::{PublicKey, on_curve},
 };
 
-/// RSA's. Other keys ignore it.
+/// The padding of an RSA signature. Other keys ignore it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Padding {
     Pkcs1,

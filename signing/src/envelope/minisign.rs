@@ -6,7 +6,7 @@ use hashlane_hashes::Algorithm;
 use super::{
     check,
     claim::Claim,
-    prehashed::{Prehashed, not_ours},
+    prehashed::{Prehashed, invalid_prehash},
     refusal::Refusal,
 };
 use crate::{
@@ -47,7 +47,9 @@ impl Minisign {
                 );
                 return Err(prehashed.wrong_key(cause));
             }
-            key.id = u64::from_str_radix(id, 16).map_err(not_ours)?.to_le_bytes();
+            key.id = u64::from_str_radix(id, 16)
+                .map_err(invalid_prehash)?
+                .to_le_bytes();
         }
         let name = (prehashed.file.as_deref()).and_then(|path| path.rsplit('/').next());
         let file = name.map(|name| format!("\tfile:{}", name.replace(char::is_control, "?")));

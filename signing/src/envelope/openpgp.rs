@@ -11,7 +11,7 @@ use pgp::{
 use super::{
     check,
     claim::Claim,
-    prehashed::{Prehashed, not_ours},
+    prehashed::{Prehashed, invalid_prehash},
     refusal::Refusal,
 };
 use crate::keys::{KeyFile, PublicKey};
@@ -34,11 +34,11 @@ impl OpenPgp {
         let signer = key.openpgp(prehashed.required("fingerprint")?, time);
         let signer = signer.map_err(|cause| prehashed.wrong_key(cause))?;
         // The digest has the trailer in it, so the packet must repeat exactly that.
-        let trailer = signer.trailer(algorithm, time).map_err(not_ours)?;
+        let trailer = signer.trailer(algorithm, time).map_err(invalid_prehash)?;
         if hex::encode(trailer) != prehashed.required("trailer_hex")?
             || prehashed.digest.len() != algorithm.digest_bytes()
         {
-            return Err(not_ours(
+            return Err(invalid_prehash(
                 "its trailer does not follow from its other fields",
             ));
         }
@@ -64,6 +64,6 @@ impl OpenPgp {
                 armored: packet.to_armored_string(ArmorOptions::default())?,
             })
         });
-        files.map_err(not_ours)
+        files.map_err(invalid_prehash)
     }
 }

@@ -42,19 +42,19 @@ impl Prehashed {
     pub fn read_all(file: &[u8]) -> Result<Vec<Self>, Refusal> {
         let text = spelling::text(file);
         let objects = serde_json::Deserializer::from_str(&text).into_iter();
-        (objects.map(|json| Self::of(json.map_err(not_ours)?))).collect()
+        (objects.map(|json| Self::of(json.map_err(invalid_prehash)?))).collect()
     }
 
     fn of(json: Json) -> Result<Self, Refusal> {
         Ok(Self {
             file: json.file,
             scheme: json.scheme,
-            algorithm: json.algorithm.parse().map_err(not_ours)?,
+            algorithm: json.algorithm.parse().map_err(invalid_prehash)?,
             signing_algorithm: json.signing_algorithm,
-            digest: hex::decode(json.hex).map_err(not_ours)?,
+            digest: hex::decode(json.hex).map_err(invalid_prehash)?,
             signer_input: BASE64_STANDARD
                 .decode(json.signer_input)
-                .map_err(not_ours)?,
+                .map_err(invalid_prehash)?,
             parameters: json.signer_parameters,
         })
     }
@@ -72,22 +72,28 @@ impl Prehashed {
     }
 
     pub(super) fn required(&self, name: &str) -> Result<&str, Refusal> {
-        (self.parameter(name)).ok_or_else(|| not_ours(format!("it lacks the parameter {name}")))
+        (self.parameter(name))
+            .ok_or_else(|| invalid_prehash(format!("it lacks the parameter {name}")))
     }
 
     pub(super) fn creation_time(&self) -> Result<u32, Refusal> {
-        self.required("creation_time")?.parse().map_err(not_ours)
+        self.required("creation_time")?
+            .parse()
+            .map_err(invalid_prehash)
     }
 
     /// A verifier starts from the file's digest, so the signer's input must follow from that.
     /// ECDSA's may be cut short.
     pub(super) fn check_input(&self, options: SignerOptions) -> Result<(), Refusal> {
-        let prehasher = Prehasher::new(&self.scheme, self.algorithm, options).map_err(not_ours)?;
+        let prehasher =
+            Prehasher::new(&self.scheme, self.algorithm, options).map_err(invalid_prehash)?;
         let own = prehasher.encode_digest(&self.digest, prehasher.affixes());
-        let own = own.map_err(not_ours)?.signer_input;
+        let own = own.map_err(invalid_prehash)?.signer_input;
         (own == self.signer_input || self.scheme == "ecdsa" && own.starts_with(&self.signer_input))
             .then_some(())
-            .ok_or_else(|| not_ours("its signer_input does not follow from its other fields"))
+            .ok_or_else(|| {
+                invalid_prehash("its signer_input does not follow from its other fields")
+            })
     }
 
     /// If `prehash` was given a key, it must be this one.
@@ -106,7 +112,7 @@ impl Prehashed {
     }
 }
 
-pub(super) fn not_ours(cause: impl ToString) -> Refusal {
+pub(super) fn invalid_prehash(cause: impl ToString) -> Refusal {
     Refusal::Invalid(format!(
         "this is not what `hashlane prehash --format json` prints: {}",
         cause.to_string()

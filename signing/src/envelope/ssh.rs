@@ -6,7 +6,7 @@ use ssh_key::{HashAlg, LineEnding, Mpint, Signature, SshSig, encoding::Encode};
 use super::{
     check,
     claim::Claim,
-    prehashed::{Prehashed, not_ours},
+    prehashed::{Prehashed, invalid_prehash},
     refusal::Refusal,
 };
 use crate::{
@@ -55,7 +55,7 @@ impl Ssh {
                 public_key: ssh_key::PublicKey::from(key.data.clone()).to_openssh()? + "\n",
             })
         };
-        files().map_err(not_ours)
+        files().map_err(invalid_prehash)
     }
 }
 

@@ -4,7 +4,8 @@ use pgp::composed::{Deserializable, SignedPublicKey};
 
 use super::{
     minisign::{MinisignKey, UNTRUSTED},
-    openpgp::{self, OpenPgpKey},
+    openpgp::OpenPgpKey,
+    openpgp_certificate,
     public_key::PublicKey,
     spelling, spki,
     ssh::{self, SshKey},
@@ -142,7 +143,7 @@ impl KeyFile {
     /// The key or subkey that signs at this time. `key_id` may be empty.
     pub fn openpgp(self, key_id: &str, time: u32) -> Result<OpenPgpKey, String> {
         match self {
-            Self::OpenPgp(certificates) => openpgp::choose(certificates, key_id, time),
+            Self::OpenPgp(certificates) => openpgp_certificate::choose(certificates, key_id, time),
             _ => Err("needs an OpenPGP key, as `gpg --export` writes it".into()),
         }
     }

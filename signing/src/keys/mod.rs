@@ -3,6 +3,7 @@
 mod file;
 pub(crate) mod minisign;
 pub(crate) mod openpgp;
+mod openpgp_certificate;
 mod public_key;
 pub(crate) mod spelling;
 mod spki;

@@ -21,7 +21,7 @@ pub(super) fn read(der: &[u8]) -> Option<Result<PublicKey, String>> {
     };
     let (bits, oid) = (info.subject_public_key.raw_bytes(), info.algorithm.oid);
     let key = match &*oid.to_string() {
-        // The second is that of a key which is only for PSS.
+        // The second identifier is that of an RSA key which is only for PSS.
         "1.2.840.113549.1.1.1" | "1.2.840.113549.1.1.10" => pkcs1(bits),
         "1.2.840.10045.2.1" => {
             let named = info.algorithm.parameters_oid().map(|oid| oid.to_string());

@@ -2,7 +2,7 @@
 
 use std::{
     future::ready,
-    iter,
+    iter, mem,
     ops::Range,
     sync::{
         Arc,
@@ -35,7 +35,7 @@ pub type OnRead = dyn Fn(usize) -> BoxFuture<'static, ()> + Send + Sync;
 pub(crate) struct Hasher {
     pub engine: Engine,
     pub source: Source,
-    /// It has the algorithms.
+    /// Where each message starts, which names the algorithms.
     pub start: Checkpoint,
     pub backend: String,
     pub part_bytes: u64,
@@ -83,13 +83,10 @@ impl Hasher {
             .map(|it| self.affixes.around(it.clone()))
             .collect();
         let (main, extras) = (self.start.algorithm(), self.start.extra_algorithms());
-        let batch = self.hash_batch(main, &extras, &wholes).await?;
-        self.add_work(&batch.receipt);
-        let extras = batch
-            .receipt
-            .extra_digests
-            .into_iter()
-            .map(|extra| extra.digests);
+        let mut batch = self.hash_batch(main, &extras, &wholes).await?;
+        let extras = mem::take(&mut batch.receipt.extra_digests);
+        self.add_work(batch.receipt);
+        let extras = extras.into_iter().map(|extra| extra.digests);
         let mut by_algorithm: Vec<_> = iter::once(batch.digests).chain(extras).collect();
         // A small file is one part.
         if self.part_bytes > 0 {
@@ -198,13 +195,14 @@ impl Hasher {
         let hashed = stream
             .finish_with(last.into_iter().chain([self.affixes.suffix()]))
             .await?;
-        self.add_work(&hashed.receipt);
         let extras = hashed
             .receipt
             .extra_digests
             .iter()
             .map(|extra| extra.digests[0]);
-        Ok(iter::once(hashed.digest).chain(extras).collect())
+        let digests = iter::once(hashed.digest).chain(extras).collect();
+        self.add_work(hashed.receipt);
+        Ok(digests)
     }
 
     async fn hash_batch(
@@ -224,15 +222,10 @@ impl Hasher {
         iter::once(self.start.algorithm()).chain(self.start.extra_algorithms())
     }
 
-    fn add_work(&self, receipt: &Receipt) {
+    fn add_work(&self, receipt: Receipt) {
         let mut work = self.work.lock();
-        work.simulated_cycles += receipt.simulated_cycles;
         work.backend.clone_from(&receipt.backend);
-        for name in &receipt.backends_used {
-            if !work.backends_used.contains(name) {
-                work.backends_used.push(name.clone());
-            }
-        }
+        work.add_work(receipt);
     }
 
     async fn count(&self, bytes: usize) {

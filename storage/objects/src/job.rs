@@ -47,13 +47,13 @@ type Group = BoxFuture<'static, Result<Vec<Pending>, Error>>;
 
 /// Where a job reads and hashes.
 pub struct Place {
-    /// It does the hashing.
+    /// The engine that hashes.
     pub engine: Engine,
-    /// It has the objects.
+    /// The source that is read.
     pub source: Source,
-    /// The job borrows from them.
+    /// The readers that the job shares with others.
     pub readers: SharedReaders,
-    /// It may count the bytes, and slow the reading.
+    /// Hears of each read, to count the bytes or to slow the job.
     pub on_read: Box<OnRead>,
 }
 
@@ -63,7 +63,7 @@ pub struct Job {
     listed: Arc<Listed>,
     /// `None` once the last has been taken.
     results: Option<BoxStream<'static, Result<HashedObject, Error>>>,
-    /// It follows the results that came before it.
+    /// What ended the job. It is reported after the results that came before it.
     failure: Option<Error>,
     page: ObjectPage,
     summary: ObjectSummary,

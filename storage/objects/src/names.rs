@@ -37,7 +37,7 @@ impl Names {
         };
         Ok(entries.map(|mut entries: Vec<Entry>| {
             self.found_any |= !entries.is_empty();
-            // Any shard may have lost names with such a folder.
+            // Every shard reports an unlistable folder, since any may have had names in it.
             entries.retain(|entry| entry.is_unlistable() || self.is_in_shard(&entry.name));
             entries
         }))

@@ -55,7 +55,7 @@ impl Default for SharedReaders {
     }
 }
 
-/// Those of one job. It has one of its own, so that no other job can hold it up.
+/// The readers of one job. It has one of its own, so that no other job can hold it up.
 pub(crate) struct Readers {
     own: Arc<Semaphore>,
     shared: SharedReaders,

@@ -54,7 +54,7 @@ impl OpenFile {
             }
             Origin::Listed => {}
         }
-        // One may have taken the file's place since then, and must not make this thread wait.
+        // A pipe may have taken the file's place since then, and must not make this thread wait.
         let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits() as i32;
         let file = root
             .open_with(path, OpenOptions::new().read(true).custom_flags(flags))?

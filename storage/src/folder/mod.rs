@@ -4,7 +4,9 @@
 //! step that leaves the root, whatever is renamed or linked meanwhile.
 
 mod file;
+mod pieces;
 mod walk;
 
 pub use file::OpenFile;
+pub use pieces::FilePieces;
 pub use walk::Walk;

@@ -23,7 +23,8 @@ pub struct Walk {
     prefix: Vec<u8>,
     start_after: Vec<u8>,
     has_started: bool,
-    /// The next is last. A folder's name ends in `/`, so that it sorts as the names inside it do.
+    /// The names still to visit, in reverse order. A folder's name ends in `/`, so that it sorts as
+    /// the names inside it do.
     pending: Vec<Vec<u8>>,
     held_bytes: usize,
 }
@@ -72,7 +73,8 @@ impl Walk {
                 }
                 // This very failure was the last result of an earlier call.
                 Err(Error::Object(_)) if name == self.start_after => {}
-                // A result here would be out of order, and none would hide the loss.
+                // A result for this folder would be out of order, and skipping it would hide the
+                // loss.
                 Err(error) => return Err(of_listing(error)),
             }
         }

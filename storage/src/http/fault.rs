@@ -39,7 +39,7 @@ impl From<Fault> for HttpError {
     }
 }
 
-/// As the library would report it.
+/// Wraps a request's error as `object_store` would.
 pub fn of_request(error: impl Error + Send + Sync + 'static) -> object_store::Error {
     object_store::Error::Generic {
         store: "S3",

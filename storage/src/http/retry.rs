@@ -20,38 +20,29 @@ const WARN_AFTER: Duration = Duration::from_secs(3);
 /// Many requests fail together, and one warning speaks for them all.
 const WARN_EVERY: Duration = Duration::from_secs(30);
 
-/// How long a request is retried.
-#[derive(Clone, Copy, Debug)]
-pub struct RetryTimes {
-    /// Until the service has answered once. It counts from the start of the request.
-    pub first_contact: Duration,
-    /// After that. It counts from the request's first failure, which may end a long transfer.
-    pub outage: Duration,
-}
-
-impl RetryTimes {
-    /// A time that the user chose holds for both, so that a job can wait for its service to start.
-    pub fn new(chosen: Option<Duration>) -> Self {
-        Self {
-            first_contact: chosen.unwrap_or(FIRST_CONTACT_TIME),
-            outage: chosen.unwrap_or(OUTAGE_TIME),
-        }
-    }
-}
-
 /// The retries of all requests to one service.
 pub struct Retrier {
-    times: RetryTimes,
-    warn: Box<dyn Fn(&str) + Send + Sync>,
+    /// The service's address, as warnings show it.
+    label: String,
+    /// The retry time until the service has answered once. It counts from the start of the request.
+    first_contact_time: Duration,
+    /// The retry time after that. It counts from the request's first failure, which may end a long
+    /// transfer.
+    outage_time: Duration,
+    warn: fn(&str),
     has_answered: AtomicBool,
     last_warning: Mutex<Option<Instant>>,
 }
 
 impl Retrier {
-    pub fn new(times: RetryTimes, warn: impl Fn(&str) + Send + Sync + 'static) -> Self {
+    /// A `retry_time` that the user chose holds before the first answer too, so that a job can wait
+    /// for its service to start.
+    pub fn new(label: String, retry_time: Option<Duration>, warn: fn(&str)) -> Self {
         Self {
-            times,
-            warn: Box::new(warn),
+            label,
+            first_contact_time: retry_time.unwrap_or(FIRST_CONTACT_TIME),
+            outage_time: retry_time.unwrap_or(OUTAGE_TIME),
+            warn,
             has_answered: AtomicBool::new(false),
             last_warning: Mutex::new(None),
         }
@@ -94,8 +85,10 @@ impl Retrier {
         let mut last = self.last_warning.lock();
         if last.is_none_or(|last| last.elapsed() >= WARN_EVERY) {
             *last = Some(Instant::now());
-            let seconds = time_left.as_secs_f64().ceil();
-            (self.warn)(&format!("{fault}; retrying for up to {seconds} s more"));
+            let (label, seconds) = (&self.label, time_left.as_secs_f64().ceil());
+            (self.warn)(&format!(
+                "{label}: {fault}; retrying for up to {seconds} s more"
+            ));
         }
     }
 }
@@ -123,9 +116,9 @@ impl Tries<'_> {
             .get_or_insert_with(Instant::now)
             .elapsed();
         let time_left = if retrier.has_answered.load(Relaxed) {
-            retrier.times.outage.saturating_sub(failing_for)
+            retrier.outage_time.saturating_sub(failing_for)
         } else {
-            (retrier.times.first_contact).saturating_sub(self.start.elapsed())
+            (retrier.first_contact_time).saturating_sub(self.start.elapsed())
         };
         if time_left.is_zero() {
             return false;

@@ -8,7 +8,7 @@ use std::{
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use http::header::CONTENT_LENGTH;
+use http::{HeaderMap, header::CONTENT_LENGTH};
 use http_body::{Body, Frame, SizeHint};
 use http_body_util::{BodyExt, Limited};
 use object_store::{
@@ -166,8 +166,7 @@ async fn check_status(response: HttpResponse) -> Result<HttpResponse, HttpError>
         _ => return Ok(response),
     };
     let (head, body) = response.into_parts();
-    let page = Limited::new(body, MAX_ERROR_PAGE_BYTES).collect().await;
-    let page = page.map(|page| page.to_bytes()).unwrap_or_default();
+    let page = error_page(body).await;
     let code = error_code(&page);
     // S3 reports an upload that paused for too long as a bad request.
     if may_pass || code == Some("RequestTimeout") {
@@ -177,6 +176,17 @@ async fn check_status(response: HttpResponse) -> Result<HttpResponse, HttpError>
     Ok(HttpResponse::from_parts(head, page.into()))
 }
 
+pub fn content_length(headers: &HeaderMap) -> Option<u64> {
+    headers.get(CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
+}
+
+/// The body of a refusal, or nothing if it is too long or breaks off.
+pub async fn error_page(body: HttpResponseBody) -> Bytes {
+    let page = Limited::new(body, MAX_ERROR_PAGE_BYTES).collect().await;
+    page.map(|page| page.to_bytes()).unwrap_or_default()
+}
+
+/// S3's name for the error on such a page.
 pub fn error_code(page: &[u8]) -> Option<&str> {
     let (_, rest) = str::from_utf8(page).ok()?.split_once("<Code>")?;
     Some(rest.split_once("</Code>")?.0)

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use http::{HeaderMap, Method, Request};
-use http_body_util::{BodyExt, Limited};
 use object_store::{
     ObjectStore, ObjectStoreExt, PutMode, PutPayload,
     aws::AwsAuthorizer,
@@ -22,8 +21,8 @@ use super::{
 use crate::http::{
     Download,
     fault::of_request,
-    retry::{Retrier, RetryTimes},
-    transport::{MAX_ERROR_PAGE_BYTES, error_code},
+    retry::Retrier,
+    transport::{error_code, error_page},
 };
 
 /// What a signature needs escaped.
@@ -64,12 +63,10 @@ impl Bucket {
         if name.is_empty() || !name.chars().all(is_plain) {
             return Err("expected a folder, or s3://BUCKET/PREFIX".into());
         }
-        let (label, warn) = (address.to_owned(), settings.warn);
-        let warn = move |message: &str| warn(&format!("{label}: {message}"));
         Ok(Self {
             prefix: Path::parse(prefix).map_err(|error| error.to_string())?,
             clients: clients(name, settings)?,
-            retrier: Retrier::new(RetryTimes::new(settings.retry_time), warn),
+            retrier: Retrier::new(address.into(), settings.retry_time, settings.warn),
             address: address.into(),
             url: OnceCell::new(),
         })
@@ -146,7 +143,7 @@ impl Bucket {
             .map(drop)
     }
 
-    /// As it was opened.
+    /// The address that `open` was given.
     pub fn address(&self) -> &str {
         &self.address
     }
@@ -233,13 +230,10 @@ pub(super) fn has_dot_segment(name: &[u8]) -> bool {
         .any(|segment| matches!(segment, b"." | b".."))
 }
 
-/// Words for a reply that is not the one asked for.
+/// Describes a reply that is not the one asked for, by its status and its error code.
 pub(super) async fn refusal(response: HttpResponse) -> String {
     let status = response.status();
-    let page = Limited::new(response.into_body(), MAX_ERROR_PAGE_BYTES)
-        .collect()
-        .await;
-    let page = page.map(|page| page.to_bytes()).unwrap_or_default();
+    let page = error_page(response.into_body()).await;
     let detail = error_code(&page)
         .map(|code| format!(" ({code:.64})"))
         .unwrap_or_default();

@@ -109,7 +109,7 @@ impl Listing {
         let Some(place) = self.place.take() else {
             return Ok(None);
         };
-        // Its last segment is only the start of one.
+        // The prefix may end inside a segment, so a final `.` is no dot segment.
         if has_dot_segment(&[&self.prefix, &b"x"[..]].concat()) {
             return Err(Error::Unlistable("a prefix has no . or .. in it".into()));
         }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use hashlane_types::ObjectFailure;
 use http::{
     HeaderMap, HeaderValue, StatusCode,
-    header::{CONTENT_LENGTH, CONTENT_RANGE, ETAG, IF_MATCH, RANGE},
+    header::{CONTENT_RANGE, ETAG, IF_MATCH, RANGE},
 };
 use http_body_util::BodyExt;
 use object_store::client::{HttpResponse, HttpResponseBody};
@@ -15,7 +15,10 @@ use parking_lot::Mutex;
 use super::bucket::{Bucket, escape, has_dot_segment, refusal};
 use crate::{
     Error,
-    http::fault::{Fault, of_request},
+    http::{
+        fault::{Fault, of_request},
+        transport::content_length,
+    },
 };
 
 /// The outer error is of one try, and the inner is one that another would not mend.
@@ -58,10 +61,7 @@ impl Object {
         if response.status() != StatusCode::OK {
             return Err(refused(response).await);
         }
-        let length = response
-            .headers()
-            .get(CONTENT_LENGTH)
-            .and_then(|it| it.to_str().ok()?.parse().ok());
+        let length = content_length(response.headers());
         Ok(Self {
             size_bytes: length.ok_or_else(|| other("the service does not give its size"))?,
             version: response
@@ -160,7 +160,8 @@ fn other(cause: &str) -> Error {
     Error::of_object(ObjectFailure::Other, cause)
 }
 
-/// Without any answer, the next object would only wait as long again.
+/// The error once retries have run out. If the service never answered, the whole source fails,
+/// since the next object would only wait as long again.
 fn given_up(error: &object_store::Error) -> Error {
     match Fault::within(error) {
         Some(Fault::Unanswered(_)) | None => Error::Unavailable(Fault::words_for(error)),

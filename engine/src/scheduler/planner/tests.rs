@@ -60,16 +60,16 @@ fn a_stream_with_a_worker_to_itself_never_waits() {
 
 #[test]
 fn one_worker_fills_before_the_next_starts() {
-    assert_eq!(plan(1, 3, 4, PATIENCE), Turn::Sleep);
-    assert_eq!(plan(2, 2, 4, PATIENCE), Turn::Sleep);
+    assert_eq!(plan(1, 3, 4, SHORT_WAIT), Turn::Sleep);
+    assert_eq!(plan(2, 2, 4, SHORT_WAIT), Turn::Sleep);
     assert_eq!(plan(5, 3, 8, AT_ONCE), fill(4));
     assert_eq!(plan(1, 4, 5, AT_ONCE), fill(1));
 }
 
 #[test]
 fn only_streams_in_mid_upload_are_waited_for_and_not_for_long() {
-    assert_eq!(plan(1, 0, 16, AT_ONCE), Turn::Linger(PATIENCE));
-    assert_eq!(plan(3, 0, 16, 3 * PATIENCE), fill(3));
+    assert_eq!(plan(1, 0, 16, AT_ONCE), Turn::Linger(SHORT_WAIT));
+    assert_eq!(plan(3, 0, 16, 3 * SHORT_WAIT), fill(3));
     assert_eq!(plan(3, 0, 0, AT_ONCE), fill(3));
 }
 
@@ -85,9 +85,9 @@ fn the_wait_goes_on_while_streams_keep_joining() {
         };
         turn(&[view], None, History::default())
     };
-    assert_eq!(next(9 * PATIENCE, AT_ONCE), Turn::Linger(3 * PATIENCE));
-    assert_eq!(next(9 * PATIENCE, 3 * PATIENCE), fill(3));
-    assert_eq!(next(LONG_PATIENCE, AT_ONCE), fill(3));
+    assert_eq!(next(9 * SHORT_WAIT, AT_ONCE), Turn::Linger(3 * SHORT_WAIT));
+    assert_eq!(next(9 * SHORT_WAIT, 3 * SHORT_WAIT), fill(3));
+    assert_eq!(next(LONG_WAIT, AT_ONCE), fill(3));
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_turn_is_long_only_in_full_lanes_that_keep_no_small_call_waiting() {
 
 #[test]
 fn too_few_jobs_spread_over_the_workers() {
-    assert_eq!(plan(2, 0, 16, 2 * PATIENCE), fill(1));
+    assert_eq!(plan(2, 0, 16, 2 * SHORT_WAIT), fill(1));
 }
 
 #[test]
@@ -153,14 +153,14 @@ fn a_group_that_waits_for_company_holds_up_no_other() {
 fn a_streams_fast_algorithm_waits_for_company_while_its_slow_one_is_busy() {
     let fast = GroupView {
         ready: 3,
-        waited: 3 * PATIENCE,
+        waited: 3 * SHORT_WAIT,
         uploading: 16,
         shares_data: true,
         ..GroupView::default()
     };
     let slow = Some(Load { group: 1, lanes: 1 });
     let next = |view, other| turn(&[view], other, History::default());
-    assert_eq!(next(fast, slow), Turn::Linger(LONG_PATIENCE - 3 * PATIENCE));
+    assert_eq!(next(fast, slow), Turn::Linger(LONG_WAIT - 3 * SHORT_WAIT));
     assert_eq!(next(fast, None), fill(3));
     assert_eq!(
         next(
@@ -186,12 +186,12 @@ fn lanes_of_another_group_are_not_joined() {
 
 #[test]
 fn only_a_small_request_goes_first_and_not_a_small_part_of_a_large_one() {
-    let class = |pending, span, company| planner().class(message(pending, span), company);
-    assert_eq!(class(SLICE, Span::Whole, Company::Alone), Class::Express);
-    assert_eq!(class(SLICE, Span::End, Company::Alone), Class::Express);
-    assert_eq!(class(SLICE + 1, Span::Whole, Company::Alone), Class::Bulk);
-    assert_eq!(class(128, Span::Middle, Company::Alone), Class::Bulk);
-    assert_eq!(class(128, Span::Whole, Company::OneOfMany), Class::Bulk);
+    let class = |pending, span, task_count| planner().class(message(pending, span), task_count);
+    assert_eq!(class(SLICE, Span::Whole, TaskCount::One), Class::Express);
+    assert_eq!(class(SLICE, Span::End, TaskCount::One), Class::Express);
+    assert_eq!(class(SLICE + 1, Span::Whole, TaskCount::One), Class::Bulk);
+    assert_eq!(class(128, Span::Middle, TaskCount::One), Class::Bulk);
+    assert_eq!(class(128, Span::Whole, TaskCount::Several), Class::Bulk);
 }
 
 #[test]
