@@ -9,7 +9,7 @@ mod output;
 mod progress;
 mod same_file;
 mod small_file;
-mod text;
+mod table;
 
 use std::process::ExitCode;
 

@@ -9,16 +9,16 @@ use hashlane_models::{Circuit, DESCRIPTION_FILE, Models};
 use crate::{
     backend_names::check_not_reserved,
     output::{Usage, remark},
-    progress, text,
+    progress, small_file,
 };
 
-const MAX_DESCRIPTION_MIB: u64 = 1;
+const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
 const STEPS: u64 = 3;
 
 #[derive(clap::Args)]
 pub struct CacheArgs {
     /// Where built models are kept [default: hashlane/models in the user's cache folder]
-    #[arg(long, env = "HASHLANE_MODEL_CACHE", value_name = "DIR")]
+    #[arg(long, env = "HASHLANE_MODEL_CACHE", value_name = "FOLDER")]
     pub model_cache: Option<PathBuf>,
 }
 
@@ -44,7 +44,7 @@ impl Model {
         let (label, circuit) =
             (variants.into_iter().find(|(known, _)| known == name)).ok_or_else(|| {
                 Usage(format!(
-                    "no circuit is named {}; choose {}",
+                    "unknown circuit {}; choose {}",
                     Quoted(name),
                     choices.join(", ")
                 ))
@@ -54,7 +54,7 @@ impl Model {
 
     pub fn in_folder(models: &Models, folder: &Path) -> Result<Self> {
         let path = folder.join(DESCRIPTION_FILE);
-        let description = text::read(&path, MAX_DESCRIPTION_MIB)?;
+        let description = small_file::read_text(&path, MAX_DESCRIPTION_BYTES)?;
         let circuit = (models.user_circuit(folder, &description))
             .with_context(|| path.display().to_string())?;
         check_not_reserved(&circuit.name)?;

@@ -1,4 +1,4 @@
-//! What goes to standard error, and the exit code that goes with it.
+//! How every command words its messages, and the exit code that goes with each.
 
 use std::{
     fmt::Display,
@@ -9,6 +9,8 @@ use std::{
 
 use hashlane_client::ErrorKind;
 
+const OS_ERROR: &str = " (os error ";
+
 /// A mistake in the command line that only shows once the command runs.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -17,6 +19,11 @@ pub struct Usage(pub String);
 /// Unlike `eprintln!`, it survives a closed standard error.
 pub fn remark(message: impl Display) {
     let _ = writeln!(io::stderr(), "hashlane: {message}");
+}
+
+/// For what the user should know, although the command goes on and may succeed.
+pub fn warn(message: &str) {
+    remark(format_args!("warning: {}", without_error_numbers(message)));
 }
 
 pub fn exit_code(succeeded: bool) -> ExitCode {
@@ -30,7 +37,7 @@ pub fn exit_code(succeeded: bool) -> ExitCode {
 pub fn report_failure(error: &anyhow::Error) -> ExitCode {
     let reader_left = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     if !error.downcast_ref().is_some_and(reader_left) {
-        remark(format_args!("{error:#}"));
+        remark(without_error_numbers(&format!("{error:#}")));
     }
     let is_invalid = |error: &hashlane_client::Error| error.kind() == ErrorKind::InvalidArgument;
     if error.is::<Usage>() || error.downcast_ref().is_some_and(is_invalid) {
@@ -40,28 +47,26 @@ pub fn report_failure(error: &anyhow::Error) -> ExitCode {
     }
 }
 
-/// Names the file, and leaves out the "(os error 2)".
+/// Every error about a file has this form: its name, and then the cause.
 pub fn about_file(path: &Path, error: &io::Error) -> anyhow::Error {
+    anyhow::anyhow!("{}: {}", path.display(), cause(error))
+}
+
+/// The system's words for the error, without the "(os error 2)" and what a library put after it.
+pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();
-    let cause = text.split(" (os error").next().unwrap_or(&text);
-    anyhow::anyhow!("{}: {cause}", path.display())
+    text.split(OS_ERROR).next().unwrap_or(&text).into()
 }
 
-/// Prints rows in left-aligned columns.
-pub fn table(rows: &[Vec<String>]) -> io::Result<()> {
-    write_table(io::stdout().lock(), rows)
+/// Leaves out each "(os error 2)" of a message whose causes are text already.
+fn without_error_numbers(message: &str) -> String {
+    let mut parts = message.split(OS_ERROR);
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| part.split_once(')').map_or(part, |(_, after)| after));
+    [first].into_iter().chain(rest).collect()
 }
 
-pub fn write_table(mut out: impl Write, rows: &[Vec<String>]) -> io::Result<()> {
-    let width = |column: usize| {
-        // A row's last cell can be as long as it likes.
-        let padded = rows.iter().filter(|row| column + 1 < row.len());
-        (padded.map(|row| row[column].chars().count()).max()).unwrap_or(0)
-    };
-    for row in rows {
-        let cells = row.iter().enumerate();
-        let cells = cells.map(|(column, cell)| format!("{cell:0$}  ", width(column)));
-        writeln!(out, "{}", cells.collect::<String>().trim_end())?;
-    }
-    Ok(())
+/// Such as "1 chunk" or "2 chunks".
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

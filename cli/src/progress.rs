@@ -1,9 +1,15 @@
 //! Progress on standard error. It shows only on a terminal.
 
-use std::time::Duration;
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
 
+const DELAY: Duration = Duration::from_millis(500);
 const WITH_TOTAL: &str =
     "{prefix} {wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left";
 const OPEN_ENDED: &str = "{prefix} {spinner} {bytes}, {bytes_per_sec}";
@@ -35,4 +41,78 @@ pub fn keep_ticking(bar: &ProgressBar) {
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
+}
+
+/// A bar for hashing, which appears only once the work has proved slow. It holds `None` where
+/// nobody would see it.
+pub struct DelayedBar(Option<Mutex<State>>);
+
+enum State {
+    Waiting {
+        since: Instant,
+        bytes: u64,
+        total: Option<u64>,
+    },
+    Showing(ProgressBar),
+    Closed,
+}
+
+impl DelayedBar {
+    /// `files` are all that will be read, if that is known.
+    pub fn new(is_wanted: bool, files: Option<&[PathBuf]>) -> Self {
+        let is_wanted = is_wanted && io::stderr().is_terminal();
+        Self(is_wanted.then(|| {
+            Mutex::new(State::Waiting {
+                since: Instant::now(),
+                bytes: 0,
+                total: files.and_then(total_bytes),
+            })
+        }))
+    }
+
+    pub fn advance(&self, size: usize) {
+        let Some(mut state) = self.0.as_ref().map(Mutex::lock) else {
+            return;
+        };
+        match &mut *state {
+            State::Waiting {
+                since,
+                bytes,
+                total,
+            } => {
+                *bytes += size as u64;
+                if since.elapsed() >= DELAY {
+                    let bar = self::bytes("hashing", *total).with_position(*bytes);
+                    // What came before must not count toward the rate.
+                    bar.reset_eta();
+                    *state = State::Showing(bar);
+                }
+            }
+            State::Showing(bar) => bar.inc(size as u64),
+            State::Closed => {}
+        }
+    }
+
+    /// Keeps the bar off the terminal while `print` runs.
+    pub fn aside<R>(&self, print: impl FnOnce() -> R) -> R {
+        match self.0.as_ref().map(Mutex::lock).as_deref() {
+            Some(State::Showing(bar)) => bar.suspend(print),
+            _ => print(),
+        }
+    }
+
+    /// Clears the bar for good, although other threads may still advance it.
+    pub fn close(&self) {
+        if let Some(state) = &self.0 {
+            *state.lock() = State::Closed;
+        }
+    }
+}
+
+/// Known only if all are regular files.
+fn total_bytes(files: &[PathBuf]) -> Option<u64> {
+    files.iter().try_fold(0_u64, |total, path| {
+        let file = path.metadata().ok().filter(|file| file.is_file())?;
+        total.checked_add(file.len())
+    })
 }

@@ -9,26 +9,38 @@ use std::{
 use anyhow::{Result, ensure};
 use hashlane_sums::is_standard_stream;
 
-use crate::{
-    output::{Usage, about_file},
-    same_file,
-};
+use crate::output::{Usage, about_file};
 
 /// `-` is standard input. The limit stops a large file that was named by mistake.
 pub fn read(path: &Path, max_bytes: usize) -> Result<Vec<u8>> {
-    let (mut bytes, limit) = (Vec::new(), max_bytes as u64 + 1);
-    let read = match is_standard_stream(path) {
-        true => io::stdin().take(limit).read_to_end(&mut bytes),
-        false => File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
-    };
-    ensure!(
-        read.map_err(|error| about_file(path, &error))? <= max_bytes,
-        Usage(format!(
-            "{}: it has over {max_bytes} bytes, which is the most here",
-            path.display()
-        ))
-    );
+    let bytes = match is_standard_stream(path) {
+        true => read_past(max_bytes, path, Ok(io::stdin())),
+        false => read_past(max_bytes, path, File::open(path)),
+    }?;
+    ensure!(bytes.len() <= max_bytes, Usage(too_large(path, max_bytes)));
     Ok(bytes)
+}
+
+/// As `read`, for text that may have a byte order mark. It gives UTF-8.
+pub fn read_text(path: &Path, max_bytes: usize) -> Result<Vec<u8>> {
+    let text = read_past(max_bytes, path, hashlane_sums::text::open(path))?;
+    ensure!(text.len() <= max_bytes, too_large(path, max_bytes));
+    Ok(text)
+}
+
+/// Reads up to one byte more than the limit, so that a longer file shows.
+fn read_past(max_bytes: usize, path: &Path, opened: io::Result<impl Read>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    (opened.and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes)))
+        .map_err(|error| about_file(path, &error))?;
+    Ok(bytes)
+}
+
+fn too_large(path: &Path, max_bytes: usize) -> String {
+    format!(
+        "{}: it has over {max_bytes} bytes, which is the limit",
+        path.display()
+    )
 }
 
 /// `-` is standard output.
@@ -45,21 +57,6 @@ pub fn check_one_stdin<'a>(inputs: impl Iterator<Item = &'a Path>) -> Result<()>
     ensure!(
         inputs.filter(|it| is_standard_stream(it)).count() <= 1,
         Usage("only one file can be standard input".into())
-    );
-    Ok(())
-}
-
-/// Refuses an output that would destroy one of the inputs.
-pub fn check_not_among<'a>(
-    output: &Path,
-    mut inputs: impl Iterator<Item = &'a Path>,
-) -> Result<()> {
-    ensure!(
-        !(output.is_file() && inputs.any(|input| same_file::are_one(input, output))),
-        Usage(format!(
-            "{}: it is an input, and would be overwritten",
-            output.display()
-        ))
     );
     Ok(())
 }

@@ -73,6 +73,8 @@ def test_the_command_line_says_so_too(delayed, tmp_path):
     (tmp_path / "large").write_bytes(bytes(9 * MIB))
     for flags in [["--backend=delayed", tmp_path / "large"], ["--route=delayed,cpu"]]:
         assert WHOLE in hashlane("sum", *flags, env=env, code=1).stderr.decode()
+    done = hashlane("sum", "--backend=delayed", "large", "-", cwd=tmp_path, env=env, code=1)
+    assert done.stderr.startswith(b"hashlane: large: ") and done.stdout.endswith(b"  -\n")
     done = hashlane("selftest", "--backend=delayed", env=env)
     assert (done.stdout.count(b": ok\n"), done.stderr.count(b"skipped")) == (3, 2)
 

@@ -152,7 +152,11 @@ def test_restore_writes_into_a_pipe(dedup):
         ("add source --index i -a sha512", 2, "sha512/256 or sha256"),
         ("add source --index i --chunker rabin", 2, "fastcdc"),
         ("add source --index i --average-bytes 2", 2, "average_bytes"),
-        ("add source --index source --force", 2, "both the input and the output"),
+        (
+            "add source --index source --force",
+            2,
+            "source: it is an input, and would be overwritten",
+        ),
         ("add absent --index i", 1, "absent: No such file"),
         ("add . --index i", 1, "Is a directory"),
         ("add source --index absent/i", 1, "absent/i: No such file"),

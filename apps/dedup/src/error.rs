@@ -52,6 +52,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// Names the input, if that is what failed.
+    pub fn with_input(self, path: &Path) -> Self {
+        match self {
+            Self::Input(cause) => Self::File(path.into(), cause),
+            error => error,
+        }
+    }
+
     /// Names the output, if that is what failed.
     pub(crate) fn with_output(self, path: &Path) -> Self {
         match self {

@@ -112,7 +112,7 @@ pub fn restore_in_place(
     Ok(right_bytes)
 }
 
-/// Also gives its size.
+/// Returns the file and its present size.
 fn open(path: &Path, size_bytes: u64) -> io::Result<(File, u64)> {
     if path
         .metadata()
@@ -135,13 +135,13 @@ fn open(path: &Path, size_bytes: u64) -> io::Result<(File, u64)> {
     Ok((file, old_bytes))
 }
 
-/// Tells `hear` of each entry, in order, whether the file has it in its place.
+/// Tells `on_entry` of each entry, in order, whether the file has it in its place.
 fn compare(
     hasher: &Hasher,
     index: &Index,
     file: &File,
     old_bytes: u64,
-    mut hear: impl FnMut(Entry, u64, bool),
+    mut on_entry: impl FnMut(Entry, u64, bool),
 ) -> Result<(), Error> {
     let end_of = |&(entry, offset): &(Entry, u64)| offset + entry.size_bytes as u64;
     let placed: Vec<_> = index.placed().collect();
@@ -160,12 +160,12 @@ fn compare(
             .map(|(entry, _)| data.split_to(entry.size_bytes))
             .collect();
         for (&(entry, offset), id) in batch.iter().zip(hasher.ids(index.naming, chunks)?) {
-            hear(entry, offset, id == entry.id);
+            on_entry(entry, offset, id == entry.id);
         }
     }
     beyond
         .iter()
-        .for_each(|&(entry, offset)| hear(entry, offset, false));
+        .for_each(|&(entry, offset)| on_entry(entry, offset, false));
     Ok(())
 }
 

@@ -61,7 +61,7 @@ impl Seed {
             .iter()
             .flat_map(Index::placed)
         {
-            fits |= seed.note(entry, offset, &wanted) && is_telling(&entry, index);
+            fits |= seed.note(entry, offset, &wanted) && confirms_chunker(&entry, index);
         }
         if !fits {
             seed.search(
@@ -91,7 +91,7 @@ impl Seed {
         self.places.entry(entry).or_insert(offset);
     }
 
-    /// Returns whether it is wanted.
+    /// Records the chunk's place if the chunk is wanted, and returns whether it is.
     fn note(&mut self, entry: Entry, offset: u64, wanted: &HashSet<Entry>) -> bool {
         let is_wanted = wanted.contains(&entry);
         if is_wanted {
@@ -125,14 +125,11 @@ impl Seed {
                     Ok(Bytes::from(piece))
                 };
                 let searched = cut(hasher, index.naming, chunker, read, |entry, _| {
-                    fits |= self.note(entry, offset, &wanted) && is_telling(&entry, index);
+                    fits |= self.note(entry, offset, &wanted) && confirms_chunker(&entry, index);
                     offset += entry.size_bytes as u64;
                     Ok(())
                 });
-                searched.map_err(|error| match error {
-                    Error::Input(cause) => Error::File(self.path.clone(), cause),
-                    error => error,
-                })?;
+                searched.map_err(|error| error.with_input(&self.path))?;
             }
             if fits {
                 break;
@@ -173,7 +170,7 @@ impl ReadStore for Seed {
 }
 
 /// Whether finding this chunk shows the right chunker. Any chunker cuts a run of zeros alike.
-fn is_telling(entry: &Entry, index: &Index) -> bool {
+fn confirms_chunker(entry: &Entry, index: &Index) -> bool {
     let [min, _, max] = index.sizes;
     min == max || (min..max).contains(&entry.size_bytes)
 }
@@ -198,7 +195,7 @@ fn index_beside(seed: &Path, like: &Index, size: u64) -> Option<Index> {
     })
 }
 
-/// Those that could have made the index, the likeliest first.
+/// The chunkers that could have made the index, the likeliest first.
 fn chunkers(index: &Index, name: Option<&str>) -> Result<Vec<Chunker>, Error> {
     let [min, average, max] = index.sizes;
     // Of the chunks that content has cut, a sixth of FastCDC's are under the average, and over half of casync's.

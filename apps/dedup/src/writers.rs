@@ -18,7 +18,7 @@ use crate::{
 /// Enough that the reader and a writer seldom wait for each other.
 const QUEUE_BYTES: usize = 4 << 20;
 /// A burst is shared out in this many groups for each writer. Each group costs a wake-up.
-const GROUPS_A_WRITER: usize = 2;
+const GROUPS_PER_WRITER: usize = 2;
 /// Chunks are queued in bursts. A reader that went on after each one would feed the lanes a
 /// trickle, and wake a writer each time.
 const BURST_BYTES: usize = 4 << 20;
@@ -74,7 +74,7 @@ impl<'scope> StoreWriters<'scope> {
         repair: bool,
     ) -> Self {
         let count = threads_for(store.concurrency(), max_chunk_bytes);
-        let groups = (QUEUE_BYTES / max_chunk_bytes).min(GROUPS_A_WRITER * count);
+        let groups = (QUEUE_BYTES / max_chunk_bytes).min(GROUPS_PER_WRITER * count);
         let (queue, jobs) = mpsc::sync_channel::<Vec<_>>(groups);
         let jobs = Arc::new(Mutex::new(jobs));
         let outcome = Arc::<Mutex<Outcome>>::default();
@@ -135,7 +135,7 @@ impl<'scope> StoreWriters<'scope> {
         let each = self
             .burst
             .len()
-            .div_ceil(GROUPS_A_WRITER * self.threads.len());
+            .div_ceil(GROUPS_PER_WRITER * self.threads.len());
         let mut chunks = self.burst.drain(..);
         let groups = iter::repeat_with(|| chunks.by_ref().take(each).collect::<Vec<_>>());
         let is_queued = groups

@@ -8,7 +8,7 @@ use tower_service::Service;
 
 use crate::target::OpenConnection;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_PAGE_BYTES: usize = 16 << 20;
 
 /// The CPU time is the whole process's, and the rest is one backend's.
@@ -23,17 +23,17 @@ pub(crate) struct Counters {
 }
 
 pub(crate) struct Reading {
-    /// It tells replicas apart.
+    /// When the server's process started, which tells replicas apart.
     started: f64,
     counters: Counters,
 }
 
 impl Reading {
     /// `None` if the server has its metrics off.
-    pub fn take(line: &OpenConnection, backend: &str) -> Option<Self> {
-        let page = line
+    pub fn take(connection: &OpenConnection, backend: &str) -> Option<Self> {
+        let page = connection
             .runtime
-            .block_on(async { tokio::time::timeout(PATIENCE, fetch(line)).await });
+            .block_on(async { tokio::time::timeout(FETCH_TIMEOUT, fetch(connection)).await });
         Self::parse(&page.ok()??, backend)
     }
 
@@ -73,8 +73,8 @@ impl Reading {
     }
 }
 
-async fn fetch(line: &OpenConnection) -> Option<String> {
-    let mut transport = line.transport.clone();
+async fn fetch(connection: &OpenConnection) -> Option<String> {
+    let mut transport = connection.transport.clone();
     poll_fn(|context| Service::<http::Request<Body>>::poll_ready(&mut transport, context))
         .await
         .ok()?;

@@ -28,9 +28,9 @@ const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(1);
 pub(crate) struct Run {
     pub tally: Tally,
     pub seconds: f64,
-    /// It was told to stop.
+    /// Whether the run was told to stop before its end.
     pub is_cut: bool,
-    /// Of each connection's thread.
+    /// How busy each connection's thread was.
     pub generator: Vec<ThreadTime>,
     pub server: Option<Counters>,
 }
@@ -46,49 +46,46 @@ pub(crate) struct Driver<'a> {
 
 impl Driver<'_> {
     pub fn run_at(&self, load: Load, duration: Duration) -> Result<Run> {
-        let lines = (0..self.plan.connections.min(load.concurrency)).map(|_| self.target.connect());
-        let lines = lines.collect::<Result<Vec<_>>>()?;
+        let connections =
+            (0..self.plan.connections.min(load.concurrency)).map(|_| self.target.connect());
+        let connections = connections.collect::<Result<Vec<_>>>()?;
         // A full round of calls can take a simulator seconds, and it has nothing to warm.
         let concurrency = if self.is_simulated {
-            lines.len()
+            connections.len()
         } else {
             load.concurrency
         };
-        let warmup = Some(self.plan.warmup).filter(|time| !time.is_zero());
-        let warmup = warmup.map(|time| {
-            self.phase(
-                &lines,
-                Load {
-                    concurrency,
-                    ..load
-                },
-                time,
-            )
-        });
+        let mut wrong_in_warmup = 0;
+        if !self.plan.warmup.is_zero() {
+            let load = Load {
+                concurrency,
+                ..load
+            };
+            let warmup = self.phase(&connections, load, self.plan.warmup);
+            if warmup.is_cut {
+                return Ok(warmup);
+            }
+            wrong_in_warmup = warmup.tally.wrong;
+        }
 
-        let warmup = match warmup {
-            Some(cut) if cut.is_cut => return Ok(cut),
-            whole => whole,
-        };
-
-        let reading = || Reading::take(&lines[0], &self.case.backend);
+        let reading = || Reading::take(&connections[0], &self.case.backend);
         let before = reading();
-        let mut run = self.phase(&lines, load, duration);
+        let mut run = self.phase(&connections, load, duration);
         run.server = before.and_then(|before| reading()?.since(&before));
-        run.tally.wrong += warmup.map_or(0, |warmup| warmup.tally.wrong);
+        run.tally.wrong += wrong_in_warmup;
         Ok(run)
     }
 
-    fn phase(&self, lines: &[OpenConnection], load: Load, duration: Duration) -> Run {
+    fn phase(&self, connections: &[OpenConnection], load: Load, duration: Duration) -> Run {
         let pace = &Pace::new(duration, load.rate, self.stop);
         let (mut tally, mut generator) = (Tally::default(), Vec::new());
         thread::scope(|scope| {
-            let threads: Vec<_> = (lines.iter().enumerate())
-                .map(|(index, line)| {
-                    let callers = (load.concurrency + index) / lines.len();
+            let threads: Vec<_> = (connections.iter().enumerate())
+                .map(|(index, connection)| {
+                    let callers = (load.concurrency + index) / connections.len();
                     scope.spawn(move || {
-                        let calls = self.call_on(line, callers, pace, index == 0);
-                        (line.runtime.block_on(calls), ThreadTime::so_far())
+                        let calls = self.call_on(connection, callers, pace, index == 0);
+                        (connection.runtime.block_on(calls), ThreadTime::so_far())
                     })
                 })
                 .collect();
@@ -109,14 +106,14 @@ impl Driver<'_> {
 
     async fn call_on(
         &self,
-        line: &OpenConnection,
+        connection: &OpenConnection,
         callers: usize,
         pace: &Pace<'_>,
         keeps_time: bool,
     ) -> Tally {
         let tally = RefCell::new(Tally::default());
         let caller = async |open_since: &Cell<Option<Instant>>| {
-            let (mut stub, mut is_first) = (line.stub(), true);
+            let (mut stub, mut is_first) = (connection.stub(), true);
             while let Some(ticket) = pace.next(is_first).await {
                 open_since.set(Some(ticket.intended));
                 let sample = self.workload.sample(ticket.number);

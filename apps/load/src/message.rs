@@ -10,7 +10,8 @@ use bytes::Bytes;
 /// The data in one request of a stream.
 pub(crate) const PIECE_BYTES: usize = 256 * 1024;
 
-/// Messages go round it. It is prime, so that no two pieces or messages start at the same place.
+/// The noise repeats after this many bytes. It is prime, so that no two pieces or messages start at
+/// the same place.
 const PERIOD_BYTES: usize = 4_194_301;
 
 /// One period of noise, and enough of the next for a piece to start anywhere.
@@ -21,7 +22,7 @@ static NOISE: LazyLock<Bytes> = LazyLock::new(|| {
     noise.into()
 });
 
-/// It yields its pieces.
+/// A stretch of the noise. As an iterator, it yields its pieces.
 #[derive(Clone, Copy)]
 pub(crate) struct Message {
     start: usize,

@@ -9,8 +9,8 @@ use crate::message::Message;
 
 type Hash = fn(Algorithm, &mut dyn Iterator<Item = Bytes>) -> Vec<u8>;
 
-/// With its name. The `cpu` backend has its SHA-256 and SHA-224 from `sha2`, so that cannot judge
-/// them, and no library has the other SHA-512/t.
+/// The code that gives the right digests, and its name. The `cpu` backend has its SHA-256 and SHA-224
+/// from `sha2`, so that crate cannot judge them, and no library has the other SHA-512/t.
 pub(crate) fn implementation(algorithm: Algorithm) -> (&'static str, Hash) {
     match algorithm {
         Algorithm::SHA512_256 => ("the sha2 crate", by_sha2::<sha2::Sha512_256>),
@@ -56,7 +56,7 @@ fn by_reference(algorithm: Algorithm, pieces: &mut dyn Iterator<Item = Bytes>) -
     algorithm.digest_of(&state).to_vec()
 }
 
-/// Under the default chunker.
+/// The chunks that the default chunker must give.
 pub(crate) fn chunks(algorithm: Algorithm, message: Message) -> Vec<ChunkInfo> {
     let cuts = StreamCDC::with_level(
         message,

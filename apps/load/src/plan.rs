@@ -90,7 +90,7 @@ impl FromStr for Call {
         (Self::ALL
             .into_iter()
             .find(|call| call.name().eq_ignore_ascii_case(text.trim())))
-        .ok_or_else(|| format!("choose from {}", Self::ALL.map(Self::name).join(", ")))
+        .ok_or_else(|| format!("expected one of {}", Self::ALL.map(Self::name).join(", ")))
     }
 }
 

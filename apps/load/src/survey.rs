@@ -19,13 +19,13 @@ pub(crate) struct Contender<'a> {
     pub backend: Backend,
     pub takes_whole_messages: bool,
     pub sources: Vec<String>,
-    /// Those of the plan that it has.
+    /// The plan's algorithms that this backend has.
     pub algorithms: Vec<Algorithms>,
 }
 
 pub(crate) struct Survey<'a> {
     pub servers: Vec<Server>,
-    /// The least of each, so that all servers get the same calls.
+    /// The lowest of each limit, so that all servers get the same calls.
     pub limits: Limits,
     pub contenders: Vec<Contender<'a>>,
     pub skipped: Vec<String>,
@@ -66,8 +66,8 @@ impl<'a> Survey<'a> {
         server: Option<String>,
         refusals: &mut Vec<(Algorithms, String, Error)>,
     ) -> Result<()> {
-        let line = target.connect()?;
-        let described = line.describe(plan.timeout)?;
+        let connection = target.connect()?;
+        let described = connection.describe(plan.timeout)?;
         self.keep_within(
             (described.limits.as_ref()).context("the server does not say what its limits are")?,
         );
@@ -98,7 +98,7 @@ impl<'a> Survey<'a> {
                 let is_built =
                     (described.backends.iter()).all(|it| it.name != *name || it.available);
                 let label = self.contenders[index].label();
-                match probe(plan, &line, algorithm, name)? {
+                match probe(plan, &connection, algorithm, name)? {
                     Ok(true) => self.contenders[index].algorithms.push(algorithm),
                     Ok(false) => self.skip(format!(
                         "{algorithm} on {label}: the server gives one digest a call"
@@ -156,7 +156,7 @@ impl Contender<'_> {
 /// Hashes nothing, and gives whether the reply has every digest.
 fn probe(
     plan: &Plan,
-    line: &OpenConnection,
+    connection: &OpenConnection,
     algorithms: Algorithms,
     backend: &str,
 ) -> Result<Result<bool, Error>> {
@@ -167,8 +167,8 @@ fn probe(
         backend: backend.into(),
         ..Default::default()
     };
-    let mut stub = line.stub();
-    let reply = (line.runtime)
+    let mut stub = connection.stub();
+    let reply = (connection.runtime)
         .block_on(async { tokio::time::timeout(plan.timeout, stub.hash(request)).await })
         .with_context(|| format!("no reply from {backend}"))?;
     let has_all = |extra_digests: usize| 1 + extra_digests == algorithms.len();

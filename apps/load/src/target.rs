@@ -49,13 +49,13 @@ impl OpenConnection {
         transport::stub(self.transport.clone())
     }
 
-    pub fn describe(&self, patience: Duration) -> Result<DescribeResponse> {
+    pub fn describe(&self, time_limit: Duration) -> Result<DescribeResponse> {
         let mut stub = self.stub();
         let reply = self
             .runtime
-            .block_on(async { timeout(patience, stub.describe(DescribeRequest {})).await });
+            .block_on(async { timeout(time_limit, stub.describe(DescribeRequest {})).await });
         let reply =
-            reply.with_context(|| format!("the server did not answer within {patience:?}"))?;
+            reply.with_context(|| format!("the server did not answer within {time_limit:?}"))?;
         Ok(reply
             .map_err(transport::error)
             .context("cannot ask the server what it has")?

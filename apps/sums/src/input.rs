@@ -3,9 +3,9 @@
 use std::{
     cell::Cell,
     fs::{File, Metadata},
-    io,
+    io::{self, IsTerminal},
     os::fd::AsFd,
-    path::Path,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -30,6 +30,11 @@ thread_local! {
 /// Whether the path is `-`.
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// Whether somebody is about to type one of these inputs.
+pub fn reads_terminal(paths: &[PathBuf]) -> bool {
+    paths.iter().any(|path| is_standard_stream(path)) && io::stdin().is_terminal()
 }
 
 pub(crate) fn open(path: &Path) -> io::Result<File> {
@@ -75,7 +80,7 @@ impl Input {
         Ok(input)
     }
 
-    /// That of the open file, whatever has become of its name.
+    /// The metadata of the open file, whatever has become of its name.
     pub fn metadata(&self) -> io::Result<Metadata> {
         self.file.metadata()
     }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use hashlane_client::{Algorithm, Digest};
+use hashlane_client::{Algorithm, Checkpoint, Digest};
 
-/// As many as one call takes.
-pub const MAX_ALGORITHMS: usize = 8;
+/// The most algorithms that one job may have.
+pub const MAX_ALGORITHMS: usize = Checkpoint::MAX_ALGORITHMS;
 
 /// One file to hash.
 pub struct Job<T> {

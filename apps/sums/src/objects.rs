@@ -252,13 +252,13 @@ impl ObjectHasher {
         }
     }
 
-    /// `hear` gets `None` after each page. Returns whether there was any name, in any shard.
+    /// `on_object` gets `None` after each page. Returns whether there was any name, in any shard.
     fn run<E: From<Error>>(
         &self,
         client: &Client,
         algorithms: &[Algorithm],
         objects: Objects,
-        mut hear: impl FnMut(Option<HashedObject>) -> Result<(), E>,
+        mut on_object: impl FnMut(Option<HashedObject>) -> Result<(), E>,
     ) -> Result<bool, E> {
         let options = Options::new(algorithms[0])
             .with_extra(algorithms[1..].iter().copied())
@@ -275,7 +275,7 @@ impl ObjectHasher {
                 .into_iter()
                 .map(Some)
                 .chain([None])
-                .try_for_each(&mut hear)?;
+                .try_for_each(&mut on_object)?;
         }
         Ok(pages.summary().found_any)
     }

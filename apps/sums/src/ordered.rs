@@ -128,7 +128,7 @@ pub fn runs<T: 'static, R: Send + 'static>(
         results,
         window,
         wanted: 0,
-        early: BTreeMap::new(),
+        ahead_of_turn: BTreeMap::new(),
     })
 }
 
@@ -137,7 +137,7 @@ pub struct Runs<R> {
     results: mpsc::Receiver<Vec<(Place, R)>>,
     window: Arc<Window>,
     wanted: usize,
-    early: BTreeMap<usize, R>,
+    ahead_of_turn: BTreeMap<usize, R>,
 }
 
 impl<R> Iterator for Runs<R> {
@@ -152,9 +152,9 @@ impl<R> Iterator for Runs<R> {
         let mut run = Vec::new();
         while run.is_empty() {
             let results = self.results.recv().ok()?.into_iter();
-            self.early
+            self.ahead_of_turn
                 .extend(results.map(|(Place(index), result)| (index, result)));
-            while let Some(result) = self.early.remove(&self.wanted) {
+            while let Some(result) = self.ahead_of_turn.remove(&self.wanted) {
                 run.push(result);
                 self.wanted += 1;
             }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use hashlane_client::BackendStatus;
 use serde_json::{Value, json};
 
-use crate::{flags::ClientArgs, output};
+use crate::{flags::ClientArgs, table};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         ];
         let mut rows = vec![heading.map(String::from).to_vec()];
         rows.extend(backends.iter().map(as_row));
-        output::table(&rows)?;
+        table::print(&rows)?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -11,6 +11,7 @@ use clap_complete::Shell;
 #[derive(clap::Args)]
 pub struct Args {
     /// The shell that will read the script
+    #[arg(ignore_case = true)]
     shell: Shell,
 }
 

@@ -15,10 +15,10 @@ use hashlane_signing::{
 
 use crate::{
     output::{self, Usage},
-    small_file,
+    same_file, small_file,
 };
 
-/// That of about 100,000 files.
+/// Enough for the prehashes of about 100,000 files.
 const MAX_JSON_BYTES: usize = 64 << 20;
 const MAX_SIGNATURE_BYTES: usize = 64 << 10;
 
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// The output's spelling [default: armor where the scheme has it, but raw for OpenPGP in a .sig or .gpg file, and for
+    /// How to write the output [default: armor where the scheme has it, but raw for OpenPGP in a .sig or .gpg file, and for
     /// the other schemes; hex for minisign's second input]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
@@ -50,7 +50,7 @@ pub struct Args {
     file: Option<String>,
 
     /// For a bare ECDSA signature: its form in the output [default: der]
-    #[arg(long, value_enum, ignore_case = true, value_name = "FORM")]
+    #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
     ecdsa: Option<EcdsaForm>,
 
     /// For minisign: the signature of the second input, which is printed if this is left out
@@ -87,7 +87,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let prehashed = args.prehashed()?;
     if let Some(output) = &args.output {
         let signed = prehashed.file.as_deref().map(Path::new);
-        small_file::check_not_among(output, args.inputs().chain(signed))?;
+        same_file::refuse_to_overwrite(output, args.inputs().chain(signed))?;
     }
     let key = small_file::read(&args.public_key, SignerOptions::MAX_PUBLIC_KEY_BYTES)?;
     let signature = small_file::read(&args.signature, MAX_SIGNATURE_BYTES)?;
@@ -95,10 +95,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     args.refuse_unused_flags(&envelope)?;
     let (contents, public_key) = match envelope {
         Envelope::Bare(bare) => {
-            bare.advice.iter().for_each(output::remark);
+            if let Some(advice) = &bare.advice {
+                output::warn(advice);
+            }
             let r_and_s = bare.r_and_s.filter(|_| args.ecdsa == Some(EcdsaForm::Rs));
             (
-                args.spelled(r_and_s.unwrap_or(bare.bytes), Format::Raw)?,
+                args.encoded(r_and_s.unwrap_or(bare.bytes), Format::Raw)?,
                 None,
             )
         }
@@ -107,7 +109,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let is_binary = extension.is_some_and(|it| it == "sig" || it == "gpg");
             match (args.format, is_binary) {
                 (Some(Format::Armor), _) | (None, false) => (packet.armored.into(), None),
-                _ => (args.spelled(packet.binary, Format::Raw)?, None),
+                _ => (args.encoded(packet.binary, Format::Raw)?, None),
             }
         }
         Envelope::Ssh(ssh) => (args.armored(ssh.armored)?, Some(ssh.public_key)),
@@ -183,7 +185,7 @@ impl Args {
         Ok(())
     }
 
-    /// The file, or without the second signature its input.
+    /// The signature file. Without `--second-signature`, the bytes to sign for that instead.
     fn minisign(&self, minisign: &mut Minisign) -> Result<Vec<u8>> {
         if let Some(comment) = &self.trusted_comment {
             minisign
@@ -201,13 +203,13 @@ impl Args {
             output::remark(
                 "sign these bytes with the same key, and run this again with --second-signature",
             );
-            return self.spelled(minisign.second_input(), Format::Hex);
+            return self.encoded(minisign.second_input(), Format::Hex);
         };
         let second = small_file::read(path, MAX_SIGNATURE_BYTES)?;
         self.armored(minisign.finish(&second).context("--second-signature")?)
     }
 
-    fn spelled(&self, bytes: Vec<u8>, default: Format) -> Result<Vec<u8>> {
+    fn encoded(&self, bytes: Vec<u8>, default: Format) -> Result<Vec<u8>> {
         Ok(match self.format.unwrap_or(default) {
             Format::Armor => bail!(usage(
                 "these bytes have no armor; choose raw, base64 or hex"

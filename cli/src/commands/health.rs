@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use crate::{flags::values, output};
 
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +27,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         SocketAddr::V4(_) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
         SocketAddr::V6(_) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
     }
-    let is_serving = ask(address).with_context(|| format!("no answer from {address}"))?;
+    let is_serving = ask(address).with_context(|| format!("cannot reach a server at {address}"))?;
     writeln!(
         io::stdout(),
         "{}",
@@ -37,8 +37,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn ask(address: SocketAddr) -> io::Result<bool> {
-    let mut socket = TcpStream::connect_timeout(&address, PATIENCE)?;
-    socket.set_read_timeout(Some(PATIENCE))?;
+    let mut socket = TcpStream::connect_timeout(&address, TIMEOUT)?;
+    socket.set_read_timeout(Some(TIMEOUT))?;
     socket.write_all(b"GET /healthz HTTP/1.0\r\n\r\n")?;
     let mut start = [0; "HTTP/1.0 200".len()];
     socket.read_exact(&mut start)?;

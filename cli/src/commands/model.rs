@@ -11,7 +11,8 @@ use hashlane_models::Models;
 
 use crate::{
     models::{CacheArgs, Model},
-    output::{self, about_file},
+    output::about_file,
+    table,
 };
 
 #[derive(clap::Subcommand)]
@@ -29,14 +30,14 @@ pub enum Command {
         #[command(flatten)]
         cache: CacheArgs,
     },
-    /// List the variants
+    /// List the variants, and say which are built
     List {
         #[command(flatten)]
         cache: CacheArgs,
     },
     /// Write a small core, with all that it needs to be built, into a folder
     Example {
-        /// It is made if it is missing
+        /// The folder, which is made if it is missing
         folder: PathBuf,
     },
 }
@@ -106,5 +107,5 @@ fn list(models: &Models) -> Result<()> {
             circuit.title,
         ]);
     }
-    Ok(output::table(&rows)?)
+    Ok(table::print(&rows)?)
 }

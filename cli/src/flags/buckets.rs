@@ -1,10 +1,12 @@
 //! The flags of every command that reaches a bucket.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
-use hashlane_storage::{BucketSettings, Credentials};
+use anyhow::Result;
+use hashlane_storage::{BucketSettings, Credentials, Source};
 
 use super::values;
+use crate::output::{self, about_file};
 
 #[derive(clap::Args)]
 pub struct BucketArgs {
@@ -31,5 +33,11 @@ impl BucketArgs {
         (settings.timeout, settings.retry_time) = (self.bucket_timeout, self.bucket_retry_time);
         settings.warn = warn;
         settings
+    }
+
+    /// A folder or a bucket, for a command that reads it in its own process.
+    pub fn open_source(&self, place: &str) -> Result<Source> {
+        Source::open(place, &self.settings(output::warn))
+            .map_err(|error| about_file(Path::new(place), &error))
     }
 }

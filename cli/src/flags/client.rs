@@ -13,13 +13,16 @@ use hashlane_sums::Session;
 use tokio::runtime::Builder;
 
 use super::{EngineArgs, threads, values};
-use crate::{output::remark, text};
+use crate::{
+    output::{remark, warn},
+    small_file,
+};
 
-const MAX_PEM_MIB: u64 = 16;
+const MAX_PEM_BYTES: usize = 16 << 20;
 
 #[derive(clap::Args)]
 pub struct HashingArgs {
-    /// auto, a name from `hashlane backends`, or a variant such as cpu/avx2 or fpga/basic
+    /// The backend: auto, a name from `hashlane backends`, or a variant such as cpu/avx2 or fpga/basic
     #[arg(long, value_name = "NAME", default_value = "auto", value_parser = values::name)]
     pub backend: String,
 
@@ -68,7 +71,7 @@ impl ClientArgs {
                 let mut config = self.engine.config_for(backend)?;
                 config.workers = threads::within_limit(config.workers);
                 config.observer = Arc::new(|name, cause| match cause {
-                    Some(cause) => remark(format_args!("backend {name} is quarantined: {cause}")),
+                    Some(cause) => warn(&format!("backend {name} is quarantined: {cause}")),
                     None => remark(format_args!("backend {name} is back in use")),
                 });
                 Client::in_process(Engine::start(config).context(threads::NO_THREAD)?)
@@ -123,7 +126,7 @@ impl ServerArgs {
 
 impl TlsArgs {
     pub fn connection(&self) -> Result<Connection> {
-        let read_pem = |path: &Path| text::read(path, MAX_PEM_MIB);
+        let read_pem = |path: &Path| small_file::read_text(path, MAX_PEM_BYTES);
         let read = |path: &Option<PathBuf>| path.as_deref().map(read_pem).transpose();
         let mut connection = Connection::default();
         // There is no flag for it, since other users can read a command line.

@@ -19,7 +19,7 @@ use super::values;
 use crate::{
     backend_names::{check_not_reserved, is_variant, kernel_of},
     models::{CacheArgs, Model},
-    output::{Usage, remark},
+    output::{Usage, warn},
 };
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub struct EngineArgs {
     #[arg(long, env = "HASHLANE_WORKERS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     workers: Option<u16>,
 
-    #[arg(long, help = format!("The CPU kernel: auto, {}", KERNEL_NAMES.join(", ")), env = "HASHLANE_KERNEL", default_value = "auto", value_parser = values::name)]
+    #[arg(long, help = format!("The CPU kernel: auto, {}", KERNEL_NAMES.join(", ")), env = "HASHLANE_KERNEL", value_name = "NAME", default_value = "auto", value_parser = values::name)]
     kernel: String,
 
     /// Also run these variants, such as cpu/avx2 or fpga/basic; a circuit is built on first use
@@ -43,7 +43,7 @@ pub struct EngineArgs {
     #[arg(
         long,
         env = "HASHLANE_PLUGIN",
-        value_name = "LIB",
+        value_name = "LIBRARY|FOLDER",
         value_delimiter = ':'
     )]
     plugin: Vec<OsString>,
@@ -76,12 +76,12 @@ impl EngineArgs {
         self.config_with(None)
     }
 
-    /// The same, and with `backend` if that is a variant.
+    /// As `config`, and also starts `backend` if that is a variant.
     pub fn config_with(&self, backend: Option<&str>) -> Result<Config> {
         self.start(backend, true)
     }
 
-    /// If all requests will name `backend`, the models start only if that could reach them.
+    /// For requests that all name `backend`. The simulators start only if those could reach them.
     pub(super) fn config_for(&self, backend: Option<&str>) -> Result<Config> {
         let is_own = |name: &str| [AUTO, CpuBackend::NAME].contains(&name) || is_variant(name);
         self.start(
@@ -102,7 +102,8 @@ impl EngineArgs {
         self.libraries(&variants).map(drop)
     }
 
-    /// A server has an engine of its own. Variables pass in silence: they may be meant for it.
+    /// Warns of each engine flag beside `--server`, since a server has an engine of its own. Variables
+    /// get no warning, because they may be meant for that server.
     pub fn warn_if_unused(mut matches: &ArgMatches) {
         while let Some((_, inner)) = matches.subcommand() {
             matches = inner;
@@ -114,9 +115,7 @@ impl EngineArgs {
         for flag in Self::augment_args(Command::new("")).get_arguments() {
             if matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine) {
                 let name = flag.get_long().unwrap_or_default();
-                remark(format_args!(
-                    "warning: --{name} does not reach the server at {server}"
-                ));
+                warn(&format!("--{name} does not reach the server at {server}"));
             }
         }
     }

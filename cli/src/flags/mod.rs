@@ -15,7 +15,8 @@ pub use self::{
 /// The heading of the flags that say who may call a server.
 pub const ACCESS: &str = "Access";
 
-/// An empty variable counts as unset. Those for access stay errors, lest a slip open a server.
+/// An empty variable counts as unset. An empty one for access stays an error, so that a mistake
+/// cannot open a server to all.
 pub fn without_empty_variables(command: clap::Command) -> clap::Command {
     let is_empty = |name| std::env::var_os(name).is_some_and(|value| value.is_empty());
     let command = command.mut_args(|flag| {

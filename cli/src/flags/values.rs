@@ -3,9 +3,12 @@
 use std::{
     convert::Infallible,
     net::{SocketAddr, ToSocketAddrs},
+    ops::RangeBounds,
     path::PathBuf,
     time::Duration,
 };
+
+use crate::output::cause;
 
 /// Such as `64`, `60KiB` or `10MB`. `K`, `M` and `G` alone are powers of 1024.
 pub fn size(text: &str) -> Result<usize, String> {
@@ -22,6 +25,16 @@ pub fn size(text: &str) -> Result<usize, String> {
     };
     let bytes = || usize::try_from(count.parse::<u64>().ok()?.checked_mul(unit?)?).ok();
     bytes().ok_or_else(|| "expected a size such as 512, 64KiB or 4MiB".into())
+}
+
+/// `words` say what the range is, such as "of at most 4GiB".
+pub fn size_within(
+    text: &str,
+    range: impl RangeBounds<usize>,
+    words: &str,
+) -> Result<usize, String> {
+    (Some(size(text)?).filter(|size| range.contains(size)))
+        .ok_or_else(|| format!("expected a size {words}"))
 }
 
 /// Such as `500ms`, `2s` or `10m`. A bare number is seconds.
@@ -47,8 +60,8 @@ pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
 
 /// Of a name's addresses, an IPv4 one is preferred.
 pub fn socket_address(text: &str) -> Result<SocketAddr, String> {
-    let found =
-        (text.trim().to_socket_addrs()).map_err(|error| format!("{error}; expected HOST:PORT"))?;
+    let found = (text.trim().to_socket_addrs())
+        .map_err(|error| format!("expected HOST:PORT: {}", cause(&error)))?;
     (found.min_by_key(SocketAddr::is_ipv6)).ok_or_else(|| "the host has no address".into())
 }
 
@@ -64,7 +77,7 @@ pub fn named_place(text: &str) -> Result<(String, PathBuf), &'static str> {
         name if (1..=64).contains(&name.len()) && name.bytes().all(is_plain) => {
             Ok((name.into(), place.into()))
         }
-        _ => Err("a source's name has 1 to 64 of a-z, 0-9, '.', '_' and '-'"),
+        _ => Err("expected a name with 1 to 64 of a-z, 0-9, '.', '_' and '-'"),
     }
 }
 

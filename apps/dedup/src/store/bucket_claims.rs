@@ -23,20 +23,20 @@ use super::{
 use crate::{ChunkId, Error};
 
 pub const PRUNE_MARK: &str = ".hashlane/prune";
-/// Then come a number for the `add`, and that of its claim or `whole`.
+/// A claim's name goes on with a random word for its `add`, and then its own number or `whole`.
 const CLAIMS: &str = ".hashlane/add-";
 /// It sorts after the numbers, so a listing that misses the parts finds the whole.
 const WHOLE: &str = "whole";
 /// A prune sends no deletion later than this after it began to write its mark.
 const MARK_LIFE: Duration = Duration::from_secs(20);
-/// The rest is for a deletion that is already on its way.
+/// A mark that is unchanged for this long is dead. It exceeds `MARK_LIFE`, for a deletion on its way.
 const DEAD_MARK_AGE: Duration = Duration::from_secs(60);
 const MARK_POLL: Duration = Duration::from_millis(250);
 /// An unfinished `add` that has claimed nothing for this long counts as dead. If it is not, it fails.
 const DEAD_ADD_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// A listing's times are rounded down to this.
 const TIME_STEP: Duration = Duration::from_secs(1);
-/// As many as one request deletes.
+/// The most objects that one request deletes.
 const DELETIONS_AT_ONCE: usize = 1000;
 /// A prune gives up after so many turns in a row have failed, or outlasted their mark.
 const MAX_TRIES: u32 = 6;

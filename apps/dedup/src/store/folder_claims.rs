@@ -19,7 +19,7 @@ use rustix::fs::{AtFlags, Timespec, Timestamps, UTIME_NOW, futimens, utimensat};
 use super::interface::{Claims, Listed, Pruning, decode_claim, encode_claim};
 use crate::{ChunkId, Error};
 
-/// It is there only while it holds a claim.
+/// The folder of the claims, which exists only while it holds one.
 const CLAIMS: &str = ".hashlane";
 /// An `add` waits for no more deletions than these.
 const DELETIONS_AT_ONCE: usize = 256;

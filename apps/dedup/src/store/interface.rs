@@ -64,7 +64,8 @@ pub trait Claims {
     /// Comes just before the index appears, and fails if the claims have lapsed.
     fn confirm(&mut self) -> Result<(), Error>;
 
-    /// Comes after it. The chunks then stay for a prune's grace. If it fails, the claims stay too.
+    /// Comes after the index appears. The chunks then stay for a prune's grace, and if this fails, so
+    /// do the claims.
     fn release(&mut self);
 }
 

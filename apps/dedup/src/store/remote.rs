@@ -14,7 +14,7 @@ pub const REQUESTS_AT_ONCE: usize = 16;
 
 pub struct Requests {
     runtime: Handle,
-    places: Semaphore,
+    permits: Semaphore,
     /// Whether the last chunk that was found was uncompressed. The next is likely to be too.
     prefers_plain: AtomicBool,
 }
@@ -23,7 +23,7 @@ impl Requests {
     pub fn new(runtime: Handle) -> Self {
         Self {
             runtime,
-            places: Semaphore::new(REQUESTS_AT_ONCE),
+            permits: Semaphore::new(REQUESTS_AT_ONCE),
             prefers_plain: AtomicBool::new(false),
         }
     }
@@ -67,7 +67,7 @@ impl Requests {
         ask: impl AsyncFn(&Entry, Form) -> Result<Result<T, Flaw>, String>,
     ) -> Result<Vec<Result<T, Flaw>>, Error> {
         let in_either_form = async |entry| {
-            let _place = self.places.acquire().await;
+            let _permit = self.permits.acquire().await;
             let is_plain = self.prefers_plain.load(Relaxed);
             let [first, second] =
                 [is_plain, !is_plain].map(|it| if it { Form::Plain } else { Form::Compressed });

@@ -18,8 +18,8 @@ pub(super) fn verdicts(report: &Report) -> Vec<Table> {
         };
         let mut table = Table::new(title, &HEADING);
         for rows in sections(&report.results) {
-            let races = grouped(rows, |row| row.case.work());
-            (table.rows).extend(races.iter().filter_map(|rows| verdict(measure, rows)));
+            let by_work = grouped(rows, |row| row.case.work());
+            (table.rows).extend(by_work.iter().filter_map(|rows| verdict(measure, rows)));
             table.notes.extend(crossings::find(report, measure, rows));
         }
         let any = |mark| table.rows.iter().any(|cells| cells[2].contains(mark));

@@ -17,11 +17,11 @@ use crate::{
 const MAX_LINE_BYTES: u64 = 1 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// A pipe that is silent for this long may be waiting for our answers.
-const PATIENCE: Duration = Duration::from_millis(20);
+const SILENCE: Duration = Duration::from_millis(20);
 
 pub(super) struct Lines {
     text: BufReader<Box<dyn Read + Send>>,
-    /// The one under `text`.
+    /// The file that `text` reads.
     file: File,
     ending: u8,
     count: u64,
@@ -48,7 +48,7 @@ impl Lines {
 
     /// Whether the next line, or the end, will come without a long wait.
     pub fn is_ready(&self) -> bool {
-        self.text.buffer().contains(&self.ending) || is_readable_within(&self.file, PATIENCE)
+        self.text.buffer().contains(&self.ending) || is_readable_within(&self.file, SILENCE)
     }
 
     pub fn next(&mut self) -> io::Result<Option<TextLine>> {

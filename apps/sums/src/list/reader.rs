@@ -32,7 +32,7 @@ const STRETCH_BYTES: usize = 32 << 20;
 pub struct Settings {
     /// Those that the user named, if any.
     pub algorithms: Vec<Algorithm>,
-    /// Their digests do not count.
+    /// The families that the backend lacks, whose digests do not count.
     pub lacking_families: Vec<&'static str>,
     /// Whether names are relative to their list's folder, and not to the current one.
     pub is_relative_to_list: bool,
@@ -85,7 +85,11 @@ impl Iterator for Lists {
     type Item = Vec<Item>;
 
     fn next(&mut self) -> Option<Vec<Item>> {
-        let (mut items, mut room) = (Vec::new(), Room(STRETCH_LINES, STRETCH_BYTES));
+        let mut items = Vec::new();
+        let mut room = Room {
+            lines: STRETCH_LINES,
+            bytes: STRETCH_BYTES,
+        };
         // Opening a FIFO waits for its writer, who may wait for the lists before it.
         let may_wait = |path: &PathBuf| is_standard_stream(path) || !path.is_file();
         loop {
@@ -115,8 +119,11 @@ impl Iterator for Lists {
     }
 }
 
-/// The lines and the bytes that a stretch can still take.
-struct Room(usize, usize);
+/// What a stretch can still take.
+struct Room {
+    lines: usize,
+    bytes: usize,
+}
 
 enum Progress {
     Paused,
@@ -169,12 +176,14 @@ impl List {
     fn read_stretch(&mut self, items: &mut Vec<Item>, room: &mut Room) -> io::Result<Progress> {
         let mut unsettled = Vec::new();
         let progress = loop {
-            if room.0 == 0 || room.1 == 0 || !unsettled.is_empty() && !self.lines.is_ready() {
+            if room.lines == 0 || room.bytes == 0 || !unsettled.is_empty() && !self.lines.is_ready()
+            {
                 break Ok(Progress::Paused);
             }
             match self.lines.next() {
                 Ok(Some(line)) => {
-                    *room = Room(room.0 - 1, room.1.saturating_sub(line.text.len()));
+                    room.lines -= 1;
+                    room.bytes = room.bytes.saturating_sub(line.text.len());
                     self.read_line(&line, &mut unsettled);
                 }
                 end => {
@@ -216,7 +225,7 @@ impl List {
             Role::Unsigned => Note::Unsigned(line.number),
             Role::Flaw(flaw) => Note::Flawed(flaw),
             Role::Start => {
-                self.disown(unsettled);
+                self.mark_unsigned(unsettled);
                 Note::Signed
             }
         };
@@ -225,12 +234,12 @@ impl List {
     }
 
     fn finish_claim(&mut self, unsettled: &mut Vec<Unsettled>) {
-        let hear = &mut |number, reading| unsettled.push(Unsettled::Reading(number, reading));
-        self.layouts.finish(&self.rules, hear);
+        let on_reading = &mut |number, reading| unsettled.push(Unsettled::Reading(number, reading));
+        self.layouts.finish(&self.rules, on_reading);
     }
 
     /// Nothing before a wrapper counts, or has a say in how the signed lines are read.
-    fn disown(&mut self, unsettled: &mut Vec<Unsettled>) {
+    fn mark_unsigned(&mut self, unsettled: &mut Vec<Unsettled>) {
         self.finish_claim(unsettled);
         self.layouts = Layouts::default();
         for item in unsettled.iter_mut() {

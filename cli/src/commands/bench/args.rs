@@ -24,24 +24,24 @@ const MAX_RATE: f64 = 1e7;
 )]
 pub struct Args {
     /// The backends, and variants such as cpu/avx2 or fpga/basic [default: all that are available]
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = backend)]
+    #[arg(long, visible_alias = "backend", value_name = "NAMES", value_delimiter = ',', value_parser = backend)]
     backends: Vec<String>,
 
     /// The algorithms; md5+sha256 asks for both in each call
-    #[arg(short, long, value_name = "NAMES", value_delimiter = ',', default_value = "sha512/256", value_parser = Algorithms::from_str)]
+    #[arg(short, long, visible_alias = "algorithm", value_name = "NAMES", value_delimiter = ',', default_value = "sha512/256", value_parser = Algorithms::from_str)]
     algorithms: Vec<Algorithms>,
 
-    /// unary, stream, batch, chunk, prehash, objects, or auto: unary up to 256KiB and stream beyond
+    /// The calls: unary, stream, batch, chunk, prehash, objects, or auto for unary up to 256KiB and stream beyond
     #[arg(
         long,
-        value_name = "KINDS",
+        value_name = "NAMES",
         value_delimiter = ',',
         default_value = "auto"
     )]
     calls: Vec<Call>,
 
     /// The size of a message, or of each item of a batch [default without --mix: 64,16KiB,1MiB]
-    #[arg(long, value_delimiter = ',', value_parser = mix::size)]
+    #[arg(long, value_name = "SIZES", value_delimiter = ',', value_parser = mix::size)]
     sizes: Vec<usize>,
 
     /// Draw each size from a weighted list such as 1KiB:9,1MiB:1, or from the files of a folder
@@ -135,7 +135,7 @@ pub struct Args {
 }
 
 impl Args {
-    /// None means one of its own.
+    /// Empty if the command is to start a server of its own.
     pub fn servers(&self) -> Vec<String> {
         let mut servers = distinct(&self.server);
         servers.retain(|address| !address.is_empty());

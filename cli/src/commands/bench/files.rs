@@ -2,7 +2,6 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Write},
     path::Path,
 };
 
@@ -10,16 +9,16 @@ use anyhow::{Context, Result};
 use hashlane_load::Report;
 use hashlane_sums::is_standard_stream;
 
-use crate::{output::about_file, text};
+use crate::{output::about_file, small_file};
 
-const MAX_REPORT_MIB: u64 = 64;
+const MAX_REPORT_BYTES: usize = 64 << 20;
 
 pub fn read_report(path: &Path) -> Result<Report> {
-    Report::from_json(&text::read(path, MAX_REPORT_MIB)?)
+    Report::from_json(&small_file::read_text(path, MAX_REPORT_BYTES)?)
         .with_context(|| path.display().to_string())
 }
 
-/// It leaves the file as it was. Opening a pipe would end its reader's input.
+/// Leaves the file as it was. A pipe is not tried, since opening it would end its reader's input.
 pub fn check_writable(path: &Path) -> Result<()> {
     let checked = match fs::metadata(path) {
         _ if is_standard_stream(path) => Ok(()),
@@ -30,11 +29,4 @@ pub fn check_writable(path: &Path) -> Result<()> {
         _ => Ok(()),
     };
     checked.map_err(|error| about_file(path, &error))
-}
-
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    if is_standard_stream(path) {
-        return Ok(io::stdout().write_all(bytes)?);
-    }
-    fs::write(path, bytes).map_err(|error| about_file(path, &error))
 }

@@ -10,12 +10,11 @@ use crate::{flags::values, output::Usage};
 
 const MAX_SIZE: usize = 4 << 30;
 const MAX_WEIGHTED_SIZES: usize = 128;
-/// Of a larger folder, these stand for all.
+/// In a larger folder, the first so many files stand for all.
 const MAX_FILES: usize = 1_000_000;
 
 pub fn size(text: &str) -> Result<usize, String> {
-    (Some(values::size(text)?).filter(|&size| size <= MAX_SIZE))
-        .ok_or_else(|| "the limit is 4GiB".into())
+    values::size_within(text, ..=MAX_SIZE, "of at most 4GiB")
 }
 
 /// A folder, or a list such as `1KiB:9,1MiB:1`.
@@ -44,7 +43,6 @@ fn weighted(text: &str) -> Result<(usize, f64), String> {
     Ok((size(bytes)?, weight.ok_or("expected a weight above 0")?))
 }
 
-/// Only their sizes are read.
 fn file_sizes(folder: &Path) -> Result<Vec<usize>> {
     let mut sizes = Vec::new();
     for entry in WalkDir::new(folder) {

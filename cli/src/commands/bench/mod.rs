@@ -17,14 +17,17 @@ use anyhow::{Context, Result, ensure};
 use hashlane_client::Connection;
 use hashlane_load::{Call, Plan, Report, Source, Target, present};
 use hashlane_sums::is_standard_stream;
+use signal_hook::{
+    consts::{SIGINT, SIGTERM},
+    iterator::Signals,
+};
 use tempfile::TempDir;
-use tokio::signal::unix::{SignalKind, signal};
 
 pub use self::args::Args;
 use self::own_server::OwnServer;
 use crate::{
     output::{self, Usage},
-    progress,
+    progress, small_file, table,
 };
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -62,16 +65,16 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let changes = old.map(|old| present::comparison(&old, &report));
     let tables = present::tables(&report);
     let [json, html, csv] = files.each_ref().map(Option::as_deref);
-    // One that fails must not cost the others.
+    // All are written before any failure is reported, so that one bad file loses no results.
     let written = [
-        json.map(|path| files::write(path, report.to_json().as_bytes())),
+        json.map(|path| small_file::write(path, report.to_json().as_bytes())),
         html.map(|path| {
-            files::write(
+            small_file::write(
                 path,
                 present::page(&report, changes.as_ref(), &failures).as_bytes(),
             )
         }),
-        csv.map(|path| files::write(path, &present::csv(&report))),
+        csv.map(|path| small_file::write(path, &present::csv(&report))),
         Some(
             match files.iter().flatten().any(|path| is_standard_stream(path)) {
                 true => print(io::stderr(), changes.iter()),
@@ -138,22 +141,9 @@ fn measure(args: &mut Args, mut plan: Plan) -> Result<Report> {
 
 /// The first signal ends the sweep and keeps its results. The second ends the process.
 fn catch_interrupts() -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_io()
-        .build()?;
-    let listen = |kind| runtime.block_on(async { signal(kind) });
-    let (mut interrupt, mut terminate) = (
-        listen(SignalKind::interrupt())?,
-        listen(SignalKind::terminate())?,
-    );
+    let mut signals = Signals::new([SIGINT, SIGTERM])?;
     thread::spawn(move || {
-        loop {
-            runtime.block_on(async {
-                tokio::select! {
-                    _ = interrupt.recv() => {}
-                    _ = terminate.recv() => {}
-                }
-            });
+        for _ in &mut signals {
             if INTERRUPTED.swap(true, Relaxed) {
                 process::exit(1);
             }
@@ -166,7 +156,7 @@ fn catch_interrupts() -> Result<()> {
 fn print<'a>(mut out: impl Write, tables: impl Iterator<Item = &'a present::Table>) -> Result<()> {
     for (index, table) in tables.enumerate() {
         writeln!(out, "{}{}", if index == 0 { "" } else { "\n" }, table.title)?;
-        output::write_table(&mut out, &table.rows)?;
+        table::write(&mut out, &table.rows)?;
         for note in &table.notes {
             writeln!(out, "  {note}")?;
         }

@@ -18,7 +18,8 @@ use crate::{
     output::{Usage, remark},
 };
 
-/// It listens on loopback and asks for nothing. Other variables, such as limits, apply to it.
+/// The server does not get these, since it listens on loopback and asks for no credentials. Other
+/// variables, such as limits, apply to it.
 const ACCESS_VARIABLES: [&str; 6] = [
     "HASHLANE_TENANT_FILE",
     "HASHLANE_TLS_CLIENT_CERT_OPTIONAL",

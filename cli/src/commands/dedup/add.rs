@@ -10,19 +10,19 @@ use std::{
 
 use anyhow::{Result, bail};
 use hashlane_client::Algorithm;
-use hashlane_dedup::{AddOptions, Added, Error, Naming, add};
+use hashlane_dedup::{AddOptions, Added, Naming, add};
 use hashlane_sums::{Input, is_standard_stream};
 use serde_json::json;
 
 use super::{
     flags::{ChunkerArgs, StoreArgs, start_hasher},
-    paths::{index_place, refuse_to_overwrite},
-    wording::{amount, count, explain},
+    paths::index_place,
+    wording::{amount, chunk_row, explain},
 };
 use crate::{
     flags::HashingArgs,
-    output::{self, Usage, about_file},
-    progress,
+    output::{Usage, about_file, count},
+    progress, same_file, table,
 };
 
 #[derive(clap::Args)]
@@ -45,12 +45,12 @@ pub struct Args {
     #[arg(long)]
     repair: bool,
 
-    /// Report as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 
-    /// The digest that names the chunks: sha512/256 or sha256
-    #[arg(short, long, default_value = "sha512/256")]
+    /// The algorithm that names the chunks: sha512/256 or sha256
+    #[arg(short, long, value_name = "NAME", default_value = "sha512/256")]
     algorithm: Algorithm,
 
     #[command(flatten)]
@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if is_standard_stream(&args.index) {
         bail!(Usage("--index needs the name of a file".into()));
     }
-    refuse_to_overwrite(&args.file, &args.index)?;
+    same_file::refuse_to_overwrite(&args.index, [&*args.file])?;
     let options = AddOptions {
         chunker: args.chunker.chunker()?,
         naming,
@@ -109,10 +109,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         options,
         read,
     )
-    .map_err(|error| match error {
-        Error::Input(cause) => about_file(&args.file, &cause),
-        _ => explain(error),
-    })?;
+    .map_err(|error| explain(error.with_input(&args.file)))?;
     report(&added, args.json)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -152,16 +149,15 @@ fn report(added: &Added, as_json: bool) -> io::Result<()> {
         });
         return writeln!(io::stdout(), "{report:#}");
     }
-    let row = |name: &str, bytes, note| vec![name.into(), amount(bytes), note];
     let mut rows = vec![
-        row("read", added.size_bytes, count(added.chunks, "chunk")),
-        row(
-            "reused",
-            added.reused_bytes(),
-            count(reused_chunks, "chunk"),
-        ),
-        row("new", added.new_bytes, count(added.new_chunks, "chunk")),
-        row("stored", added.stored_bytes, "compressed".into()),
+        chunk_row("read", added.size_bytes, added.chunks),
+        chunk_row("reused", added.reused_bytes(), reused_chunks),
+        chunk_row("new", added.new_bytes, added.new_chunks),
+        vec![
+            "stored".into(),
+            amount(added.stored_bytes),
+            "compressed".into(),
+        ],
     ];
     if added.repaired_chunks > 0 {
         rows.push(vec![
@@ -169,5 +165,5 @@ fn report(added: &Added, as_json: bool) -> io::Result<()> {
             count(added.repaired_chunks, "chunk"),
         ]);
     }
-    output::table(&rows)
+    table::print(&rows)
 }

@@ -18,7 +18,7 @@ use crate::{
 
 fn network(buckets: &BucketArgs, runtime: &Runtime) -> Network {
     Network {
-        settings: buckets.settings(|message| output::remark(message)),
+        settings: buckets.settings(output::warn),
         runtime: runtime.handle().clone(),
     }
 }
@@ -77,11 +77,11 @@ pub struct SeedArgs {
     pub seed: Vec<PathBuf>,
 
     /// A folder that keeps the chunks that were fetched, and is tried before the stores
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "FOLDER")]
     pub cache: Option<PathBuf>,
 
     /// The chunker that made the index [default: whichever fits]
-    #[arg(long, value_parser = ["fastcdc", "casync", "fixed"], ignore_case = true)]
+    #[arg(long, value_name = "NAME", value_parser = ["fastcdc", "casync", "fixed"], ignore_case = true)]
     pub chunker: Option<String>,
 }
 
@@ -122,8 +122,8 @@ impl SeedArgs {
 
 #[derive(clap::Args)]
 pub struct ChunkerArgs {
-    /// fastcdc cuts by content, casync as casync and desync do, and fixed at equal distances
-    #[arg(long, default_value = "fastcdc", value_parser = values::name)]
+    /// The chunker: fastcdc cuts by content, casync as casync and desync do, and fixed at equal distances
+    #[arg(long, value_name = "NAME", default_value = "fastcdc", value_parser = values::name)]
     chunker: String,
 
     /// The smallest chunk, but for the last [default: a quarter of the average]

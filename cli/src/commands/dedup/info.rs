@@ -14,9 +14,9 @@ use super::{
     flags::{SeedArgs, StoresArgs, start_hasher},
     paths::read_index,
     shares,
-    wording::{amount, count, explain},
+    wording::{amount, chunk_row, explain},
 };
-use crate::{flags::HashingArgs, output};
+use crate::{flags::HashingArgs, table};
 
 #[derive(clap::Args)]
 #[command(mut_arg("store", |store| store.required(false)))]
@@ -27,7 +27,7 @@ pub struct Args {
     #[command(flatten)]
     seeds: SeedArgs,
 
-    /// Report as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 
@@ -67,15 +67,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         writeln!(io::stdout(), "{report:#}")?;
         return Ok(ExitCode::SUCCESS);
     }
-    let row = |name: &str, bytes, chunks| vec![name.into(), amount(bytes), count(chunks, "chunk")];
     let mut rows = vec![
         vec![
             "chunks".into(),
             format!("{min}:{average}:{max} bytes"),
             format!("named by {algorithm}"),
         ],
-        row("file", index.size_bytes(), chunks),
-        row("unique", unique_bytes, unique_chunks),
+        chunk_row("file", index.size_bytes(), chunks),
+        chunk_row("unique", unique_bytes, unique_chunks),
     ];
     rows.extend(shares::as_rows(&needs.shares));
     let rest = if has_stores {
@@ -83,13 +82,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     } else {
         "to fetch, uncompressed"
     };
-    rows.push(row(rest, needs.other_bytes, needs.other_chunks));
+    rows.push(chunk_row(rest, needs.other_bytes, needs.other_chunks));
     rows.extend(has_stores.then(|| {
         vec![
             "to download".into(),
             amount(shares::download_bytes(&needs.shares)),
         ]
     }));
-    output::table(&rows)?;
+    table::print(&rows)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,7 +7,6 @@ use hashlane_dedup::{Index, Location, Network};
 use hashlane_storage::Source;
 
 use super::wording::explain;
-use crate::{output::Usage, same_file};
 
 /// A local index may have any name.
 pub fn index_place(path: &Path) -> Result<Location> {
@@ -19,12 +18,4 @@ pub fn index_place(path: &Path) -> Result<Location> {
 
 pub fn read_index(path: &Path, network: &Network) -> Result<Index> {
     index_place(path)?.read_index(network).map_err(explain)
-}
-
-pub fn refuse_to_overwrite(input: &Path, output: &Path) -> Result<(), Usage> {
-    if same_file::are_one(input, output) {
-        let name = output.display();
-        return Err(Usage(format!("{name} is both the input and the output")));
-    }
-    Ok(())
 }

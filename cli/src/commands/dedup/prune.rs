@@ -15,9 +15,13 @@ use tokio::runtime::Runtime;
 use super::{
     flags::StoreArgs,
     paths::index_place,
-    wording::{amount, count, explain},
+    wording::{chunk_row, explain},
 };
-use crate::{flags::values, output};
+use crate::{
+    flags::values,
+    output::{self, count},
+    table,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,10 +34,10 @@ pub struct Args {
     dry_run: bool,
 
     /// Spare the chunks that an add wrote or reused within this time
-    #[arg(long, value_name = "TIME", default_value = "1h", value_parser = values::duration_or_zero)]
+    #[arg(long, visible_alias = "grace-period", value_name = "TIME", default_value = "1h", value_parser = values::duration_or_zero)]
     grace: Duration,
 
-    /// Report as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 
@@ -56,7 +60,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let pruned = prune(&*store, &indexes, &network, options).map_err(explain)?;
     if pruned.missing_chunks > 0 {
         let missing = count(pruned.missing_chunks, "chunk");
-        output::remark(format_args!(
+        output::warn(&format!(
             "the store lacks {missing} of the indexes; `hashlane dedup verify` names them"
         ));
     }
@@ -74,15 +78,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
         writeln!(io::stdout(), "{report:#}")?;
         return Ok(ExitCode::SUCCESS);
     }
-    let row = |name: &str, bytes, chunks| vec![name.into(), amount(bytes), count(chunks, "chunk")];
-    output::table(&[
-        row("needed", pruned.needed_bytes, pruned.needed_chunks),
-        row(
+    table::print(&[
+        chunk_row("needed", pruned.needed_bytes, pruned.needed_chunks),
+        chunk_row(
             "spared as recent or in use",
             pruned.spared_bytes,
             pruned.spared_chunks,
         ),
-        row(
+        chunk_row(
             if args.dry_run {
                 "would delete"
             } else {

@@ -16,15 +16,11 @@ use serde_json::json;
 
 use super::{
     flags::{SeedArgs, StoresArgs, start_hasher},
-    paths::{read_index, refuse_to_overwrite},
+    paths::read_index,
     shares,
-    wording::{amount, count, explain},
+    wording::{amount, chunk_row, explain},
 };
-use crate::{
-    flags::HashingArgs,
-    output::{Usage, write_table},
-    progress, same_file,
-};
+use crate::{flags::HashingArgs, output::Usage, progress, same_file, table};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     in_place: bool,
 
-    /// Report as JSON where the bytes came from
+    /// Print JSON, which says where the bytes came from
     #[arg(long)]
     json: bool,
 
@@ -53,12 +49,12 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Result<ExitCode> {
-    refuse_to_overwrite(&args.index, &args.out)?;
+    same_file::refuse_to_overwrite(&args.out, [&*args.index])?;
     ensure!(
         !(args.in_place && is_standard_stream(&args.out)),
         Usage("--in-place needs a file or a device".into())
     );
-    // Standard output would search every chunk for line ends.
+    // A plain file, because `Stdout` would search every chunk for line ends.
     let mut stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let is_stdout = is_standard_stream(&args.out)
         || (stdout.metadata()).is_ok_and(|own| same_file::leads_to(&args.out, &own));
@@ -121,11 +117,7 @@ fn report(
         });
         return writeln!(out, "{report:#}");
     }
-    let mut rows = vec![vec![
-        "restored".into(),
-        amount(size_bytes),
-        count(chunks, "chunk"),
-    ]];
+    let mut rows = vec![chunk_row("restored", size_bytes, chunks)];
     rows.extend(
         args.in_place
             .then(|| vec!["unchanged".into(), amount(unchanged_bytes)]),
@@ -136,5 +128,5 @@ fn report(
         amount(repeated_bytes),
         "chunks that came before".into(),
     ]);
-    write_table(out, &rows)
+    table::write(out, &rows)
 }

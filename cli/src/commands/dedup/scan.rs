@@ -16,11 +16,16 @@ use serde_json::json;
 
 use super::{
     flags::{ChunkerArgs, start_hasher},
-    wording::{amount, count, explain},
+    wording::{amount, chunk_row, explain},
 };
-use crate::{flags::HashingArgs, output, progress};
+use crate::{
+    flags::HashingArgs,
+    output::{self, count},
+    progress, table,
+};
 
-/// Small files have too few chunks to fill the lanes alone. Large ones hold a few MiB each.
+/// The files that are read at once: enough for small ones to fill the lanes, and few enough that
+/// large ones may hold a few MiB each.
 const READERS: usize = 16;
 
 #[derive(clap::Args)]
@@ -29,7 +34,7 @@ pub struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Report as JSON
+    /// Print JSON
     #[arg(long)]
     json: bool,
 
@@ -63,10 +68,8 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
                         Ok(piece)
                     })
                 });
-            match chunks {
-                Err(Error::Input(cause)) => Err(Error::File(path, cause)),
-                chunks => Ok((path, chunks?)),
-            }
+            let chunks = chunks.map_err(|error| error.with_input(&path))?;
+            Ok((path, chunks))
         },
     )?;
     let (mut scan, mut all_read) = (Scan::default(), true);
@@ -131,13 +134,9 @@ fn print_table(scan: &Scan, identical: &[Identical]) -> io::Result<()> {
         let percent = 100.0 * bytes as f64 / scan.size_bytes.max(1) as f64;
         row(name, bytes, format!("{percent:.1}%"))
     };
-    output::table(&[
+    table::print(&[
         row("read", scan.size_bytes, count(scan.files, "file")),
-        row(
-            "unique",
-            scan.unique_bytes,
-            count(scan.unique_chunks() as u64, "chunk"),
-        ),
+        chunk_row("unique", scan.unique_bytes, scan.unique_chunks() as u64),
         saving(
             "saved by identical files",
             identical.iter().map(Identical::saved_bytes).sum(),

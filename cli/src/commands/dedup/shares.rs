@@ -3,7 +3,8 @@
 use hashlane_dedup::{Kind, Share};
 use serde_json::{Value, json};
 
-use super::wording::{amount, count};
+use super::wording::amount;
+use crate::output::count;
 
 fn word_for(kind: Kind) -> &'static str {
     match kind {

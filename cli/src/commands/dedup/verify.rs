@@ -12,9 +12,13 @@ use hashlane_dedup::Verification;
 use super::{
     flags::{StoresArgs, start_hasher},
     paths::{index_place, read_index},
-    wording::{count, explain},
+    wording::explain,
 };
-use crate::{flags::HashingArgs, output, progress};
+use crate::{
+    flags::HashingArgs,
+    output::{self, count},
+    progress,
+};
 
 #[derive(clap::Args)]
 pub struct Args {

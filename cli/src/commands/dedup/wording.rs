@@ -3,7 +3,7 @@
 use anyhow::anyhow;
 use hashlane_dedup::Error;
 
-use crate::output::{Usage, about_file};
+use crate::output::{Usage, about_file, count};
 
 /// Puts an error in the form that decides its wording and the exit code.
 pub fn explain(error: Error) -> anyhow::Error {
@@ -25,6 +25,7 @@ pub fn amount(bytes: u64) -> String {
     }
 }
 
-pub fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// A table's row for some chunks and their size.
+pub fn chunk_row(name: &str, bytes: u64, chunks: u64) -> Vec<String> {
+    vec![name.into(), amount(bytes), count(chunks, "chunk")]
 }

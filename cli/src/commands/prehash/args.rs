@@ -21,16 +21,26 @@ pub struct Args {
     #[arg(long, value_name = "HEX", value_parser = from_hex, conflicts_with_all = ["files", "source"])]
     pub digest: Option<Binary>,
 
-    #[arg(long, help = scheme_names())]
+    #[arg(long, value_name = "NAME", help = scheme_help())]
     scheme: String,
 
-    /// The hash algorithm [default: the one that the scheme or --signing-algorithm needs, or sha512]
-    #[arg(short, long)]
+    /// The algorithm [default: the one that the scheme or --signing-algorithm needs, or sha512]
+    #[arg(short, long, value_name = "NAME")]
     algorithm: Option<Algorithm>,
 
     /// How to print the bytes to sign; json adds the signer's parameters, and is what envelope takes
-    #[arg(long, value_enum, ignore_case = true, default_value = "hex")]
+    #[arg(
+        long,
+        value_enum,
+        ignore_case = true,
+        default_value = "hex",
+        default_value_if("json", "true", "json")
+    )]
     pub format: Format,
+
+    /// Print JSON, as --format json does
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
 
     /// Also write the raw bytes to sign to this file
     #[arg(long, value_name = "FILE")]
@@ -57,11 +67,11 @@ pub struct Args {
     context_hex: Option<Binary>,
 
     /// For sshsig [default: file]
-    #[arg(long)]
+    #[arg(long, value_name = "NAME")]
     namespace: Option<String>,
 
     /// For ecdsa: cut the digest to this curve's size, such as P-256
-    #[arg(long)]
+    #[arg(long, value_name = "NAME")]
     curve: Option<String>,
 
     /// For aws-kms, gcp-kms and vault: the service's name for the kind of signature
@@ -100,7 +110,7 @@ pub enum Format {
 }
 
 impl Args {
-    /// It warns if the default algorithm may not be the key's.
+    /// Warns if the default algorithm may not be the key's.
     pub fn prehasher(&self) -> Result<Prehasher> {
         let (mut signer, text) = (SignerOptions::default(), |flag: &Option<String>| {
             flag.clone().unwrap_or_default()
@@ -128,17 +138,17 @@ impl Args {
         let prehasher = Prehasher::new(&self.scheme, self.algorithm.unwrap_or(default), signer)
             .map_err(hashlane_client::Error::from)?;
         if let (None, Some(advice)) = (self.algorithm, prehasher.advice()) {
-            output::remark(format_args!("{advice}, or choose with -a"));
+            output::warn(&format!("{advice}, or choose with -a"));
         }
         Ok(prehasher)
     }
 }
 
-fn scheme_names() -> String {
+fn scheme_help() -> String {
     let names: Vec<_> = (Prehasher::schemes().iter().map(|scheme| scheme.name)).collect();
-    names.join(", ")
+    format!("The way of signing: {}", names.join(", "))
 }
 
-fn from_hex(text: &str) -> Result<Binary, hex::FromHexError> {
-    hex::decode(text.trim())
+fn from_hex(text: &str) -> Result<Binary, &'static str> {
+    hex::decode(text.trim()).map_err(|_| "expected pairs of hexadecimal digits")
 }

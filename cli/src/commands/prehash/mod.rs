@@ -6,12 +6,13 @@ mod printer;
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
+    sync::Arc,
 };
 
 use anyhow::{Result, ensure};
-use hashlane_client::{Options, Source};
+use hashlane_client::Options;
 use hashlane_sums::{
-    Event, Input, Job, ObjectHasher, Settings, Step, hash_files, is_standard_stream,
+    Event, Input, Job, ObjectHasher, Settings, Step, hash_files, is_standard_stream, reads_terminal,
 };
 
 pub use self::args::Args;
@@ -21,7 +22,8 @@ use self::{
 };
 use crate::{
     output::{self, Usage, about_file},
-    small_file,
+    progress::DelayedBar,
+    same_file, small_file,
 };
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -50,7 +52,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             !is_standard_stream(path),
             Usage("--save-input takes a file; --format raw prints the same bytes".into())
         );
-        small_file::check_not_among(path, inputs())?;
+        same_file::refuse_to_overwrite(path, inputs())?;
     }
     let printer = Printer {
         signing_algorithm: args.signing_algorithm.clone(),
@@ -59,22 +61,31 @@ pub fn run(args: Args) -> Result<ExitCode> {
         save_input: args.save_input.clone(),
         has_several,
     };
-    match (&args.digest, &args.source, &args.files[..]) {
-        (Some(digest), ..) => printer.print(&Message {
+    if let Some(digest) = &args.digest {
+        printer.print(&Message {
             digest,
             ..Message::default()
-        })?,
-        (_, None, [file]) => one_file(&args, file, &printer)?,
-        _ => return side_by_side(&args, &printer).map(output::exit_code),
+        })?;
+        return Ok(ExitCode::SUCCESS);
     }
-    Ok(ExitCode::SUCCESS)
+    let local_files = args.source.is_none().then_some(&args.files[..]);
+    let bar = Arc::new(DelayedBar::new(!reads_terminal(&args.files), local_files));
+    let all_read = match local_files {
+        Some([file]) => one_file(&args, file, &printer, &bar).map(|()| true),
+        _ => side_by_side(&args, &printer, &bar),
+    };
+    bar.close();
+    all_read.map(output::exit_code)
 }
 
-fn one_file(args: &Args, file: &Path, printer: &Printer) -> Result<()> {
+fn one_file(args: &Args, file: &Path, printer: &Printer, bar: &DelayedBar) -> Result<()> {
     let options = Options::for_signer(&printer.prehasher).on(&args.hashing.backend);
     let unreadable = |error| about_file(file, &error);
     let input = Input::open(file).map_err(unreadable)?;
-    let hashed = (args.hashing.start()?.hash_input(&options, input)?).map_err(unreadable)?;
+    let session = args.hashing.start()?;
+    let hashed =
+        (session.hash_input(&options, input, |size| bar.advance(size))?).map_err(unreadable)?;
+    bar.close();
     printer.print(&Message {
         digest: &hashed.digest,
         affixes: hashed.receipt.affixes,
@@ -85,7 +96,7 @@ fn one_file(args: &Args, file: &Path, printer: &Printer) -> Result<()> {
 }
 
 /// Returns whether every file could be read.
-fn side_by_side(args: &Args, printer: &Printer) -> Result<bool> {
+fn side_by_side(args: &Args, printer: &Printer, bar: &Arc<DelayedBar>) -> Result<bool> {
     let (algorithms, affixes) = (
         vec![printer.prehasher.algorithm()],
         printer.prehasher.affixes(),
@@ -106,26 +117,29 @@ fn side_by_side(args: &Args, printer: &Printer) -> Result<bool> {
     let mut all_read = true;
     let mut report = |event| {
         match event {
-            Event::File(Job { path, .. }, Ok(sums)) => printer.print(&Message {
-                digest: &sums.digests[0],
-                affixes: affixes.clone(),
-                file: Some(&path),
-                size_bytes: Some(sums.size_bytes),
-                backend: None,
+            Event::File(Job { path, .. }, Ok(sums)) => bar.aside(|| {
+                printer.print(&Message {
+                    digest: &sums.digests[0],
+                    affixes: affixes.clone(),
+                    file: Some(&path),
+                    size_bytes: Some(sums.size_bytes),
+                    backend: None,
+                })
             })?,
             Event::File(job, Err(error)) => {
-                output::remark(about_file(&job.path, &error));
+                bar.aside(|| output::remark(about_file(&job.path, &error)));
                 all_read = false;
             }
             Event::Note(()) | Event::Pause => {}
         }
         anyhow::Ok(())
     };
+    let advanced = bar.clone();
+    let on_read = Box::new(move |size| advanced.advance(size));
     let (mut session, backend) = (args.hashing.start()?, args.hashing.backend.clone());
     if let Some(source) = &args.source {
         if !args.hashing.has_server() {
-            let opened = Source::open(source, &args.buckets.settings(|text| output::remark(text)));
-            let opened = opened.map_err(|error| about_file(Path::new(source), &error))?;
+            let opened = args.buckets.open_source(source)?;
             session.client = session.client.with_source(source, opened)?;
         }
         let hasher = ObjectHasher {
@@ -134,7 +148,7 @@ fn side_by_side(args: &Args, printer: &Printer) -> Result<bool> {
             affixes: affixes.clone(),
             part_bytes: 0,
             shard: (0, 0),
-            on_read: Box::new(drop),
+            on_read,
         };
         hasher.hash_steps(source, steps.into_iter(), &mut report)?;
     } else {
@@ -143,7 +157,7 @@ fn side_by_side(args: &Args, printer: &Printer) -> Result<bool> {
             common_algorithms: Some(algorithms),
             affixes: affixes.clone(),
             is_interactive: false,
-            on_read: Box::new(drop),
+            on_read,
         };
         hash_files(session, settings, steps.into_iter(), report)?;
     }

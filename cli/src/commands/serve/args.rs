@@ -113,7 +113,7 @@ struct AccessArgs {
     #[arg(
         long,
         env = "HASHLANE_ALLOW_HOST",
-        value_name = "NAME",
+        value_name = "NAMES",
         value_delimiter = ','
     )]
     allow_host: Vec<String>,
@@ -232,10 +232,9 @@ fn address_or_off(text: &str) -> Result<MetricsAddress, String> {
 
 /// hashlane's clients send 256 KiB at a time, and protobuf ends at 2 GiB.
 fn message_size(text: &str) -> Result<usize, String> {
-    (Some(values::size(text)?).filter(|size| (256 << 10..=1 << 30).contains(size)))
-        .ok_or_else(|| "it must be from 256KiB to 1GiB".into())
+    values::size_within(text, 256 << 10..=1 << 30, "from 256KiB to 1GiB")
 }
 
 fn backlog_size(text: &str) -> Result<usize, String> {
-    (Some(values::size(text)?).filter(|&size| size > 0)).ok_or_else(|| "it must be above 0".into())
+    values::size_within(text, 1.., "above zero")
 }

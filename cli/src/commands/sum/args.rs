@@ -1,15 +1,11 @@
 //! The flags, and what their order means.
 
-use std::{
-    ffi::OsString,
-    io::{self, IsTerminal},
-    path::PathBuf,
-};
+use std::{ffi::OsString, path::PathBuf};
 
 use anyhow::Result;
 use clap::{ArgGroup, ArgMatches, Command, FromArgMatches};
 use hashlane_client::{Algorithm, Checkpoint};
-use hashlane_sums::{Dialect, Exclusions, Pattern, is_standard_stream};
+use hashlane_sums::{Dialect, Exclusions, Pattern, reads_terminal};
 
 use super::{
     encoding::{Encoding, SRI_ALGORITHMS},
@@ -27,10 +23,10 @@ pub struct Flags {
     #[arg(value_name = "FILE")]
     files: Vec<OsString>,
 
-    /// A name from `hashlane backends`, such as sha256, or several with commas, which gives
+    /// The algorithm, such as sha256, from those that `hashlane backends` lists; or several with commas, which gives
     /// tagged lines [default: sha512/256, or with -c whatever each line holds]
     // Releases took `--a`, which `--audit` would make ambiguous.
-    #[arg(short, long, alias = "a", value_parser = algorithms)]
+    #[arg(short, long, alias = "a", value_name = "NAMES", value_parser = algorithms)]
     algorithm: Option<Algorithms>,
 
     /// Hash the regular files under each folder, sorted by path
@@ -43,7 +39,7 @@ pub struct Flags {
     exclude: Vec<Pattern>,
 
     /// How to write digests [default: hex]
-    #[arg(long, conflicts_with_all = ["checking", "json"])]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, conflicts_with_all = ["checking", "json"])]
     pub encoding: Option<Encoding>,
 
     /// Print `SHA512/256 (name) = digest`
@@ -62,7 +58,7 @@ pub struct Flags {
     #[arg(short, long, conflicts_with = "checking")]
     pub zero: bool,
 
-    /// Print a JSON array, with an object for each file
+    /// Print JSON, an array with an object for each file
     #[arg(long, conflicts_with_all = ["tag", "binary", "text", "zero", "status"])]
     pub json: bool,
 
@@ -138,12 +134,12 @@ fn algorithms(names: &str) -> Result<Algorithms> {
 }
 
 impl Flags {
-    /// Those of `-a`, which may be absent.
+    /// The algorithms that `-a` names, if any.
     pub fn named_algorithms(&self) -> &[Algorithm] {
         self.algorithm.as_deref().unwrap_or_default()
     }
 
-    /// Those to hash files with, unless a list says which.
+    /// The algorithms to hash files with, unless a list says which.
     pub fn algorithms(&self) -> Vec<Algorithm> {
         (self.algorithm.clone()).unwrap_or_else(|| match self.encoding {
             Some(Encoding::Sri) => vec![Algorithm::SHA384],
@@ -164,7 +160,7 @@ impl Flags {
 
     /// Whether somebody is about to type the input.
     pub fn reads_terminal(&self) -> bool {
-        self.paths().iter().any(|path| is_standard_stream(path)) && io::stdin().is_terminal()
+        reads_terminal(&self.paths())
     }
 }
 

@@ -22,11 +22,11 @@ use serde_json::json;
 use super::{
     args::Flags,
     lists::{self, ListState, warning, weak_warning},
-    printer::{Printer, cause, set_path},
+    printer::{Printer, set_path},
     report::{self, Report},
 };
 use crate::{
-    output::{Usage, about_file, remark},
+    output::{Usage, about_file, cause, remark},
     same_file::id,
 };
 
@@ -117,7 +117,7 @@ fn read_lists(flags: &Flags, session: &Session) -> Result<Option<(Vec<Line>, boo
                 lines.push(line);
             }
             Item::Note(note) => {
-                list.hear(&note).into_iter().for_each(remark);
+                list.record(&note).into_iter().for_each(remark);
                 match note {
                     Note::End(ended) if ended.is_err() || list.proper == 0 => return Ok(None),
                     Note::End(_) => are_sound &= list.is_sound(),
@@ -184,13 +184,13 @@ const STATUS_NAMES: [&str; 6] = ["ok", "changed", "missing", "new", "moved", "un
 
 struct Findings<'a> {
     flags: &'a Flags,
-    /// Until the end.
+    /// `None` once the audit has finished.
     audit: Option<Audit>,
     /// The lists and the output, which are not new files even if they lie in a folder.
     own_files: Vec<Metadata>,
-    /// With the folders that were named.
+    /// The patterns of `--exclude`, and the folders that were named.
     excluded: (Exclusions, Vec<PathBuf>),
-    /// By `Status`.
+    /// How many files have each `Status`.
     counts: [u64; 6],
     only_weak: u64,
     improper: u64,

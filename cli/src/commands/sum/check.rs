@@ -13,11 +13,11 @@ use serde_json::json;
 
 use super::{
     args::Flags,
-    lists::{self, ListState, counted, warning, weak_warning},
-    printer::{Printer, cause},
+    lists::{self, ListState, warning, weak_warning},
+    printer::Printer,
     report::{self, Report},
 };
-use crate::output::{self, Usage};
+use crate::output::{self, Usage, cause, count};
 
 /// Returns whether every list passed.
 pub fn run(flags: &Flags) -> Result<bool> {
@@ -90,7 +90,7 @@ impl Report<Slot, Planned> for Check<'_> {
             Planned::Line(line, slots) => return self.line(out, &line, &slots),
             Planned::Note(note) => note,
         };
-        let mut remarks = self.list.hear(&note);
+        let mut remarks = self.list.record(&note);
         match note {
             Note::Skipped(skipped)
                 if self.flags.json && !skipped.is_improper && !self.flags.quiet =>
@@ -144,7 +144,7 @@ impl Check<'_> {
             }
             Verdict::Unreadable(error) => {
                 tally.unreadable += 1;
-                // Either is too hard to see to leave unsaid.
+                // The printed name would not show either.
                 let hint = match path.as_os_str().as_bytes() {
                     [.., b' ' | b'\t'] => " (the listed name ends in white space)",
                     name if name.contains(&b'\r') => " (the listed name holds a CR)",
@@ -189,8 +189,8 @@ impl Check<'_> {
     }
 
     fn summary(&self, tally: &Tally) -> Vec<String> {
-        let inferred = tally.inferred.iter().map(|(algorithm, &count)| {
-            let lines = counted(count, "untagged line", "untagged lines");
+        let inferred = tally.inferred.iter().map(|(algorithm, &lines)| {
+            let lines = count(lines, "untagged line");
             self.list.about(&format!("{lines} matched as {algorithm}"))
         });
         let guesses = (tally.guesses.as_ref().filter(|_| tally.matched == 0)).map(|names| {

@@ -14,10 +14,13 @@ use serde_json::json;
 use super::{
     args::Flags,
     encoding::Encoding,
-    printer::{Printer, cause},
+    printer::Printer,
     report::{self, Report},
 };
-use crate::{output, same_file};
+use crate::{
+    output::{self, cause},
+    same_file,
+};
 
 /// Returns whether every file could be read.
 pub fn run(flags: &Flags) -> Result<bool> {

@@ -11,9 +11,10 @@ use hashlane_sums::{
     list::{Flaw, Note, Settings},
 };
 
-use super::{args::Flags, printer::cause};
+use super::args::Flags;
+use crate::output::{cause, count};
 
-/// A list cannot have more of these named, however many it has.
+/// The most skipped algorithms that the remarks on one list name.
 const MAX_SKIPPED_ALGORITHMS: usize = 32;
 
 pub fn settings(flags: &Flags, session: &Session) -> Result<Settings> {
@@ -89,8 +90,8 @@ impl<'a> ListState<'a> {
         }
     }
 
-    /// Returns the remarks that are due.
-    pub fn hear(&mut self, note: &Note) -> Vec<String> {
+    /// Counts the note, and returns the remarks that are due.
+    pub fn record(&mut self, note: &Note) -> Vec<String> {
         let (warns, speaks) = (self.flags.warn, !self.flags.status);
         let improper = |number| format!("{number}: improperly formatted checksum line");
         let remark = match note {
@@ -148,8 +149,8 @@ impl<'a> ListState<'a> {
     fn conclude(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if !self.flags.status {
-            for (algorithm, &count) in &self.skipped {
-                let digests = counted(count, "digest", "digests");
+            for (algorithm, &digests) in &self.skipped {
+                let digests = count(digests, "digest");
                 remarks.push(self.about(&format!(
                     "skipped {digests} of {algorithm}, which is lacking or not named by -a"
                 )));
@@ -191,15 +192,13 @@ impl<'a> ListState<'a> {
     }
 }
 
-pub fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
+/// In capitals, as GNU's tools and `shasum` write these summaries.
 pub fn warning(count: u64, one: &str, many: &str, problem: &str) -> Option<String> {
-    (count > 0).then(|| format!("WARNING: {} {problem}", counted(count, one, many)))
+    let subject = if count == 1 { one } else { many };
+    (count > 0).then(|| format!("WARNING: {count} {subject} {problem}"))
 }
 
-/// Who names an algorithm has chosen it, and needs no warning.
+/// There is none with `-a`, since the user then chose the algorithm.
 pub fn weak_warning(flags: &Flags, count: u64) -> Option<String> {
     let problem = "matched only by a weak digest, which a forged file could have too";
     warning(count, "file was", "files were", problem)

@@ -5,7 +5,6 @@
 
 mod args;
 mod audit;
-mod bar;
 mod check;
 mod compute;
 mod encoding;

@@ -12,8 +12,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use hashlane_sums::Dialect;
 use serde_json::{Value, json};
 
-use super::bar::DelayedBar;
-use crate::output;
+use crate::{output, progress::DelayedBar};
 
 /// A pipe takes this much in one piece, so the lines of `xargs -P` never mix.
 const BLOCK_BYTES: usize = 4096;
@@ -112,10 +111,4 @@ pub fn set_path(object: &mut Value, field: &str, path: &Path) {
         object[format!("{field}_base64")] =
             BASE64_STANDARD.encode(path.as_os_str().as_bytes()).into();
     }
-}
-
-/// An error's text, without the "(os error 2)".
-pub fn cause(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or(&text).into()
 }

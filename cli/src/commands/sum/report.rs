@@ -7,10 +7,10 @@ use hashlane_client::Algorithm;
 use hashlane_storage::is_shortage;
 use hashlane_sums::{Argument, Event, Job, Session, Settings, Step, Sums, hash_files};
 
-use super::{args::Flags, bar::DelayedBar, printer::Printer};
-use crate::output::about_file;
+use super::{args::Flags, printer::Printer};
+use crate::{output::about_file, progress::DelayedBar};
 
-/// Hears of every step, in order.
+/// Gets the result of every step, in order.
 pub trait Report<T, N> {
     fn file(&mut self, out: &mut Printer, job: Job<T>, sums: io::Result<Sums>) -> io::Result<()>;
     fn note(&mut self, out: &mut Printer, note: N) -> io::Result<()>;
@@ -20,7 +20,7 @@ pub trait Report<T, N> {
 }
 
 type OnRead = Box<dyn Fn(usize) + Send + Sync>;
-type Hear<'a, T, N> = dyn FnMut(Event<T, N>) -> Result<()> + 'a;
+type OnEvent<'a, T, N> = dyn FnMut(Event<T, N>) -> Result<()> + 'a;
 
 /// Hashes the steps' files, or with `--source` the objects of those names.
 pub fn run<T: Send + 'static, N: Send + 'static>(
@@ -30,12 +30,12 @@ pub fn run<T: Send + 'static, N: Send + 'static>(
     steps: impl Iterator<Item = Step<T, N>> + Send + 'static,
     report: &mut impl Report<T, N>,
 ) -> Result<()> {
-    print(flags, report, |on_read, mut hear| {
+    print(flags, report, |on_read, mut on_event| {
         if let Some(source) = flags.sources.name() {
             let hasher = flags
                 .sources
                 .hasher(session, &flags.hashing, &[], on_read)?;
-            return hasher.hash_steps(source, steps, &mut hear);
+            return hasher.hash_steps(source, steps, &mut on_event);
         }
         let settings = Settings {
             backend: flags.hashing.backend.clone(),
@@ -44,7 +44,7 @@ pub fn run<T: Send + 'static, N: Send + 'static>(
             is_interactive: flags.reads_terminal(),
             on_read,
         };
-        hash_files(session, settings, steps, hear)
+        hash_files(session, settings, steps, on_event)
     })
 }
 
@@ -55,21 +55,23 @@ pub fn run_on_objects<N>(
     algorithms: &[Algorithm],
     report: &mut impl Report<(), N>,
 ) -> Result<()> {
-    print(flags, report, |on_read, mut hear| {
+    print(flags, report, |on_read, mut on_event| {
         let hasher = flags
             .sources
             .hasher(session, &flags.hashing, arguments, on_read)?;
         let is_recursive = flags.recursive || !flags.audit.is_empty();
-        hasher.hash_arguments(arguments, algorithms, is_recursive, &mut hear)
+        hasher.hash_arguments(arguments, algorithms, is_recursive, &mut on_event)
     })
 }
 
 fn print<T, N>(
     flags: &Flags,
     report: &mut impl Report<T, N>,
-    hash: impl FnOnce(OnRead, &mut Hear<'_, T, N>) -> Result<()>,
+    hash: impl FnOnce(OnRead, &mut OnEvent<'_, T, N>) -> Result<()>,
 ) -> Result<()> {
-    let bar = Arc::new(DelayedBar::new(flags));
+    let is_wanted = !flags.status && !flags.reads_terminal();
+    let files = (!flags.check && flags.sources.name().is_none()).then(|| flags.paths());
+    let bar = Arc::new(DelayedBar::new(is_wanted, files.as_deref()));
     let mut out = Printer::new(bar.clone(), flags.json);
     hash(Box::new(move |size| bar.advance(size)), &mut |event| {
         Ok(match event {

@@ -7,12 +7,11 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use hashlane_storage::Source;
 use hashlane_sums::{Argument, ObjectHasher, Root, Session, is_standard_stream};
 
 use crate::{
     flags::{BucketArgs, HashingArgs, values},
-    output::{self, Usage},
+    output::Usage,
 };
 
 #[derive(clap::Args)]
@@ -45,10 +44,8 @@ fn shard(text: &str) -> Result<(u32, u32), &'static str> {
 }
 
 fn part_size(text: &str) -> Result<u64, String> {
-    let size = values::size(text)? as u64;
-    (size >= hashlane_client::Objects::MIN_PART_BYTES)
-        .then_some(size)
-        .ok_or_else(|| "it must be at least 1MiB".into())
+    let least = hashlane_client::Objects::MIN_PART_BYTES as usize;
+    Ok(values::size_within(text, least.., "of at least 1MiB")? as u64)
 }
 
 /// `s3://BUCKET` and the key, unless a file really has this name.
@@ -121,10 +118,8 @@ impl SourceArgs {
             .chain(&self.source)
             .filter(|_| !hashing.has_server())
             .collect();
-        let settings = self.buckets.settings(|message| output::remark(message));
         for place in places {
-            let source = Source::open(place, &settings)
-                .map_err(|error| output::about_file(Path::new(place), &error))?;
+            let source = self.buckets.open_source(place)?;
             session.client = session.client.with_source(place, source)?;
         }
         Ok(ObjectHasher {

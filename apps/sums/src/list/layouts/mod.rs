@@ -34,13 +34,13 @@ enum Unfinished {
 }
 
 impl Layouts {
-    /// The line has no ending. `hear` gets each reading with the number of its first line.
+    /// The line has no ending. `on_reading` gets each reading with the number of its first line.
     pub fn read(
         &mut self,
         rules: &Rules,
         number: u64,
         line: &[u8],
-        hear: &mut impl FnMut(u64, Reading),
+        on_reading: &mut impl FnMut(u64, Reading),
     ) {
         let is_blank = line.trim_ascii().is_empty() && !matches!(rules.dialect, Dialect::Gnu(_));
         let goes_on = |(_, unfinished): &mut (u64, Unfinished)| match unfinished {
@@ -50,36 +50,37 @@ impl Layouts {
         if is_blank || line.is_empty() || self.unfinished.as_mut().is_some_and(goes_on) {
             return;
         }
-        self.finish(rules, hear);
+        self.finish(rules, on_reading);
         if let [b'#', comment @ ..] = line {
             self.stanza = Stanza::parse(comment).or(self.stanza.take());
             if let Some(claim) =
                 name_first::read(rules, line).filter(|it| it.certainty == Certainty::Sfv)
             {
-                hear(number, Reading::Commented(claim));
+                on_reading(number, Reading::Commented(claim));
             }
         } else if let Some(header) = line.strip_prefix(b"%%%% ") {
             self.columns = Columns::parse(header);
         } else if let Some(row) = self.columns.as_ref().and_then(|it| it.read(rules, line)) {
-            row.into_iter().for_each(|reading| hear(number, reading));
+            row.into_iter()
+                .for_each(|reading| on_reading(number, reading));
         } else if let Some(reading) = self.read_as_gnu(rules, line) {
-            hear(number, reading);
+            on_reading(number, reading);
         } else if line.starts_with(b";") {
-            hear(number, Reading::Semicolon);
+            on_reading(number, Reading::Semicolon);
         } else if let Some(unfinished) = (Certutil::begin(line).map(Unfinished::Certutil))
             .or_else(|| Gpg::begin(line).map(Unfinished::Gpg))
         {
             self.unfinished = Some((number, unfinished));
         } else {
-            hear(number, name_first::read(rules, line).into());
+            on_reading(number, name_first::read(rules, line).into());
         }
     }
 
     /// Ends a claim of several lines.
-    pub fn finish(&mut self, rules: &Rules, hear: &mut impl FnMut(u64, Reading)) {
+    pub fn finish(&mut self, rules: &Rules, on_reading: &mut impl FnMut(u64, Reading)) {
         match self.unfinished.take() {
-            Some((number, Unfinished::Gpg(claim))) => hear(number, claim.finish(rules)),
-            Some((number, Unfinished::Certutil(claim))) => hear(number, claim.finish(rules)),
+            Some((number, Unfinished::Gpg(claim))) => on_reading(number, claim.finish(rules)),
+            Some((number, Unfinished::Certutil(claim))) => on_reading(number, claim.finish(rules)),
             None => {}
         }
     }
