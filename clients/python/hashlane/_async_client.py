@@ -200,6 +200,10 @@ class AsyncClient(BaseClient):
     async def describe(self, *, timeout: float | None = None) -> messages.DescribeResponse:
         return await self._describe(self._deadline(timeout))
 
+    # The service's own names for these two calls.
+    hash_stream = hash
+    chunk = chunks
+
 
 async def _feed(upload: Upload, source: AsyncSource, deadline: Deadline) -> None:
     async with contextlib.aclosing(async_pieces(source)) as pieces:

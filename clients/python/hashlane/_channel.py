@@ -16,7 +16,7 @@ _TLS_VARIABLES = ("HASHLANE_TLS_CA", "HASHLANE_TLS_CLIENT_CERT", "HASHLANE_TLS_C
 
 
 class PrivateAddress(str):
-    """That of `local_server`. The TLS variables are meant for a real server, and not for it."""
+    """The address of a `local_server`, to which the TLS variables do not apply."""
 
 
 def open_channel(
@@ -56,7 +56,7 @@ def _credentials(files: list[StrPath | None]) -> grpc.ChannelCredentials:
 
 
 def _as_utf8(pem: bytes) -> bytes:
-    """With plain line ends. Windows PowerShell saves text as UTF-16."""
+    """The PEM in UTF-8 with plain line ends, since Windows PowerShell saves text as UTF-16."""
     is_wide = pem.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     lines = pem.decode("utf-16" if is_wide else "utf-8-sig", "replace").splitlines()
     return "".join(f"{line}\n" for line in lines).encode()

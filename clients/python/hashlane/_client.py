@@ -243,6 +243,10 @@ class Client(BaseClient):
         """The server's algorithms, backends, limits, schemes, sources and version."""
         return complete(self._describe(self._deadline(timeout)))
 
+    # The service's own names for these two calls.
+    hash_stream = hash
+    chunk = chunks
+
 
 def _feed(upload: Upload, source: Source, deadline: Deadline) -> None:
     for piece in pieces(source):

@@ -121,10 +121,13 @@ def broken_reply(reason: str) -> Error:
     return _with_code(grpc.StatusCode.INTERNAL, reason)
 
 
+def older_release(symptom: str) -> Unsupported:
+    """`symptom` is what the server did, such as "lacks HashObjects"."""
+    return Unsupported(f"the server {symptom}, so it is of an older release; upgrade every replica")
+
+
 def unimplemented(method: str) -> Error:
-    error = Unsupported(
-        f"the server lacks {method}, so it is of an older release; upgrade every replica"
-    )
+    error = older_release(f"lacks {method}")
     error.code = grpc.StatusCode.UNIMPLEMENTED
     return error
 

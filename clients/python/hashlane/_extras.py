@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 from . import messages
-from ._errors import Unsupported
+from ._errors import older_release
 
 
 class Asked(NamedTuple):
-    """Only counts, because only the server knows every spelling of a name."""
+    """How many of each a call asked for. Only the server could compare their names."""
 
     extra_count: int
     expected_count: int
@@ -25,22 +25,16 @@ class Asked(NamedTuple):
     def check_message(self, reply: messages.HashStreamResponse, *, is_resumed: bool) -> None:
         """`is_resumed` says that the message began at a checkpoint of the caller's."""
         if reply.expected_digest_count != self.expected_count:
-            raise _ignored("expected_digests")
+            raise older_release("ignored expected_digests")
         answered = len(reply.extra_digests)
         if is_resumed:  # It has the checkpoint's algorithms, however many of them were named.
             is_answered = answered > 0 or not self.extra_count
         else:  # Each expectation may add an algorithm.
             is_answered = 0 <= answered - self.extra_count <= self.expected_count
         if not is_answered:
-            raise _ignored("extra_algorithms")
+            raise older_release("ignored extra_algorithms")
 
     def check_batch(self, reply: messages.HashBatchResponse) -> None:
         lengths = [len(extra.digests) for extra in reply.extra_digests]
         if lengths != [len(reply.digests)] * self.extra_count:
-            raise _ignored("extra_algorithms")
-
-
-def _ignored(field: str) -> Unsupported:
-    return Unsupported(
-        f"the server ignored {field}, so it is of an older release; upgrade every replica"
-    )
+            raise older_release("ignored extra_algorithms")

@@ -46,7 +46,7 @@ class ChunkOptions(SourceOptions, total=False):
 
 
 def checked(kind: type, options: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A request has other fields too, which would be taken and ignored, or taken for data."""
+    """Refuses unknown options. A request's other fields would be ignored, or taken for data."""
     if unknown := options.keys() - kind.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)}; choose {', '.join(kind.__annotations__)}")
     for name in ("extra_algorithms", "expected_digests"):

@@ -12,7 +12,7 @@ from . import messages
 from ._call import Call
 from ._connection import Connection
 from ._deadline import Deadline
-from ._errors import InvalidArgument, Unsupported
+from ._errors import InvalidArgument, older_release
 from ._extras import Asked
 from ._frames import FINISH, FRAME_BYTES, SAFE_FRAME_BYTES, Framer, data_field
 from ._options import MessageOptions, PrehashOptions, checked
@@ -77,7 +77,7 @@ class Upload:
         return Digest(**self._fields(reply), extra_digests=extras)
 
     async def prehash_object(self, source: str, path: bytes, deadline: Deadline) -> Prehash:
-        """In place of any data."""
+        """Has the server read the message from a source, in place of any uploaded data."""
         if not (source and path):
             raise InvalidArgument("the source's name or the path is empty")
         self._options += messages.PrehashRequest(source=source, path_bytes=path).SerializeToString()
@@ -87,7 +87,7 @@ class Upload:
         encoded = await self._end(FINISH, deadline)
         reply = messages.PrehashStreamResponse.FromString(encoded)
         if reply.source != source:
-            raise Unsupported("the server ignored the source, so it is of an older release")
+            raise older_release("ignored the source")
         return Prehash(
             **self._fields(self._read(encoded)),
             signer_input=reply.signer_input,

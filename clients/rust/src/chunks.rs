@@ -3,7 +3,7 @@ use bytes::Bytes;
 use hashlane_engine::ChunkStream;
 use hashlane_types::{Chunk, ChunkSummary};
 
-use crate::{Error, ErrorKind, remote::RemoteChunks};
+use crate::{Error, error::refuse_if, remote::RemoteChunks};
 
 /// A stream that is being cut into chunks. Dropping it cancels the work.
 pub struct ChunkUpload {
@@ -49,10 +49,10 @@ impl ChunkUpload {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let message = "an earlier write did not complete; start a new upload";
-        (!self.is_broken)
-            .then_some(())
-            .ok_or_else(|| Error::new(ErrorKind::InvalidArgument, message))
+        refuse_if(
+            self.is_broken,
+            "an earlier write did not complete; start a new upload",
+        )
     }
 
     /// Ends the stream, and returns the remaining chunks.

@@ -1,6 +1,7 @@
 use bytes::Bytes;
 #[cfg(feature = "engine")]
 use hashlane_engine::Engine;
+use hashlane_signing::{Prehash, Prehasher};
 #[cfg(feature = "sources")]
 use hashlane_storage::Source;
 use hashlane_types::{BackendStatus, Checkpoint, Chunker, Hashed, HashedBatch, Objects, Wanted};
@@ -8,7 +9,8 @@ use hashlane_types::{BackendStatus, Checkpoint, Chunker, Hashed, HashedBatch, Ob
 #[cfg(feature = "sources")]
 use crate::own_sources::OwnSources;
 use crate::{
-    ChunkUpload, Connection, Error, ErrorKind, ObjectPages, Options, Upload,
+    ChunkUpload, Connection, Description, Error, ObjectPages, Options, Upload,
+    error::refuse_if,
     objects::Work,
     remote::{Remote, RemoteChunks, RemoteObjects, RemoteUpload},
     upload::Sink,
@@ -122,6 +124,22 @@ impl Client {
         Ok(batch)
     }
 
+    /// The bytes that a signer must sign for one message, hashed on `auto`. For another backend or
+    /// a message in pieces, hash with [`Options::for_signer`] and call [`Prehasher::encode`].
+    pub async fn prehash(
+        &self,
+        prehasher: &Prehasher,
+        data: impl Into<Bytes>,
+    ) -> Result<Prehash, Error> {
+        let hashed = self.hash(&Options::for_signer(prehasher), data).await?;
+        Ok(prehasher.encode(&hashed)?)
+    }
+
+    /// [`upload`](Self::upload), under the name of the service's call.
+    pub fn hash_stream(&self, options: &Options) -> Result<Upload, Error> {
+        self.upload(options)
+    }
+
     /// Begins a message that arrives in pieces. It survives a lost server without starting over.
     pub fn upload(&self, options: &Options) -> Result<Upload, Error> {
         self.resume(options, &options.wanted().start(options.algorithm)?)
@@ -143,8 +161,18 @@ impl Client {
         Ok(Upload::new(sink, options, prefix))
     }
 
-    /// Begins a stream to cut into chunks. It survives a lost server, unless it has a digest of the
-    /// whole, which is also serial.
+    /// [`chunks`](Self::chunks), under the name of the service's call.
+    pub fn chunk(
+        &self,
+        options: &Options,
+        chunker: Chunker,
+        whole_digest: bool,
+    ) -> Result<ChunkUpload, Error> {
+        self.chunks(options, chunker, whole_digest)
+    }
+
+    /// Begins a stream to cut into chunks. `whole_digest` asks for the digest of all of it too, which
+    /// takes one serial pass. Only a stream without that survives a lost server.
     pub fn chunks(
         &self,
         options: &Options,
@@ -187,7 +215,7 @@ impl Client {
             Target::Local(engine) => self.sources.hash(engine, options, objects),
             #[cfg(all(feature = "engine", not(feature = "sources")))]
             Target::Local(_) => Err(Error::new(
-                ErrorKind::NotFound,
+                crate::ErrorKind::NotFound,
                 "to read a source in process, turn on the feature `sources`",
             )),
             Target::Remote(remote) => Ok(ObjectPages(Work::Remote(Box::new(RemoteObjects::new(
@@ -196,29 +224,28 @@ impl Client {
         }
     }
 
+    /// The backends and the sources, in one call.
+    pub async fn describe(&self) -> Result<Description, Error> {
+        match &self.target {
+            #[cfg(feature = "engine")]
+            Target::Local(engine) => Ok(Description {
+                backends: engine.backends(),
+                #[cfg(feature = "sources")]
+                sources: self.sources.names(),
+                #[cfg(not(feature = "sources"))]
+                sources: Vec::new(),
+            }),
+            Target::Remote(remote) => remote.description().await,
+        }
+    }
+
     /// The names of the sources that this client may use.
     pub async fn sources(&self) -> Result<Vec<String>, Error> {
-        match &self.target {
-            #[cfg(feature = "sources")]
-            Target::Local(_) => Ok(self.sources.names()),
-            #[cfg(all(feature = "engine", not(feature = "sources")))]
-            Target::Local(_) => Ok(Vec::new()),
-            Target::Remote(remote) => remote.sources().await,
-        }
+        Ok(self.describe().await?.sources)
     }
 
     /// Every backend, available or not.
     pub async fn backends(&self) -> Result<Vec<BackendStatus>, Error> {
-        match &self.target {
-            #[cfg(feature = "engine")]
-            Target::Local(engine) => Ok(engine.backends()),
-            Target::Remote(remote) => remote.backends().await,
-        }
+        Ok(self.describe().await?.backends)
     }
-}
-
-fn refuse_if(is_wrong: bool, message: &str) -> Result<(), Error> {
-    (!is_wrong)
-        .then_some(())
-        .ok_or_else(|| Error::new(ErrorKind::InvalidArgument, message))
 }

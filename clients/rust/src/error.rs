@@ -78,6 +78,20 @@ impl Error {
     }
 }
 
+pub(crate) fn refuse_if(is_wrong: bool, message: &str) -> Result<(), Error> {
+    if is_wrong {
+        return Err(Error::new(ErrorKind::InvalidArgument, message));
+    }
+    Ok(())
+}
+
+/// `symptom` is what the server did, such as "lacks HashObjects".
+pub(crate) fn older_release(symptom: &str) -> Error {
+    let message =
+        format!("the server {symptom}, so it is of an older release; upgrade every replica");
+    Error::new(ErrorKind::Unsupported, message)
+}
+
 /// A reply that is not gRPC, such as a proxy's error page.
 #[derive(Debug, thiserror::Error)]
 #[error(

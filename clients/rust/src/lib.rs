@@ -31,6 +31,7 @@
 mod chunks;
 mod client;
 mod connection;
+mod description;
 mod error;
 mod objects;
 mod options;
@@ -43,6 +44,7 @@ mod upload;
 pub use chunks::ChunkUpload;
 pub use client::Client;
 pub use connection::Connection;
+pub use description::Description;
 pub use error::{Error, ErrorKind};
 pub use hashlane_hashes::{Algorithm, Digest, Strength};
 pub use hashlane_signing::{Prehash, Prehasher, Scheme, SignerOptions};

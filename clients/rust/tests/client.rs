@@ -171,3 +171,26 @@ fn an_unknown_backend_is_refused_with_the_known_ones() {
         );
     });
 }
+
+#[test]
+fn each_call_is_offered_under_the_services_name() {
+    with_each_client(async |client, options| {
+        let mut upload = client.hash_stream(&options).unwrap();
+        upload.write("abc").await.unwrap();
+        let hashed = upload.finish().await.unwrap();
+        assert_eq!(*hashed.digest, Sha512_256::digest("abc")[..]);
+
+        let mut upload = client.chunk(&options, Chunker::default(), true).unwrap();
+        upload.write("abc").await.unwrap();
+        let (_, summary) = upload.finish().await.unwrap();
+        assert_eq!(*summary.digest.unwrap(), Sha512_256::digest("abc")[..]);
+
+        let prehasher = Prehasher::new("ecdsa", Algorithm::SHA512, SignerOptions::default());
+        let prehash = client.prehash(&prehasher.unwrap(), "abc").await.unwrap();
+        assert_eq!(prehash.signer_input, Sha512::digest("abc")[..]);
+
+        let description = client.describe().await.unwrap();
+        assert_eq!(description.backends[0].name, "cpu");
+        assert!(description.sources.is_empty());
+    });
+}

@@ -4,13 +4,14 @@ import array
 import io
 import mmap
 import os
+import re
 
 import pytest
 
 import hashlane
 from tests.support.cavp import FIPS
 from tests.support.signing import SCHEMES, prehash
-from tests.support.wire import KIB, MIB, digest, pb, requests, split
+from tests.support.wire import KIB, MIB, SERVICE, digest, pb, requests, split
 
 
 @pytest.mark.parametrize("algorithm", FIPS)
@@ -176,3 +177,10 @@ def test_another_calls_option_is_refused(client):
 def test_results_are_equal_wherever_they_were_made(client):
     results = {client.prehash(b"abc", "ecdsa", backend=name) for name in ("cpu", "fpga")}
     assert len(results) == 1 and client.hash(b"a") != client.hash(b"b")
+
+
+def test_each_call_is_offered_under_the_services_name(client):
+    for name in set(SERVICE.methods_by_name) - {"PrehashStream"}:  # `prehash` streams when it must.
+        assert callable(getattr(client, re.sub(r"\B([A-Z])", r"_\1", name).lower()))
+    assert client.hash_stream([b"a", b"bc"]).digest == digest(b"abc")
+    assert list(client.chunk(b"abc")) == [(0, 3, digest(b"abc"))]

@@ -13,7 +13,7 @@ use super::{
 use crate::{Error, error::from_status};
 
 pub(super) struct Call<Reply> {
-    /// `None` once the last has been sent.
+    /// `None` once the last request has been sent.
     requests: Option<mpsc::Sender<Framed>>,
     reply: Running<Reply>,
     failure: Option<Error>,

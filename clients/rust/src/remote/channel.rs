@@ -10,8 +10,8 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use super::transport::Transport;
 use crate::{Connection, Error, ErrorKind, error::root_cause};
 
-/// For a connection, and for the answer to a ping, without which the server counts as lost.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// How long a server may take to accept a connection or to answer a ping, before it counts as lost.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The generated client.
 pub type Stub = HashServiceClient<Transport>;
@@ -19,16 +19,16 @@ pub type Stub = HashServiceClient<Transport>;
 /// It needs a Tokio runtime, which then drives the connection.
 pub async fn connect(address: &str, connection: &Connection) -> Result<Transport, Error> {
     let authorization = connection.token.as_deref().map(bearer).transpose()?;
-    let endpoint = (endpoint(address, connection)?.connect_timeout(PATIENCE))
-        .http2_keep_alive_interval(PATIENCE)
-        .keep_alive_timeout(PATIENCE);
+    let endpoint = (endpoint(address, connection)?.connect_timeout(ANSWER_TIMEOUT))
+        .http2_keep_alive_interval(ANSWER_TIMEOUT)
+        .keep_alive_timeout(ANSWER_TIMEOUT);
     let unreachable = |cause: &dyn std::fmt::Display| {
         Error::new(
             ErrorKind::Unavailable,
             format!("cannot reach a server at {address}: {cause}"),
         )
     };
-    let connected = tokio::time::timeout(2 * PATIENCE, endpoint.connect()).await;
+    let connected = tokio::time::timeout(2 * ANSWER_TIMEOUT, endpoint.connect()).await;
     let channel = (connected.map_err(|late| unreachable(&late))?)
         .map_err(|error| unreachable(&root_cause(&error)))?;
     Ok(Transport {

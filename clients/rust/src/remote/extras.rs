@@ -8,7 +8,7 @@ use hashlane_proto::v1;
 use hashlane_types::ExtraDigests;
 
 use super::convert;
-use crate::{Error, ErrorKind};
+use crate::{Error, error::older_release};
 
 pub(super) fn to_strings(items: &[impl ToString]) -> Vec<String> {
     items.iter().map(ToString::to_string).collect()
@@ -28,12 +28,10 @@ pub(super) fn check_answered<'a>(
     } else {
         return Ok(());
     };
-    let message =
-        format!("the server ignored {field}, so it is of an older release; upgrade every replica");
-    Err(Error::new(ErrorKind::Unsupported, message))
+    Err(older_release(&format!("ignored {field}")))
 }
 
-/// From a reply that has been checked.
+/// The extra digests of a reply that has passed `check_answered`.
 pub(super) fn of_message(
     extras: &[Algorithm],
     reply: &[v1::ExtraDigest],

@@ -14,5 +14,6 @@ mod server;
 pub(crate) mod transport;
 mod upload;
 
-pub(crate) use self::{chunks::RemoteChunks, server::Remote, upload::RemoteUpload};
-pub(crate) use objects::RemoteObjects;
+pub(crate) use self::{
+    chunks::RemoteChunks, objects::RemoteObjects, server::Remote, upload::RemoteUpload,
+};

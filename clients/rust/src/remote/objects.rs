@@ -15,7 +15,10 @@ use super::{
     extras,
     server::Remote,
 };
-use crate::{Error, ErrorKind, Options, error::from_status};
+use crate::{
+    Error, Options,
+    error::{from_status, older_release},
+};
 
 /// Every server takes this much in one request, beside its options.
 const PATHS_BYTES: usize = 240 * 1024;
@@ -105,10 +108,7 @@ impl RemoteObjects {
             return Err(bad_reply("another algorithm"));
         }
         if reply.affix_bytes as usize != self.objects.affixes.len() {
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                "the server ignored the data's prefix and suffix, so it is of an older release",
-            ));
+            return Err(older_release("ignored the data's prefix and suffix"));
         }
         let mut page = ObjectPage::default();
         page.objects = reply
@@ -182,10 +182,7 @@ impl RemoteObjects {
 
 fn explain(status: Status) -> Error {
     match status.code() {
-        Code::Unimplemented => Error::new(
-            ErrorKind::Unsupported,
-            "the server has no HashObjects, so it is of an older release; upgrade every replica",
-        ),
+        Code::Unimplemented => older_release("lacks HashObjects"),
         _ => from_status(status),
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use hashlane_proto::v1::{DescribeRequest, DescribeResponse, Limits};
-use hashlane_types::BackendStatus;
 use parking_lot::Mutex;
 
 use super::{
@@ -11,7 +10,7 @@ use super::{
     channel, convert,
     transport::Transport,
 };
-use crate::{Connection, Error, retry::Retries};
+use crate::{Connection, Description, Error, retry::Retries};
 
 /// Large enough that framing costs nothing, small enough to stay in the server's cache.
 pub(super) const MESSAGE_BYTES: usize = 256 * 1024;
@@ -23,9 +22,9 @@ pub(crate) struct Remote {
     pub(super) transport: Transport,
     pub(super) retries: u32,
     pub(super) progress: ProgressCounter,
-    /// What the server last said.
+    /// The limits in the server's last description.
     pub(super) limits: Arc<Mutex<Option<Limits>>>,
-    /// The one that drives the connection.
+    /// The runtime that drives the connection.
     pub(super) runtime: tokio::runtime::Handle,
 }
 
@@ -42,14 +41,16 @@ impl Remote {
         })
     }
 
-    pub async fn backends(&self) -> Result<Vec<BackendStatus>, Error> {
-        let backends = self.describe().await?.backends;
-        Ok(backends.into_iter().map(convert::backend).collect())
-    }
-
-    pub async fn sources(&self) -> Result<Vec<String>, Error> {
-        let sources = self.describe().await?.sources;
-        Ok(sources.into_iter().map(|source| source.name).collect())
+    pub async fn description(&self) -> Result<Description, Error> {
+        let reply = self.describe().await?;
+        Ok(Description {
+            backends: reply.backends.into_iter().map(convert::backend).collect(),
+            sources: reply
+                .sources
+                .into_iter()
+                .map(|source| source.name)
+                .collect(),
+        })
     }
 
     pub(super) fn attempts(&self) -> Attempts {
