@@ -1,10 +1,13 @@
 import contextlib
+import fcntl
 import random
+import socket
 
 import pytest
 
 from tests.support.plugins import EXAMPLE, Faulty, compile_plugin
 from tests.support.python_clients import KINDS, connected
+from tests.support.tools import skip_outside_ci
 from tests.support.wire import MIB, Server
 from tools.served import ROOT
 
@@ -51,6 +54,19 @@ def start_server():
             return stack.enter_context(Server(*flags, env=WITH_EXAMPLE | (env or {})))
 
         yield start
+
+
+@pytest.fixture
+def fixed_ports():
+    """The ports that the manual's examples name, for one test of any worker at a time."""
+    with open(__file__) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for port in (50051, 50052, 9464, 8000):
+            try:
+                socket.create_server(("127.0.0.1", port)).close()
+            except OSError:
+                skip_outside_ci(f"something else is listening on port {port}")
+        yield
 
 
 @pytest.fixture(scope="session")

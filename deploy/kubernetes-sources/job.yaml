@@ -25,7 +25,7 @@ spec:
       containers:
         - name: sum
           # The image that ../kubernetes/kustomization.yaml names.
-          image: registry.example/hashlane:0.1.0
+          image: registry.example/hashlane:0.2.0
           workingDir: /sums
           # The list goes to a file, because a pod's log is rotated and has the errors mixed in.
           command: [sh, -ec]

@@ -24,6 +24,15 @@ def test_the_released_plugin_passes_selftest(released):
     assert done.stdout.count(b": ok\n") == 5
 
 
+def test_the_plugin_of_release_0_2_passes_selftest_with_its_named_family(tmp_path):
+    folder = RELEASED.with_name("plugin-0.2")
+    library = compile_plugin(folder / "openssl.c", tmp_path / "plugin.so", include=folder)
+    flags = ["--plugin", library, "--backend", "openssl"]
+    assert hashlane("selftest", *flags).stdout.count(b": ok\n") == 5
+    printed = hashlane("sum", *flags, "-a", "sha3-256").stdout
+    assert printed.startswith(digest(b"", "sha3-256").hex().encode())
+
+
 def test_the_released_plugin_serves_sha2_and_auto_routes_sha3_around(start_server, released, data):
     server = start_server("--route", "openssl,cpu", env={"HASHLANE_PLUGIN": str(released)})
     assert list(families_of(server.stub, "openssl")) == ["sha512", "sha256"]

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.bench import BRIEF
 from tests.support.candidates import KNOWN
+from tests.support.examples import Block, every_block, run_examples
 from tests.support.tools import program, run
 from tests.support.wire import Code, Server, pb, refused, suspend
 from tools.hardware.circuits import CANDIDATES
@@ -22,6 +23,14 @@ WITH_ORACLE = [name for name in KNOWN if "round2" not in name]
 def stub():
     with Server(program=HASHLANE) as server:
         yield server.stub
+
+
+def test_the_pages_example(tmp_path):
+    (tmp_path / "README.md").write_bytes(b"abc")
+    first_on_the_path = f'PATH="{CANDIDATES_BUILD}:$PATH"\n'
+    blocks = [Block("sh", first_on_the_path + it.code) for it in every_block("docs/candidates.md")]
+    printed = run_examples(blocks, tmp_path)
+    assert oracle("jh-256")(b"abc").hex() in printed and "fpga/luffa-256" in printed
 
 
 @pytest.mark.parametrize("name", WITH_ORACLE)

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from tests.support.bench import BRIEF
+from tests.support.examples import examples
 from tests.support.tools import program, run
 from tools.served import BUILD, ENVIRONMENT, ROOT
 
@@ -64,13 +65,17 @@ def check_command(command, folder, expected):
     assert printed.decode().split() == [expected, "file"]
 
 
-def check_pip_install(folder, expected, *requirements):
-    run(sys.executable, "-m", "venv", folder / "venv", env=CLEAN)
+def check_package(folder, expected):
     programs = folder / "venv/bin"
-    run(programs / "pip", "install", *requirements, cwd=folder, env=CLEAN | BUILDING)
     check_command(programs / "hashlane", folder, expected)
     printed = run(programs / "python", "-c", USE_THE_PACKAGE, cwd=folder, env=CLEAN).stdout
     assert printed.decode().strip() == expected
+
+
+def check_pip_install(folder, expected, *requirements):
+    run(sys.executable, "-m", "venv", folder / "venv", env=CLEAN)
+    run(folder / "venv/bin/pip", "install", *requirements, cwd=folder, env=CLEAN | BUILDING)
+    check_package(folder, expected)
 
 
 def test_the_sdist_has_all_that_builds_read(clone, sdist):
@@ -94,8 +99,14 @@ def check_side_by_side(command, folder):
         assert all(name in (folder / "page.html").read_text() for name in backends.split(","))
 
 
-def test_the_sdist(sdist, tmp_path, expected):
-    check_pip_install(tmp_path, expected, sdist)
+def test_the_readmes_commands_in_the_sdist(sdist, tmp_path, expected):
+    run(sys.executable, "-m", "venv", tmp_path / "venv", env=CLEAN)
+    path = f"{tmp_path / 'venv/bin'}{os.pathsep}{os.environ['PATH']}"
+    env = CLEAN | BUILDING | {"PATH": path, "CARGO_INSTALL_ROOT": str(tmp_path)}
+    for block in examples("README.md")["Install"]:
+        run("bash", "-ec", block.code, cwd=sdist, env=env)
+    check_package(tmp_path, expected)
+    check_command(tmp_path / "bin/hashlane", tmp_path, expected)
 
 
 def test_the_wheel_with_the_oldest_protobuf(sdist, tmp_path, expected):

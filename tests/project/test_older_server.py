@@ -4,8 +4,12 @@ import pytest
 
 import hashlane
 from tests.support import tools
+from tests.support.bench import results
+from tests.support.dedup import Dedup
 from tests.support.first_release import first_release
+from tests.support.http import request
 from tests.support.proxies import haproxy
+from tests.support.signing import STORED
 from tests.support.wire import MIB, Server, digest
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(3600)]
@@ -100,6 +104,67 @@ def test_python_refuses_its_answers(connect, older, large, tmp_path, field):
 def test_python_refuses_its_prehash_of_an_object(connect, older):
     with pytest.raises(hashlane.Unsupported, match="ignored the source"):
         connect(older.address).prehash_object("data", "file", "ecdsa")
+
+
+def test_python_is_told_what_it_lacks(connect, older, server):
+    client = connect(older.address)
+    newer_checkpoint = connect(server.address).new("sha3-256", b"ab").suspend()
+    for error, cause, call in (
+        (hashlane.Unsupported, "source", lambda: list(client.hash_objects("data"))),
+        (hashlane.InvalidArgument, "md5", lambda: client.hash(b"abc", algorithm="md5")),
+        (hashlane.InvalidArgument, "minisign", lambda: client.prehash(b"abc", "minisign")),
+        (hashlane.InvalidArgument, "casync", lambda: list(client.chunks(b"a", chunker="casync"))),
+        (
+            hashlane.InvalidArgument,
+            "checkpoint",
+            lambda: client.hash(b"c", checkpoint=newer_checkpoint),
+        ),
+    ):
+        with pytest.raises(error, match=cause):
+            call()
+
+
+def test_python_refuses_its_prehash_with_a_key(connect, older):
+    key = (STORED / "key.pub").read_bytes()
+    with pytest.raises(hashlane.Unsupported, match="public_key"):
+        connect(older.address).prehash(b"abc", "sshsig", namespace="file", public_key=key)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("sum -a sha3-256 file", "sha3-256"),
+        ("sum --source=data file", "source"),
+        ("sum --source=data -r", "source"),
+        ("sum --backend=cpu/portable file", "cpu/portable"),
+        ("prehash --scheme=minisign file", "blake2b"),
+        ("prehash --scheme=ecdsa --source=data file", "source"),
+        ("dedup add file --chunker=casync --store=store --index=a.caibx", "casync"),
+    ],
+)
+def test_a_command_is_told_what_it_lacks(older, tmp_path, command, cause):
+    (tmp_path / "file").write_bytes(b"abc")
+    done = tools.hashlane(*command.split(), "--server", older.address, cwd=tmp_path, code=1)
+    assert cause in done.stderr.decode() and not done.stdout
+    assert not (tmp_path / "a.caibx").exists()
+
+
+@pytest.mark.parametrize("parameter", ["extra_algorithms=sha512", f"expected_digests={WRONG}"])
+def test_it_refuses_the_newer_parameters_over_http(older, parameter):
+    reply = request(older, f"/v1/hash?{parameter}", b"abc")
+    assert reply.status == 400 and parameter.split("=")[0] in reply.text
+
+
+def test_todays_commands_on_it(older, large, tmp_path):
+    where, dedup = ["--server", older.address], Dedup(tmp_path)
+    dedup.add(large, "local")
+    assert dedup.add(large, "a", *where)["new_chunks"] == 0
+    assert dedup.restore("a", *where) == large
+    printed = tools.hashlane("prehash", "--scheme=ecdsa", *where, "-", input=large).stdout
+    assert printed.decode().strip() == digest(large, "sha512").hex()
+    assert b"cpu" in tools.hashlane("backends", *where).stdout
+    cases = results(older, calls="unary,stream,batch,chunk,prehash")
+    assert [(case["calls"] > 0, case["wrong"]) for case in cases] == [(True, 0)] * 5
 
 
 def test_python_refuses_its_batches_and_files(connect, older, large):

@@ -7,8 +7,10 @@ import sys
 
 import pytest
 
+from tests.support.pki import Authority, secure
+from tests.support.tenants import as_tenant
 from tests.support.tools import hashlane, program, run
-from tests.support.wire import digest, digests_in, digests_of
+from tests.support.wire import Stub, digest, digests_in, digests_of
 from tools.served import ROOT
 
 RELEASED = ROOT / "tests/fixtures/released"
@@ -50,12 +52,45 @@ def test_checkpoints_of_several_algorithms(stub):
         assert digests_in(reply) == digests_of(message, case["algorithms"])
 
 
-def test_a_chunk_store_restores_and_is_reused(tmp_path):
+def test_a_tenant_file(start_server, tmp_path):
+    authority = Authority(tmp_path, "authority")
+    certificate, key = authority.issue("server")
+    server = start_server(
+        *("--tenant-file", RELEASED / "tenants.toml", "--source", f"archive={tmp_path}"),
+        *("--tls-cert", certificate, "--tls-key", key),
+        *("--tls-client-ca", authority.certificate, "--tls-client-cert-optional"),
+    )
+    with secure(server, authority) as channel:
+        second, third = (as_tenant(server, it, channel).describe() for it in ("second", "third"))
+    limits = (second.tenant.max_streams, second.tenant.max_bytes_per_second)
+    assert (second.tenant.name, limits) == ("by-token", (200, 200_000_000))
+    assert [source.name for source in second.sources] == ["archive"]
+    assert (third.tenant.name, list(third.sources)) == ("by.digest", [])
+    with secure(server, authority, *authority.issue("builder")) as channel:
+        assert Stub(channel).describe().tenant.name == "by_certificate"
+
+
+@pytest.mark.full
+def test_a_circuits_description(tmp_path):
+    hashlane("model", "example", tmp_path / "core")
+    shutil.copy(RELEASED / "circuit.json", tmp_path / "core")
+    flags = ["--plugin", tmp_path / "core"]
+    printed = hashlane("sum", *flags, "--backend=stored-core", "-a", "sha224").stdout
+    assert printed.startswith(digest(b"", "sha224").hex().encode())
+    (family,) = json.loads(hashlane("backends", *flags, "--json").stdout)["backends"][-1][
+        "families"
+    ]
+    assert (family["projected_clock_hz"], family["area_luts"]) == (100.5e6, 2500)
+
+
+@pytest.mark.parametrize(("folder", "chunker"), [("dedup", "fastcdc"), ("dedup-casync", "casync")])
+def test_a_chunk_store_restores_and_is_reused(tmp_path, folder, chunker):
     """Fails if a change would strand old stores, or stop new data from matching them."""
-    shutil.copytree(RELEASED / "dedup", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(RELEASED / folder, tmp_path, dirs_exist_ok=True)
     restored = hashlane("dedup", "restore", "squares.caibx", "-", "--store=store", cwd=tmp_path)
     assert restored.stdout == b"".join(b"%d\n" % (number * number) for number in range(1000))
     flags = ["--store=store", "--index=new.caibx", "--average-bytes=2KiB", "--json"]
+    flags += [f"--chunker={chunker}"] * (chunker != "fastcdc")
     added = hashlane("dedup", "add", "-", *flags, input=restored.stdout, cwd=tmp_path)
     assert json.loads(added.stdout)["new_chunks"] == 0
     assert (tmp_path / "new.caibx").read_bytes() == (tmp_path / "squares.caibx").read_bytes()
@@ -82,3 +117,12 @@ def test_checksum_lists(tmp_path, name, flags):
     checked = hashlane("sum", "-c", "--strict", *algorithm, stored, cwd=tmp_path)
     assert checked.stdout.count(b": OK\n") == len(LISTED)
     assert hashlane("sum", *flags, *LISTED, cwd=tmp_path).stdout == stored.read_bytes()
+
+
+def test_the_manifests_name_this_release():
+    version = hashlane("--version").stdout.split()[-1].decode()
+    for name, text in {
+        "deploy/kubernetes/kustomization.yaml": f"newTag: {version}",
+        "deploy/kubernetes-sources/job.yaml": f"hashlane:{version}",
+    }.items():
+        assert text in (ROOT / name).read_text(), name

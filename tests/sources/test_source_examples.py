@@ -1,13 +1,12 @@
 """The examples of docs/sources.md, exactly as printed."""
 
 import hashlib
-import socket
 
 import pytest
 
 from tests.support.buckets import s3_client
-from tests.support.examples import Block, examples, run_examples
-from tests.support.tools import program, skip_outside_ci
+from tests.support.examples import examples, in_one_shell, run_examples
+from tests.support.tools import program
 from tests.support.wire import MIB, digest
 from tools.seaweed import aws_settings, seaweed
 
@@ -15,17 +14,9 @@ PAGE = examples("docs/sources.md")
 RAW = b"".join(b"%d\n" % number for number in range(1, 2_000_001))
 
 
-def test_the_examples_with_a_server(tmp_path):
-    for port in (50051, 9464):
-        try:
-            socket.create_server(("127.0.0.1", port)).close()
-        except OSError:
-            skip_outside_ci(f"something else is listening on port {port}")
+def test_the_examples_with_a_server(fixed_ports, tmp_path):
     blocks = [block for heading in PAGE if heading != "Buckets" for block in PAGE[heading]]
-    # One shell runs them all, since they share its server. A failure must not leave that behind.
-    trap = "trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n"
-    script = Block("sh", trap + "".join(block.code for block in blocks))
-    lines = run_examples([script], tmp_path, {"no_proxy": "*"}).splitlines()
+    lines = run_examples(in_one_shell(blocks), tmp_path).splitlines()
 
     parts = b"".join(hashlib.md5(part).digest() for part in (RAW[: 8 * MIB], RAW[8 * MIB :]))
     assert lines[:-1] == [
