@@ -66,6 +66,15 @@ def test_describe_marks_them_and_no_scheme_takes_them(stub):
             stub.Prehash(pb.PrehashRequest(scheme=scheme.name, algorithm="skein-512"))
 
 
+def test_a_match_by_a_candidate_alone_is_pointed_out(tmp_path):
+    (tmp_path / "a").write_bytes(b"abc")
+    for name in ("jh-256", "sha256"):
+        listed = run(HASHLANE, "sum", "-a", name, "a", cwd=tmp_path).stdout
+        (tmp_path / "a.jh-256").write_bytes(listed)
+        warnings = run(HASHLANE, "sum", "-c", "a.jh-256", cwd=tmp_path).stderr
+        assert (b"weak digest" in warnings) == (name == "jh-256")
+
+
 def test_every_circuit_is_a_variant():
     listed = run(HASHLANE, "model", "list").stdout.decode().split()
     assert {f"fpga/{name}" for name in CANDIDATES} <= set(listed)

@@ -102,11 +102,12 @@ def test_version_2_is_as_documented_and_is_checked(stub):
         version_2(136 << 54, [fresh], b""),
         version_2(0, [], b""),
         version_2(0, [fresh] * 9, b""),
-        version_2(0, [(b"whirlpool", b"")], b""),
         version_2(0, [(b"sha3-256", b"\1" * 201)], b""),
     ]:
         with refused(Code.INVALID_ARGUMENT, "checkpoint"):
             stub.stream([], checkpoint=forged)
+    with refused(Code.INVALID_ARGUMENT, "an algorithm that this build lacks"):
+        stub.stream([], checkpoint=version_2(0, [(b"jh-256", b"")], b""))
 
 
 def test_a_token_keeps_to_its_algorithm_and_to_backends_that_have_it(stub):

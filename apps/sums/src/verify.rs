@@ -155,7 +155,11 @@ impl Results {
         {
             Ok(Some(by)) => {
                 let is_first = !std::mem::replace(&mut kept.has_matched, true);
-                let is_only_weak = is_first && kept.algorithms.iter().copied().all(is_weak);
+                // An untagged line is also tried with sound algorithms that it is not of.
+                let of_other_lines =
+                    (kept.algorithms.iter()).filter(|&&it| line.algorithms().all(|own| own != it));
+                let is_only_weak =
+                    is_first && of_other_lines.chain([&by.algorithm]).all(|&it| is_weak(it));
                 Verdict::Matched { by, is_only_weak }
             }
             Ok(None) => Verdict::Mismatched,

@@ -1,5 +1,4 @@
-//! Edon-R as it was first submitted, which is the one that `rhash` has. It left the competition
-//! after round one.
+//! Edon-R as `rhash` has it. It left the competition after round one.
 
 use core::array;
 

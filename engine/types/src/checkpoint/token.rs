@@ -65,7 +65,11 @@ impl Checkpoint {
             }
             [] => None,
         };
-        parsed.ok_or_else(damaged)
+        parsed.ok_or_else(|| {
+            Error::Invalid(
+                "the checkpoint is damaged, or is for an algorithm that this build lacks".into(),
+            )
+        })
     }
 }
 
