@@ -67,7 +67,7 @@ def show_many_files(server: Served) -> None:
     by_name = ["--source", "build", *(file.name for file in files)]
     print(f"\nThe build's {len(files)} libraries at once, which fills the lanes:")
     for title, algorithms, arguments in [
-        ("SHA-512/256, uploaded", ["sha512_256"], files),
+        ("SHA-512/256, uploaded", ["sha512_256"], [str(file) for file in files]),
         ("SHA-512/256, from a source that the server reads", ["sha512_256"], by_name),
         ("Four digests, from that source", FOUR, by_name),
     ]:

@@ -14,8 +14,8 @@ from tools.hardware.circuits import CANDIDATES, VARIANTS
 from tools.hardware.tables import Data
 from tools.served import ROOT
 
-# The key of what the SHA-2 circuits' own figures lack.
-BENCHMARKS = "sha2_cycles_to_finish"
+# The SHA-2 circuits' own figures lack these cycles, so they are kept with the candidates'.
+SHA2_FINISH_KEY = "sha2_cycles_to_finish"
 LONG, SHORT = 0, 1
 MEASURES = {
     "Throughput, long": (LONG, False),
@@ -54,7 +54,7 @@ def comparisons(data: Data, bits: int) -> list[Comparison]:
     sha2, found = json.loads(synthesize.DATA.read_text()), []
     for name, row in PAPER[bits].items():
         if name in VARIANTS:
-            figures = sha2[name]["axis32"] | {"cycles_to_finish": data[BENCHMARKS][name]}
+            figures = sha2[name]["axis32"] | {"cycles_to_finish": data[SHA2_FINISH_KEY][name]}
         elif name in data:
             figures = data[name]["axis32"]
         else:
@@ -90,7 +90,7 @@ def results_table(data: Data, bits: int) -> str:
 
 
 def ranking_table(data: Data) -> str:
-    lines = [["Measure", "Bits", "Pairs in the same order", "First three, paper", "On an ECP5"]]
+    lines = [["Measure", "Bits", "Pairs in the same order", "First three, Virtex-5", "On an ECP5"]]
     for measure, kind in MEASURES.items():
         for bits in PAPER:
             rows = [row for row in comparisons(data, bits) if row.ours.mhz]

@@ -70,7 +70,7 @@ def main() -> None:
             if same.algorithm == variant.algorithm:
                 save(DATA, same.name, "axis32", figures)
 
-    # Variants of one format are one circuit.
+    # Here `algorithm` names a format, and the variants of one format are one circuit.
     wanted = {
         CANDIDATES[name].algorithm: CANDIDATES[name] for name in arguments.names or CANDIDATES
     }
@@ -81,7 +81,8 @@ def main() -> None:
     for outcome in outcomes:
         outcome.result()
     for name in (name for rows in PAPER.values() for name in rows if name in VARIANTS):
-        save(DATA, baldwin.BENCHMARKS, name, Simulation(VARIANTS[name], BUS).cycles_to_finish())
+        cycles = Simulation(VARIANTS[name], BUS).cycles_to_finish()
+        save(DATA, baldwin.SHA2_FINISH_KEY, name, cycles)
     baldwin.publish(json.loads(DATA.read_text()))
 
 
