@@ -26,7 +26,7 @@ def is_current(variant: Variant, data: Figures, minutes: int = 0) -> bool:
     """A circuit that ran out of time is tried again if it gets more."""
     figures = data.get(variant.name, {}).get("axis32", {})
     is_done = "mhz" in figures or not figures.get("fits") or figures["minutes"] >= minutes
-    return is_done and Run(variant, BUS).identity().items() <= figures.items()
+    return is_done and bool(Run(variant, BUS).identity().items() <= figures.items())
 
 
 def measure(variant: Variant, minutes: int) -> Figures:
