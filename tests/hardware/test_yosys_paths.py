@@ -35,7 +35,7 @@ def folder_in(place):
 @pytest.mark.parametrize("clone_place", PLACES)
 def test_yosys_finds_its_files(clone_place, target_place):
     with folder_in(clone_place) as clone, folder_in(target_place) as target:
-        for part in ("backends/fpga", "backends/hls", "tools"):
+        for part in ("backends/candidates", "backends/fpga", "backends/hls", "tools"):
             shutil.copytree(ROOT / part, Path(clone, part))
         Path(clone, ".tools").symlink_to(ROOT / ".tools")
         run(sys.executable, "-c", USE_YOSYS, cwd=clone, env={"CARGO_TARGET_DIR": target})
