@@ -111,7 +111,7 @@ def mistaken(stub, message, backend):
         unknown(b"")
     with refused(Code.DATA_LOSS):
         stub.hash(message, expected_digests=[f"md5:{'0' * 32}"])
-    with refused(Code.PERMISSION_DENIED):
+    with refused(Code.NOT_FOUND):
         list(stub.HashObjects(objects_request(source=f"x{message[:8].hex()}")))
 
 
