@@ -72,10 +72,12 @@ def gate_depth(folder: Path, design: Design) -> int:
     """
     script = [
         read_design(folder, design),
-        "setattr -mod -unset keep_hierarchy; synth -flatten -run :fine; memory_map; opt -full",
+        # Hundreds of S-boxes, each mapped on its own, need more memory than WebAssembly has.
+        "setattr -mod -unset keep_hierarchy aes_sbox %n",
+        "synth -flatten -run :fine; memory_map; opt -full",
         "techmap -map +/choices/kogge-stone.v -map +/techmap.v; opt -fast; dffunmap",
         "abc -g AND,NAND,OR,NOR,XOR,XNOR -script +strash;map; opt_clean",
-        "tee -o depth.log ltp -noff",
+        "setattr -mod -unset keep_hierarchy; flatten; tee -o depth.log ltp -noff",
     ]
     tool("yosys", folder, "-p", "; ".join(script))
     return int(re.findall(r"length=(\d+)", (folder / "depth.log").read_text())[0])
