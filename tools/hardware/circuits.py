@@ -79,6 +79,8 @@ class Variant:
     # The widths of its port, if not a word's and 32 bits. It is served with the first.
     widths: list[int] = field(default_factory=list)
     seeds: int = 1
+    # Another is chosen only if the router never ends from the first seed's placement.
+    first_seed: int = 1
     # The interfaces that are too congested to route, unless only every other row is used.
     spaced: list[str] = field(default_factory=list)
     # The interfaces that `make synth` leaves out unless they are named, because they take so long.

@@ -78,7 +78,7 @@ class Run:
         )
         folder = WORK / f"synthesis-{design.name}"
         netlist = Netlist(folder, design)
-        placed = [netlist.place_and_route(n + 1) for n in range(self.seeds)]
+        placed = [netlist.place_and_route(self.variant.first_seed + n) for n in range(self.seeds)]
         figures = {
             "cycles_per_block": simulation.cycles_per_block(),
             "cycles_per_short_message": simulation.cycles_per_short_message(),
