@@ -110,7 +110,7 @@ def test_python_is_told_what_it_lacks(connect, older, server):
     client = connect(older.address)
     newer_checkpoint = connect(server.address).new("sha3-256", b"ab").suspend()
     for error, cause, call in (
-        (hashlane.Unsupported, "source", lambda: list(client.hash_objects("data"))),
+        (hashlane.Unsupported, "HashObjects", lambda: list(client.hash_objects("data"))),
         (hashlane.InvalidArgument, "md5", lambda: client.hash(b"abc", algorithm="md5")),
         (hashlane.InvalidArgument, "minisign", lambda: client.prehash(b"abc", "minisign")),
         (hashlane.InvalidArgument, "casync", lambda: list(client.chunks(b"a", chunker="casync"))),
@@ -131,20 +131,20 @@ def test_python_refuses_its_prehash_with_a_key(connect, older):
 
 
 @pytest.mark.parametrize(
-    ("command", "cause"),
+    ("command", "code", "cause"),
     [
-        ("sum -a sha3-256 file", "sha3-256"),
-        ("sum --source=data file", "source"),
-        ("sum --source=data -r", "source"),
-        ("sum --backend=cpu/portable file", "cpu/portable"),
-        ("prehash --scheme=minisign file", "blake2b"),
-        ("prehash --scheme=ecdsa --source=data file", "source"),
-        ("dedup add file --chunker=casync --store=store --index=a.caibx", "casync"),
+        ("sum -a sha3-256 file", 2, "sha3-256"),
+        ("sum --source=data file", 1, "older release"),
+        ("sum --source=data -r", 1, "older release"),
+        ("sum --backend=cpu/portable file", 2, "cpu/portable"),
+        ("prehash --scheme=minisign file", 2, "blake2b"),
+        ("prehash --scheme=ecdsa --source=data file", 1, "older release"),
+        ("dedup add file --chunker=casync --store=store --index=a.caibx", 2, "casync"),
     ],
 )
-def test_a_command_is_told_what_it_lacks(older, tmp_path, command, cause):
+def test_a_command_is_told_what_it_lacks(older, tmp_path, command, code, cause):
     (tmp_path / "file").write_bytes(b"abc")
-    done = tools.hashlane(*command.split(), "--server", older.address, cwd=tmp_path, code=1)
+    done = tools.hashlane(*command.split(), "--server", older.address, cwd=tmp_path, code=code)
     assert cause in done.stderr.decode() and not done.stdout
     assert not (tmp_path / "a.caibx").exists()
 

@@ -44,6 +44,7 @@ class Upload:
         self._options = _encoded(options, scheme)
         self._asked, self._is_resumed = Asked.by(options), checkpoint is not None
         self._expects_size = options.get("expected_size_bytes") is not None
+        self._has_public_key = bool(options.get("public_key"))
         self._checkpoint = bytes(checkpoint or b"")
         self._backends: tuple[str, ...] = ()
         self._cycles = 0
@@ -88,6 +89,9 @@ class Upload:
         reply = messages.PrehashStreamResponse.FromString(encoded)
         if reply.source != source:
             raise older_release("ignored the source")
+        # A server that knows public_key also names the scheme in its reply.
+        if self._has_public_key and not reply.scheme:
+            raise older_release("ignored public_key")
         return Prehash(
             **self._fields(self._read(encoded)),
             signer_input=reply.signer_input,
