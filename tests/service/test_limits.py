@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import resource
 import socket
 import time
@@ -83,9 +84,12 @@ def test_hogs_stay_within_the_budget(
     assert server.stub.hash(data[: 4 * MIB]).digest == digest(data[: 4 * MIB])
 
 
-def test_mixed_overload_stays_within_a_small_budget(start_server):
+@pytest.mark.parametrize(
+    ("calls", "budget_mib"), [("chunk|batch|stream", 128), ("batch", 128), ("batch", 256)]
+)
+def test_overload_stays_within_a_small_budget(start_server, calls, budget_mib):
     server = start_server(
-        "--max-buffered-bytes=128MiB", "--max-connections=16", "--max-streams=300"
+        f"--max-buffered-bytes={budget_mib}MiB", "--max-connections=16", "--max-streams=300"
     )
     common = "--backends=cpu --repeats=1 --no-baseline --duration=4s --timeout=3s --json=-"
     loads = [
@@ -93,6 +97,7 @@ def test_mixed_overload_stays_within_a_small_budget(start_server):
         "--calls=batch --sizes=64 --batch-items=50000 --concurrency=16",
         "--calls=stream --sizes=4MiB --concurrency=200",
     ]
+    loads = [flags for flags in loads if re.search(calls, flags)]
 
     def load(flags):
         words = ["bench", "--server", server.address, *common.split(), *flags.split()]
@@ -101,7 +106,7 @@ def test_mixed_overload_stays_within_a_small_budget(start_server):
     with ThreadPoolExecutor(len(loads)) as threads:
         results = list(threads.map(load, loads))
     assert any(row["errors"] for row in results) and not any(row["wrong"] for row in results)
-    assert server.peak_memory_mib() < 128
+    assert server.peak_memory_mib() < budget_mib
 
 
 def test_64_chunk_calls_fit_the_default_budget(start_server):
