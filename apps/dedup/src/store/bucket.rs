@@ -3,14 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
-    bucket_claims::{BucketClaims, BucketPruning, Objects, PRUNE_MARK},
+    bucket_access::{BucketAccess, PRUNE_MARK},
+    bucket_claims::BucketClaims,
+    bucket_pruning::BucketPruning,
     interface::{Claims, Held, Pruning, ReadStore, Store},
     remote::{REQUESTS_AT_ONCE, Requests},
 };
 use crate::{ChunkId, Entry, Error, Flaw};
 
 /// Chunks under a prefix of a bucket, laid out as in a folder.
-pub struct Bucket(Objects);
+pub struct Bucket(BucketAccess);
 
 impl Bucket {
     pub fn new(
@@ -18,7 +20,7 @@ impl Bucket {
         runtime: tokio::runtime::Handle,
         warn: fn(&str),
     ) -> Self {
-        Self(Objects {
+        Self(BucketAccess {
             bucket: Arc::new(bucket),
             requests: Requests::new(runtime),
             warn,
@@ -28,7 +30,7 @@ impl Bucket {
 
 impl ReadStore for Bucket {
     fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, Flaw>>, Error> {
-        let Objects {
+        let BucketAccess {
             bucket, requests, ..
         } = &self.0;
         let found = requests.get(entries, async |name, limit| {

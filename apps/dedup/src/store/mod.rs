@@ -1,7 +1,9 @@
 //! Where chunks are kept, under their names.
 
 mod bucket;
+mod bucket_access;
 mod bucket_claims;
+mod bucket_pruning;
 mod folder;
 mod folder_claims;
 mod interface;
