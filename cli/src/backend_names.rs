@@ -7,11 +7,12 @@ use hashlane_engine::AUTO;
 /// No plugin may take these, whether or not this build has the backend.
 const RESERVED_NAMES: [&str; 4] = [AUTO, CpuBackend::NAME, "fpga", "hls"];
 
+pub fn is_reserved(name: &str) -> bool {
+    RESERVED_NAMES.contains(&name)
+}
+
 pub fn check_not_reserved(name: &str) -> Result<()> {
-    ensure!(
-        !RESERVED_NAMES.contains(&name),
-        "the name {name} is reserved"
-    );
+    ensure!(!is_reserved(name), "the name {name} is reserved");
     Ok(())
 }
 

@@ -3,13 +3,16 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    os::unix::ffi::OsStrExt,
     path::Path,
     process::ExitCode,
 };
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use hashlane_client::ErrorKind;
-
-const OS_ERROR: &str = " (os error ";
+pub use hashlane_storage::cause;
+use hashlane_storage::without_error_numbers;
+use serde_json::Value;
 
 /// A mistake in the command line that only shows once the command runs.
 #[derive(Debug, thiserror::Error)]
@@ -52,18 +55,13 @@ pub fn about_file(path: &Path, error: &io::Error) -> anyhow::Error {
     anyhow::anyhow!("{}: {}", path.display(), cause(error))
 }
 
-/// The system's words for the error, without the "(os error 2)" and what a library put after it.
-pub fn cause(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(OS_ERROR).next().unwrap_or(&text).into()
-}
-
-/// Leaves out each "(os error 2)" of a message whose causes are text already.
-fn without_error_numbers(message: &str) -> String {
-    let mut parts = message.split(OS_ERROR);
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| part.split_once(')').map_or(part, |(_, after)| after));
-    [first].into_iter().chain(rest).collect()
+/// Puts a file's name in a JSON object. One that is not UTF-8 gets a second field, with its exact bytes.
+pub fn set_path(object: &mut Value, field: &str, path: &Path) {
+    object[field] = path.to_string_lossy().into();
+    if path.to_str().is_none() {
+        object[format!("{field}_base64")] =
+            BASE64_STANDARD.encode(path.as_os_str().as_bytes()).into();
+    }
 }
 
 /// Such as "1 chunk" or "2 chunks".

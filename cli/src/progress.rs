@@ -21,8 +21,7 @@ pub fn steps() -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// A bar that counts bytes, and clears itself when the last clone is dropped.
-pub fn bytes(activity: &'static str, total: Option<u64>) -> ProgressBar {
+fn byte_bar(activity: &'static str, total: Option<u64>) -> ProgressBar {
     let (bar, template) = match total {
         Some(total) => (ProgressBar::new(total), WITH_TOTAL),
         None => (ProgressBar::no_length(), OPEN_ENDED),
@@ -43,12 +42,13 @@ pub fn keep_ticking(bar: &ProgressBar) {
     }
 }
 
-/// A bar for hashing, which appears only once the work has proved slow. It holds `None` where
-/// nobody would see it.
+/// A bar that counts bytes. It appears only once the work has proved slow, and clears itself when
+/// it is dropped. It holds `None` where nobody would see it.
 pub struct DelayedBar(Option<Mutex<State>>);
 
 enum State {
     Waiting {
+        activity: &'static str,
         since: Instant,
         bytes: u64,
         total: Option<u64>,
@@ -58,37 +58,46 @@ enum State {
 }
 
 impl DelayedBar {
-    /// `files` are all that will be read, if that is known.
-    pub fn new(is_wanted: bool, files: Option<&[PathBuf]>) -> Self {
-        let is_wanted = is_wanted && io::stderr().is_terminal();
-        Self(is_wanted.then(|| {
+    pub fn new(activity: &'static str, total: Option<u64>) -> Self {
+        Self(io::stderr().is_terminal().then(|| {
             Mutex::new(State::Waiting {
+                activity,
                 since: Instant::now(),
                 bytes: 0,
-                total: files.and_then(total_bytes),
+                total,
             })
         }))
     }
 
-    pub fn advance(&self, size: usize) {
+    /// `files` are all that will be read, if that is known.
+    pub fn for_hashing(is_wanted: bool, files: Option<&[PathBuf]>) -> Self {
+        // Without a terminal, the files' sizes are not worth a system call each.
+        match is_wanted && io::stderr().is_terminal() {
+            true => Self::new("hashing", files.and_then(total_bytes)),
+            false => Self(None),
+        }
+    }
+
+    pub fn advance(&self, size: u64) {
         let Some(mut state) = self.0.as_ref().map(Mutex::lock) else {
             return;
         };
         match &mut *state {
             State::Waiting {
+                activity,
                 since,
                 bytes,
                 total,
             } => {
-                *bytes += size as u64;
+                *bytes += size;
                 if since.elapsed() >= DELAY {
-                    let bar = self::bytes("hashing", *total).with_position(*bytes);
+                    let bar = byte_bar(activity, *total).with_position(*bytes);
                     // What came before must not count toward the rate.
                     bar.reset_eta();
                     *state = State::Showing(bar);
                 }
             }
-            State::Showing(bar) => bar.inc(size as u64),
+            State::Showing(bar) => bar.inc(size),
             State::Closed => {}
         }
     }

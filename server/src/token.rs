@@ -34,7 +34,13 @@ impl Tokens {
             (line.split(|&byte| byte == b'\r')).map(move |line| (line.trim_ascii(), number))
         });
         let tokens = lines.filter(|(line, _)| !matches!(line, [] | [b'#', ..]));
-        let digests = tokens.map(|(token, number): (_, usize)| {
+        let digests = tokens.map(|(token, number): (&[u8], usize)| {
+            // It would be a token that anybody can guess.
+            if token.starts_with(b"[tenants") {
+                return Err(format!(
+                    "line {number} is of a tenant file; give that to --tenant-file"
+                ));
+            }
             checked_digest(token)
                 .ok_or_else(|| format!("line {number} has a space or a character beyond ASCII"))
         });

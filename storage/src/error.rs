@@ -3,6 +3,8 @@ use std::io;
 use hashlane_types::{ObjectError, ObjectFailure};
 use rustix::io::Errno;
 
+use crate::os_error;
+
 /// Why a listing or a read failed. No message tells where the source is.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -44,8 +46,7 @@ pub fn is_shortage(error: &io::Error) -> bool {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        let text = error.to_string();
-        let cause = text.split(" (os error").next().unwrap_or(&text);
+        let cause = &*os_error::cause(&error);
         if is_shortage(&error) {
             return Self::Exhausted(cause.into());
         }

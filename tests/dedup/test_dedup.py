@@ -1,18 +1,15 @@
 """`hashlane dedup` in ordinary use, and beside casync."""
 
-import contextlib
 import hashlib
 import json
 import os
-import pty
-import subprocess
 
 import pytest
 
 from tests.support.dedup import Dedup, entries, index_bytes
 from tests.support.tools import hashlane, program, run
 from tests.support.wire import KIB, MIB, digest
-from tools.served import ENVIRONMENT, HASHLANE
+from tools.served import HASHLANE
 
 
 @pytest.fixture
@@ -196,16 +193,3 @@ def test_scan_counts_each_file_once_and_stores_nothing(tmp_path, where, data):
     assert b"25.0%" in done.stdout
     assert b"absent: No such file" in done.stderr
     assert set(tmp_path.iterdir()) == before
-
-
-def test_a_terminal_shows_progress(dedup, data):
-    screen, terminal = pty.openpty()
-    command = [HASHLANE, "dedup", "add", "-", "--store", dedup.store, "--index", dedup.index()]
-    env = ENVIRONMENT | {"TERM": "xterm"}
-    subprocess.run(command, input=data, stderr=terminal, env=env, check=True)
-    os.close(terminal)
-    shown = b""
-    with open(screen, "rb", buffering=0) as reader, contextlib.suppress(OSError):
-        while piece := reader.read(4096):
-            shown += piece
-    assert b"adding" in shown

@@ -81,6 +81,23 @@ def test_a_seed_saves_the_download_and_info_foretells_it(dedup, where, chunker):
     assert b"to fetch" in hashlane("dedup", "info", dedup.index(), *seeds).stdout
 
 
+def test_a_missing_chunk_shows_before_an_update_in_place(dedup):
+    dedup.add(NEW)
+    old, cache = dedup.folder / "old", ["--cache", dedup.folder / "cache"]
+    fetch = ["restore", dedup.index(), "/dev/null", "--seed", old, *cache]
+    dedup.store.rename(aside := dedup.folder / "aside")
+    dedup.store.mkdir()
+    assert b"a restore would fail" in dedup.run("info", dedup.index(), "--seed", old).stderr
+    assert f"is missing (in {dedup.store})" in dedup.run(*fetch, code=1).stderr.decode()
+
+    aside.rename(dedup.store)
+    dedup.run(*fetch)
+    for chunk in dedup.chunk_files():
+        chunk.unlink()
+    dedup.run("restore", dedup.index(), old, "--in-place", *cache)
+    assert old.read_bytes() == NEW
+
+
 def test_the_index_beside_a_seed_is_used_but_not_trusted(dedup):
     dedup.add(OLD, "old")
     dedup.add(NEW)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import padding
@@ -160,6 +161,21 @@ def test_no_input_is_overwritten(tmp_path):
     assert b"it is an input" in hashlane(*saving, cwd=tmp_path, code=2).stderr
     assert (tmp_path / "message").read_bytes() == MESSAGE
     assert (tmp_path / "key").read_bytes() == public_pem(key)
+
+
+def test_names_that_are_not_utf8_are_told_apart_and_not_overwritten(tmp_path):
+    signing, _, signature = prepared(tmp_path, "ecdsa", "P-256")
+    signed, other = os.fsdecode(b"n\xff"), os.fsdecode(b"n\xfe")
+    (tmp_path / signed).write_bytes(MESSAGE)
+    (tmp_path / other).write_bytes(b"other")
+    done = hashlane("prehash", "--scheme=ecdsa", "--json", other, signed, cwd=tmp_path)
+    (tmp_path / "prehash").write_bytes(done.stdout)
+    names = [base64.b64decode(json.loads(line)["file_base64"]) for line in done.stdout.splitlines()]
+    assert names == [b"n\xfe", b"n\xff"]
+    assert signing.envelope(signature, "--file", signed).stdout == signature
+    refused = signing.envelope(signature, "--file", signed, "-o", signed, code=2)
+    assert b"it is an input" in refused.stderr
+    assert (tmp_path / signed).read_bytes() == MESSAGE
 
 
 def test_prehash_takes_no_empty_key_and_reads_standard_input_once():

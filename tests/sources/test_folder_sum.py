@@ -60,6 +60,12 @@ def test_the_whole_source_prints_as_sha256sum_does(source_sum, sha256sum, words)
     assert source_sum("-ra", "sha256", *words).stdout == sha256sum(*flags, *NAMES)
 
 
+def test_an_empty_source_gives_a_warning(tmp_path):
+    done = hashlane("sum", "-r", "--source", tmp_path)
+    assert (done.stdout, done.stderr) == (b"", b"hashlane: warning: the source has no files\n")
+    assert not hashlane("sum", "-r", "--source", tmp_path, "--shard=0/2").stderr
+
+
 def test_named_files_keep_their_order(source_sum, sha256sum):
     names = [*reversed(NAMES), b"a/b"]
     assert source_sum("-a", "sha256", *names).stdout == sha256sum(*names)

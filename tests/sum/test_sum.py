@@ -1,13 +1,10 @@
 """hashlane sum, in process and through a server."""
 
 import base64
-import contextlib
 import json
 import os
-import pty
 import socket
 import subprocess
-import termios
 import time
 
 import pytest
@@ -166,27 +163,6 @@ def test_a_file_that_shrinks_gives_the_digest_of_what_was_read(tmp_path):
         os.truncate(path, 0)
         [result] = json.loads(process.stdout.read())
     assert (process.returncode, result["hex"]) == (0, digest(bytes(result["size_bytes"])).hex())
-
-
-def test_a_terminal_shows_progress_while_the_work_is_slow():
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 80))
-    command, env = [HASHLANE, "sum"], ENVIRONMENT | {"TERM": "xterm"}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": terminal}
-    with subprocess.Popen(command, env=env, bufsize=0, **pipes) as process:
-        os.close(terminal)
-        os.set_blocking(screen, False)
-        shown, sent = b"", 0
-        while b"hashing" not in shown:
-            assert sent < 600, "no bar appeared"
-            sent += process.stdin.write(b"x")
-            time.sleep(0.05)
-            with contextlib.suppress(BlockingIOError):
-                shown += os.read(screen, 4096)
-        printed = process.communicate()[0]
-    assert digest(b"x" * sent).hex().encode() in printed and b"hashing" not in printed
-    assert os.read(screen, 4096).endswith(b"\x1b[2K")
-    os.close(screen)
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])

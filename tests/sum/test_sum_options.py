@@ -41,6 +41,29 @@ def test_expect(printed, expected):
     assert printed("--expect", expected, "absent", code=1) == "absent: FAILED open or read\n"
 
 
+def test_every_expect_must_match(printed):
+    def flags(*names, of=b"abc"):
+        return [f"--expect={name}:{digest(of, name).hex()}" for name in names]
+
+    right, wrong = flags("md5", "sha256"), flags("sha256", of=b"abd")
+    assert printed(*right, input=b"abc") == "-: OK\n"
+    for mixed in (wrong + right, right + wrong):
+        assert printed(*mixed, "f", code=1) == "f: FAILED\n"
+    many = [
+        "md5",
+        "sha1",
+        "sha224",
+        "sha256",
+        "sha384",
+        "sha512",
+        "sha3-256",
+        "sha3-384",
+        "sha3-512",
+    ]
+    assert printed(*flags(*many[:8]), "f") == "f: OK\n"
+    printed(*flags(*many), "f", code=2)
+
+
 def test_expect_refuses_what_it_cannot_check(printed):
     whole = digest(b"abc", "sha256").hex()
     for wrong in (["", "f"], [whole[:-1], "f"], [whole[:8], "f"], [whole, "f", "f"], [whole, "-r"]):

@@ -75,6 +75,13 @@ def test_a_mistake_is_refused_with_its_line_and_no_secret(tmp_path, text, line, 
     assert SECRET not in said and SECRET_SHA256 not in said
 
 
+def test_a_tenant_file_is_not_taken_for_a_token_file(tmp_path):
+    (tmp_path / "tenants").write_text(f'[tenants.a]\ntokens=["{SECRET}"]\n')
+    flags = ["--token-file=tenants", "--listen=127.0.0.1:0", "--metrics-listen=off"]
+    said = hashlane("serve", *flags, cwd=tmp_path, code=1, timeout=60).stderr.decode()
+    assert "line 1" in said and "--tenant-file" in said and SECRET not in said
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_from_a_windows_editor(start_server, tmp_path, encoding):
     text = "# Équipe\r\n[tenants.a]\r\ntokens = ['t']\r\nmax_streams = 1_000"

@@ -13,7 +13,7 @@ use crate::{flags::ClientArgs, table};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print JSON, with the fields of Describe
+    /// Print JSON, with the fields that Describe gives for each backend
     #[arg(long)]
     json: bool,
 

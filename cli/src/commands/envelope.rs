@@ -47,7 +47,7 @@ pub struct Args {
 
     /// If PREHASH has several files: the one that was signed
     #[arg(long, value_name = "NAME")]
-    file: Option<String>,
+    file: Option<PathBuf>,
 
     /// For a bare ECDSA signature: its form in the output [default: der]
     #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
@@ -86,7 +86,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     small_file::check_one_stdin(args.inputs())?;
     let prehashed = args.prehashed()?;
     if let Some(output) = &args.output {
-        let signed = prehashed.file.as_deref().map(Path::new);
+        let signed = prehashed.file.as_deref();
         same_file::refuse_to_overwrite(output, args.inputs().chain(signed))?;
     }
     let key = small_file::read(&args.public_key, SignerOptions::MAX_PUBLIC_KEY_BYTES)?;
@@ -142,8 +142,9 @@ impl Args {
         let json = small_file::read(&self.prehash, MAX_JSON_BYTES)?;
         let mut all =
             Prehashed::read_all(&json).with_context(|| self.prehash.display().to_string())?;
-        let plain =
-            |name: &Option<String>| Some(name.as_ref()?.trim_start_matches("./").to_owned());
+        let plain = |name: &Option<PathBuf>| {
+            (name.as_ref()).map(|name| name.strip_prefix(".").unwrap_or(name).to_owned())
+        };
         all.retain(|it| self.file.is_none() || plain(&it.file) == plain(&self.file));
         match (all.len(), &self.file) {
             (1, _) => Ok(all.swap_remove(0)),

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::ExitCode,
 };
 
@@ -10,6 +10,7 @@ use anyhow::Result;
 use hashlane_models::Models;
 
 use crate::{
+    backend_names,
     models::{CacheArgs, Model},
     output::about_file,
     table,
@@ -60,9 +61,9 @@ pub fn run(command: Command) -> Result<ExitCode> {
 fn build(models: &Models, circuits: &[PathBuf], rebuild: bool) -> Result<()> {
     let find = |path: &PathBuf| {
         let name = path.to_string_lossy().trim().to_lowercase();
-        let is_ours = ["cpu", "fpga", "hls"]
-            .iter()
-            .any(|it| Path::new(&name).parent() == Some(it.as_ref()));
+        let is_ours = name
+            .rsplit_once('/')
+            .is_some_and(|(backend, _)| backend_names::is_reserved(backend));
         match !path.is_dir() && (is_ours || !name.contains('/')) {
             true => Model::variant(models, &name),
             false => Model::in_folder(models, path),

@@ -49,6 +49,8 @@ def checked(kind: type, options: Mapping[str, Any]) -> Mapping[str, Any]:
     """Refuses unknown options. A request's other fields would be ignored, or taken for data."""
     if unknown := options.keys() - kind.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)}; choose {', '.join(kind.__annotations__)}")
+    if isinstance(options.get("algorithm"), list | tuple):
+        raise TypeError("algorithm takes one name; put the others in extra_algorithms")
     for name in ("extra_algorithms", "expected_digests"):
         value = options.get(name)
         # A string would be taken letter by letter, and an iterator is empty at its second use.

@@ -51,7 +51,8 @@ impl Minisign {
                 .map_err(invalid_prehash)?
                 .to_le_bytes();
         }
-        let name = (prehashed.file.as_deref()).and_then(|path| path.rsplit('/').next());
+        let name =
+            (prehashed.file.as_ref()).and_then(|path| Some(path.file_name()?.to_string_lossy()));
         let file = name.map(|name| format!("\tfile:{}", name.replace(char::is_control, "?")));
         let (time, file) = (prehashed.creation_time()?, file.unwrap_or_default());
         let mut minisign = Self {

@@ -1,6 +1,6 @@
 //! The JSON that `prehash` prints.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ffi::OsString, os::unix::ffi::OsStringExt, path::PathBuf};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hashlane_hashes::Algorithm;
@@ -13,7 +13,9 @@ use crate::{keys::spelling, options::SignerOptions, prehasher::Prehasher, scheme
 #[derive(Deserialize)]
 #[serde(expecting = "a JSON object")]
 struct Json {
-    file: Option<String>,
+    file: Option<PathBuf>,
+    /// The exact bytes of a name that is not UTF-8.
+    file_base64: Option<String>,
     scheme: String,
     algorithm: String,
     signing_algorithm: Option<String>,
@@ -27,7 +29,7 @@ struct Json {
 /// What `prehash` gave for one file.
 pub struct Prehashed {
     /// Its name, if it had one.
-    pub file: Option<String>,
+    pub file: Option<PathBuf>,
     pub(super) scheme: String,
     pub(super) algorithm: Algorithm,
     /// Google's parameters lack it, so the command prints it beside them.
@@ -46,8 +48,10 @@ impl Prehashed {
     }
 
     fn of(json: Json) -> Result<Self, Refusal> {
+        let exact_name = json.file_base64.map(|name| BASE64_STANDARD.decode(name));
+        let exact_name = exact_name.transpose().map_err(invalid_prehash)?;
         Ok(Self {
-            file: json.file,
+            file: (exact_name.map(|name| OsString::from_vec(name).into())).or(json.file),
             scheme: json.scheme,
             algorithm: json.algorithm.parse().map_err(invalid_prehash)?,
             signing_algorithm: json.signing_algorithm,

@@ -1,12 +1,6 @@
 //! Reads a regular file, and notices if it changes.
 
-use std::{
-    ffi::OsStr,
-    fs::{File, Metadata},
-    io::IoSliceMut,
-    ops::Range,
-    os::unix::{ffi::OsStrExt, fs::MetadataExt},
-};
+use std::{ffi::OsStr, fs::File, io::IoSliceMut, ops::Range, os::unix::ffi::OsStrExt};
 
 use bytes::{Bytes, BytesMut};
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
@@ -17,29 +11,11 @@ use rustix::{
     io::{Errno, ReadWriteFlags, pread, preadv2, retry_on_intr},
 };
 
-use crate::{Entry, Error, entry::Origin};
+use crate::{Entry, Error, entry::Origin, version::Version};
 
 pub struct OpenFile {
     file: File,
     opened_as: Version,
-}
-
-/// What a write changes. A program can set the time of modification back, but not that of the change.
-#[derive(PartialEq)]
-struct Version {
-    size_bytes: u64,
-    modified: (i64, i64),
-    changed: (i64, i64),
-}
-
-impl Version {
-    fn of(metadata: &Metadata) -> Self {
-        Self {
-            size_bytes: metadata.len(),
-            modified: (metadata.mtime(), metadata.mtime_nsec()),
-            changed: (metadata.ctime(), metadata.ctime_nsec()),
-        }
-    }
 }
 
 impl OpenFile {

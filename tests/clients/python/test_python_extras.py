@@ -67,6 +67,11 @@ def test_a_mismatch_is_never_retried(connect, text):
     assert len(server.calls) == 1
 
 
+def test_a_list_of_algorithms_is_pointed_to_the_right_option(client):
+    with pytest.raises(TypeError, match="extra_algorithms"):
+        client.hash(b"", algorithm=["md5", "sha1"])
+
+
 @pytest.mark.parametrize("names", ["md5", "", b"md5", iter(["md5"]), {"md5"}])
 def test_only_a_sequence_of_strings_is_taken(client, names):
     for call in (

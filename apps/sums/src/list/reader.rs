@@ -39,18 +39,11 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// A line for a digest that the user gave. `None` if it is of no algorithm that counts.
-    pub fn expect(&self, digest: &str, path: PathBuf) -> Option<Line> {
+    /// For a digest that the user gave. `None` if it is of no algorithm that counts.
+    pub fn expectation(&self, digest: &str) -> Option<Expectation> {
         let Value { algorithm, hex } = Value::parse(digest.trim().as_bytes())?;
         let algorithms = self.rules(Vec::new()).candidates(algorithm, hex.len());
-        (!algorithms.is_empty()).then(|| Line {
-            number: 1,
-            paths: vec![path],
-            expectations: vec![Expectation { algorithms, hex }],
-            size_bytes: None,
-            is_row: false,
-            is_doubtful: false,
-        })
+        (!algorithms.is_empty()).then_some(Expectation { algorithms, hex })
     }
 
     fn rules(&self, hinted: Vec<Algorithm>) -> Rules {

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File, Metadata},
     io::{self, Seek, SeekFrom, Write},
-    os::unix::fs::{FileTypeExt, MetadataExt},
+    os::unix::fs::FileTypeExt,
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -11,6 +11,7 @@ use std::{
 use anyhow::{Result, bail};
 use hashlane_client::Algorithm;
 use hashlane_dedup::{AddOptions, Added, Naming, add};
+use hashlane_storage::FileVersion;
 use hashlane_sums::{Input, is_standard_stream};
 use serde_json::json;
 
@@ -22,7 +23,8 @@ use super::{
 use crate::{
     flags::HashingArgs,
     output::{Usage, about_file, count},
-    progress, same_file, table,
+    progress::DelayedBar,
+    same_file, table,
 };
 
 #[derive(clap::Args)]
@@ -90,10 +92,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             .map_err(about_input)?,
     );
 
-    let bar = progress::bytes("adding", size_of(&args.file));
+    let bar = DelayedBar::new("adding", size_of(&args.file));
     let read = move || {
         let piece = input.read()?;
-        bar.inc(piece.len() as u64);
+        bar.advance(piece.len() as u64);
         if piece.is_empty() && version_of(&input.metadata()?) != version {
             return Err(io::Error::other(
                 "it changed while it was read, so no index was written",
@@ -115,15 +117,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// What a write to a regular file changes. A device or a pipe shows none.
-fn version_of(file: &Metadata) -> Option<impl PartialEq + use<>> {
-    file.is_file().then(|| {
-        (
-            file.len(),
-            file.modified().ok(),
-            file.ctime(),
-            file.ctime_nsec(),
-        )
-    })
+fn version_of(file: &Metadata) -> Option<FileVersion> {
+    file.is_file().then(|| FileVersion::of(file))
 }
 
 fn size_of(path: &Path) -> Option<u64> {

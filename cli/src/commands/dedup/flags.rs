@@ -13,7 +13,7 @@ use super::wording::explain;
 use crate::{
     flags::{BucketArgs, HashingArgs, values},
     output::{self, Usage},
-    progress,
+    progress::DelayedBar,
 };
 
 fn network(buckets: &BucketArgs, runtime: &Runtime) -> Network {
@@ -21,6 +21,10 @@ fn network(buckets: &BucketArgs, runtime: &Runtime) -> Network {
         settings: buckets.settings(output::warn),
         runtime: runtime.handle().clone(),
     }
+}
+
+fn chunker_name(text: &str) -> Result<String> {
+    Ok(Chunker::new(text.trim(), 0, 0, 0)?.name().into())
 }
 
 /// One store, to change.
@@ -80,8 +84,8 @@ pub struct SeedArgs {
     #[arg(long, value_name = "FOLDER")]
     pub cache: Option<PathBuf>,
 
-    /// The chunker that made the index [default: whichever fits]
-    #[arg(long, value_name = "NAME", value_parser = ["fastcdc", "casync", "fixed"], ignore_case = true)]
+    /// The chunker that made the index: fastcdc, casync or fixed [default: whichever fits]
+    #[arg(long, value_name = "NAME", value_parser = chunker_name)]
     pub chunker: Option<String>,
 }
 
@@ -106,9 +110,9 @@ impl SeedArgs {
             )
         );
         for path in &self.seed {
-            let bar = progress::bytes("searching a seed", None);
+            let bar = DelayedBar::new("searching a seed", None);
             let seed = Seed::open(hasher, path, index, self.chunker.as_deref(), &|bytes| {
-                bar.inc(bytes)
+                bar.advance(bytes)
             });
             origins.add_seed(path.display().to_string(), seed.map_err(explain)?);
         }
@@ -123,7 +127,7 @@ impl SeedArgs {
 #[derive(clap::Args)]
 pub struct ChunkerArgs {
     /// The chunker: fastcdc cuts by content, casync as casync and desync do, and fixed at equal distances
-    #[arg(long, value_name = "NAME", default_value = "fastcdc", value_parser = values::name)]
+    #[arg(long, value_name = "NAME", default_value = "fastcdc", value_parser = chunker_name)]
     chunker: String,
 
     /// The smallest chunk, but for the last [default: a quarter of the average]

@@ -16,7 +16,11 @@ use super::{
     shares,
     wording::{amount, chunk_row, explain},
 };
-use crate::{flags::HashingArgs, table};
+use crate::{
+    flags::HashingArgs,
+    output::{self, count},
+    table,
+};
 
 #[derive(clap::Args)]
 #[command(mut_arg("store", |store| store.required(false)))]
@@ -49,6 +53,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let unique_chunks = needs.other_chunks + needs.shares.iter().map(|it| it.chunks).sum::<u64>();
     let unique_bytes = needs.other_bytes + needs.shares.iter().map(|it| it.size_bytes).sum::<u64>();
     let (algorithm, has_stores) = (index.naming.algorithm(), !args.stores.store.is_empty());
+    if has_stores && needs.other_chunks > 0 {
+        let missing = count(needs.other_chunks, "chunk");
+        output::warn(&format!("a restore would fail, for lack of {missing}"));
+    }
     if args.json {
         let report = json!({
             "size_bytes": index.size_bytes(),

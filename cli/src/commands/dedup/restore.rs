@@ -8,8 +8,8 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Result, ensure};
-use hashlane_dedup::{Index, Share, restore, restore_in_place, restore_to_path};
+use anyhow::{Result, anyhow, ensure};
+use hashlane_dedup::{Error, Index, Kind, Share, restore, restore_in_place, restore_to_path};
 use hashlane_storage::Web;
 use hashlane_sums::is_standard_stream;
 use serde_json::json;
@@ -20,7 +20,7 @@ use super::{
     shares,
     wording::{amount, chunk_row, explain},
 };
-use crate::{flags::HashingArgs, output::Usage, progress, same_file, table};
+use crate::{flags::HashingArgs, output::Usage, progress::DelayedBar, same_file, table};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,8 +67,11 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let (mut origins, network) = args.stores.open(&runtime)?;
     let index = read_index(&args.index, &network)?;
     args.seeds.add_to(&mut origins, &hasher, &index, true)?;
-    let bar = progress::bytes("restoring", Some(index.size_bytes()));
-    let (advance, chunker) = (move |bytes| bar.inc(bytes), args.seeds.chunker.as_deref());
+    let bar = DelayedBar::new("restoring", Some(index.size_bytes()));
+    let (advance, chunker) = (
+        move |bytes| bar.advance(bytes),
+        args.seeds.chunker.as_deref(),
+    );
     let unchanged = if args.in_place {
         restore_in_place(&hasher, &mut origins, &index, &args.out, chunker, advance)
     } else if is_standard_stream(&args.out) {
@@ -81,7 +84,11 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     } else {
         restore_to_path(&hasher, &origins, &index, &args.out, advance).map(|()| 0)
     };
-    let (unchanged_bytes, shares) = (unchanged.map_err(explain)?, origins.shares());
+    let shares = origins.shares();
+    let unchanged_bytes = unchanged.map_err(|error| match error {
+        Error::Chunk { .. } => anyhow!("{error} (in {})", store_names(&shares)),
+        _ => explain(error),
+    })?;
 
     // From one folder or bucket there is nothing to tell, and scripts expect silence.
     let is_web = |store: &PathBuf| Web::is_address(&store.to_string_lossy());
@@ -94,6 +101,12 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         report(out, &args, &index, unchanged_bytes, &shares)?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn store_names(shares: &[Share]) -> String {
+    let stores = shares.iter().filter(|share| share.kind == Kind::Store);
+    let names: Vec<_> = stores.map(|share| share.name.as_str()).collect();
+    names.join(" and ")
 }
 
 fn report(

@@ -6,6 +6,7 @@ use std::{
     os::unix::ffi::OsStrExt,
     path::PathBuf,
     process::ExitCode,
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -21,7 +22,8 @@ use super::{
 use crate::{
     flags::HashingArgs,
     output::{self, count},
-    progress, table,
+    progress::DelayedBar,
+    table,
 };
 
 /// The files that are read at once: enough for small ones to fill the lanes, and few enough that
@@ -52,8 +54,8 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let mut has_stdin = false;
     (args.paths).retain(|path| !is_standard_stream(path) || !mem::replace(&mut has_stdin, true));
 
-    let bar = progress::bytes("scanning", None);
-    let advance = bar.downgrade();
+    let bar = Arc::new(DelayedBar::new("scanning", None));
+    let readers_bar = bar.clone();
     let files = ordered::map(
         files_under(args.paths),
         READERS.min(spare_descriptors()),
@@ -64,7 +66,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
                 .and_then(|mut input| {
                     Scan::chunks_of(&hasher, chunker, || {
                         let piece = input.read()?;
-                        advance.upgrade().inspect(|bar| bar.inc(piece.len() as u64));
+                        readers_bar.advance(piece.len() as u64);
                         Ok(piece)
                     })
                 });
@@ -77,13 +79,16 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         match file {
             Ok((path, chunks)) => scan.include(path, chunks),
             Err(error @ Error::File(..)) => {
-                bar.suspend(|| output::remark(explain(error)));
+                bar.aside(|| output::remark(explain(error)));
                 all_read = false;
             }
-            Err(error) => return Err(explain(error)),
+            Err(error) => {
+                bar.close();
+                return Err(explain(error));
+            }
         }
     }
-    drop(bar);
+    bar.close();
     let print = if args.json { print_json } else { print_table };
     print(&scan, &scan.identical())?;
     Ok(output::exit_code(all_read))

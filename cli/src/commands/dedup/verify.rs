@@ -17,7 +17,7 @@ use super::{
 use crate::{
     flags::HashingArgs,
     output::{self, count},
-    progress,
+    progress::DelayedBar,
 };
 
 #[derive(clap::Args)]
@@ -48,9 +48,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     }
 
-    let bar = progress::bytes("verifying", Some(verification.size_bytes()));
+    let bar = DelayedBar::new("verifying", Some(verification.size_bytes()));
     let findings =
-        (verification.run(&hasher, &origins, move |bytes| bar.inc(bytes))).map_err(explain)?;
+        (verification.run(&hasher, &origins, move |bytes| bar.advance(bytes))).map_err(explain)?;
 
     let names = args
         .indexes

@@ -69,7 +69,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     let local_files = args.source.is_none().then_some(&args.files[..]);
-    let bar = Arc::new(DelayedBar::new(!reads_terminal(&args.files), local_files));
+    let bar = Arc::new(DelayedBar::for_hashing(
+        !reads_terminal(&args.files),
+        local_files,
+    ));
     let all_read = match local_files {
         Some([file]) => one_file(&args, file, &printer, &bar).map(|()| true),
         _ => side_by_side(&args, &printer, &bar),
@@ -83,8 +86,8 @@ fn one_file(args: &Args, file: &Path, printer: &Printer, bar: &DelayedBar) -> Re
     let unreadable = |error| about_file(file, &error);
     let input = Input::open(file).map_err(unreadable)?;
     let session = args.hashing.start()?;
-    let hashed =
-        (session.hash_input(&options, input, |size| bar.advance(size))?).map_err(unreadable)?;
+    let hashed = (session.hash_input(&options, input, |size| bar.advance(size as u64))?)
+        .map_err(unreadable)?;
     bar.close();
     printer.print(&Message {
         digest: &hashed.digest,
@@ -135,7 +138,7 @@ fn side_by_side(args: &Args, printer: &Printer, bar: &Arc<DelayedBar>) -> Result
         anyhow::Ok(())
     };
     let advanced = bar.clone();
-    let on_read = Box::new(move |size| advanced.advance(size));
+    let on_read = Box::new(move |size| advanced.advance(size as u64));
     let (mut session, backend) = (args.hashing.start()?, args.hashing.backend.clone());
     if let Some(source) = &args.source {
         if !args.hashing.has_server() {

@@ -13,7 +13,7 @@ use hashlane_sums::{Dialect, is_standard_stream};
 use serde_json::json;
 
 use super::args::Format;
-use crate::small_file;
+use crate::{output, small_file};
 
 /// One message's digest, and what else is known of it.
 #[derive(Default)]
@@ -52,7 +52,8 @@ impl Printer {
                     .file
                     .filter(|it| self.has_several || !is_standard_stream(it));
                 let mut object = json!({
-                    "file": file.map(Path::to_string_lossy),
+                    // It keeps the first place for the name.
+                    "file": null,
                     "scheme": self.prehasher.scheme(),
                     "algorithm": self.prehasher.algorithm().to_string(),
                     "signing_algorithm": self.signing_algorithm,
@@ -63,6 +64,9 @@ impl Printer {
                     "signer_input_hex": hex::encode(&bytes),
                     "signer_parameters": prehash.signer_parameters,
                 });
+                if let Some(file) = file {
+                    output::set_path(&mut object, "file", file);
+                }
                 (object.as_object_mut().into_iter())
                     .for_each(|it| it.retain(|_, value| !value.is_null()));
                 match self.has_several {

@@ -66,9 +66,10 @@ pub struct Flags {
     #[arg(short, long, help_heading = "Checking")]
     pub check: bool,
 
-    /// Verify one FILE against this digest: hex, base64, sha256:HEX or sha384-BASE64
+    /// Verify one FILE against this digest: hex, base64, sha256:HEX or sha384-BASE64; repeat it for
+    /// more, which must all match
     #[arg(long, value_name = "DIGEST", help_heading = "Checking")]
-    pub expect: Option<String>,
+    pub expect: Vec<String>,
 
     /// Compare the lists with all of this folder, and report changed, missing, new and moved files;
     /// repeat it for more
@@ -176,8 +177,8 @@ impl Args {
     /// Resolves the flags that contradict each other, as the imitated tool does.
     pub(super) fn settle(self) -> Result<Flags, Usage> {
         let mut flags = self.flags;
-        flags.check |= flags.expect.is_some();
-        if flags.expect.is_some() && flags.files.len() > 1 {
+        flags.check |= !flags.expect.is_empty();
+        if !flags.expect.is_empty() && flags.files.len() > 1 {
             return Err(Usage("--expect takes one file".into()));
         }
         // A browser ignores an algorithm that it does not know, and then checks nothing.

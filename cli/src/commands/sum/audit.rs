@@ -22,11 +22,11 @@ use serde_json::json;
 use super::{
     args::Flags,
     lists::{self, ListState, warning, weak_warning},
-    printer::{Printer, set_path},
+    printer::Printer,
     report::{self, Report},
 };
 use crate::{
-    output::{Usage, about_file, cause, remark},
+    output::{Usage, about_file, cause, remark, set_path},
     same_file::id,
 };
 

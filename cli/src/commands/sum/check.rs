@@ -1,11 +1,16 @@
 //! Verifies the files that checksum lists name.
 
-use std::{collections::BTreeMap, io, os::unix::ffi::OsStrExt, path::Path};
+use std::{
+    collections::{BTreeMap, HashSet},
+    io,
+    os::unix::ffi::OsStrExt,
+    path::Path,
+};
 
 use anyhow::Result;
 use hashlane_hashes::Quoted;
 use hashlane_sums::{
-    Dialect, Job, Sums,
+    Dialect, Job, MAX_ALGORITHMS, Sums,
     list::{Item, Line, Lists, Note, Settings},
     verify::{self, Planned, Results, Slot, Verdict},
 };
@@ -23,9 +28,9 @@ use crate::output::{self, Usage, cause, count};
 pub fn run(flags: &Flags) -> Result<bool> {
     let session = flags.hashing.start()?;
     let settings = lists::settings(flags, &session)?;
-    let stretches: Box<dyn Iterator<Item = Vec<Item>> + Send> = match &flags.expect {
-        Some(digest) => Box::new([list_of_one(flags, &settings, digest)?].into_iter()),
-        None => Box::new(Lists::new(flags.paths(), settings)),
+    let stretches: Box<dyn Iterator<Item = Vec<Item>> + Send> = match flags.expect[..] {
+        [_, ..] => Box::new([list_of_one(flags, &settings)?].into_iter()),
+        [] => Box::new(Lists::new(flags.paths(), settings)),
     };
     let mut check = Check {
         flags,
@@ -45,14 +50,34 @@ pub fn run(flags: &Flags) -> Result<bool> {
     Ok(check.all_passed)
 }
 
-fn list_of_one(flags: &Flags, settings: &Settings, digest: &str) -> Result<Vec<Item>, Usage> {
-    let line = settings.expect(digest, flags.paths().remove(0)).ok_or_else(|| {
-        Usage(format!(
-            "--expect {} is not a whole digest of {}; it takes hex, base64, ALGORITHM:HEX or ALGORITHM-BASE64",
-            Quoted(digest),
-            if settings.algorithms.is_empty() { "a known algorithm" } else { "an algorithm that -a names" },
-        ))
-    })?;
+/// One line, with every digest of `--expect`.
+fn list_of_one(flags: &Flags, settings: &Settings) -> Result<Vec<Item>, Usage> {
+    let expectation = |digest: &String| {
+        settings.expectation(digest).ok_or_else(|| {
+            Usage(format!(
+                "--expect {} is not a whole digest of {}; it takes hex, base64, ALGORITHM:HEX or ALGORITHM-BASE64",
+                Quoted(digest),
+                if settings.algorithms.is_empty() { "a known algorithm" } else { "an algorithm that -a names" },
+            ))
+        })
+    };
+    let line = Line {
+        number: 1,
+        paths: flags.paths(),
+        expectations: flags
+            .expect
+            .iter()
+            .map(expectation)
+            .collect::<Result<_, _>>()?,
+        size_bytes: None,
+        is_row: false,
+        is_doubtful: false,
+    };
+    if line.algorithms().collect::<HashSet<_>>().len() > MAX_ALGORITHMS {
+        return Err(Usage(format!(
+            "--expect takes up to {MAX_ALGORITHMS} algorithms, and a bare digest counts for each that it could be of; write ALGORITHM:HEX"
+        )));
+    }
     let [begin, end] = [Note::Begin("--expect".into()), Note::End(Ok(()))].map(Item::Note);
     Ok(vec![begin, Item::Line(line), end])
 }

@@ -36,6 +36,7 @@ pub fn run(flags: &Flags) -> Result<bool> {
         output: None,
         excluded: None,
         all_read: true,
+        is_empty: true,
     };
     if let Some(arguments) = flags.sources.arguments(&flags.paths(), &flags.hashing)? {
         listing.output =
@@ -49,6 +50,10 @@ pub fn run(flags: &Flags) -> Result<bool> {
             &flags.algorithms(),
             &mut listing,
         )?;
+        // A bucket has no folders, so a mistyped prefix is only an empty one.
+        if listing.is_empty && listing.all_read && !flags.sources.is_sharded() {
+            output::warn("the source has no files");
+        }
         return Ok(listing.all_read);
     }
     let found: Box<dyn Iterator<Item = Found> + Send> = if flags.recursive {
@@ -93,6 +98,8 @@ struct Listing<'a> {
     /// The same for `--exclude`, with the folders that were named.
     excluded: Option<(Exclusions, Vec<PathBuf>)>,
     all_read: bool,
+    /// Whether no file has come up yet.
+    is_empty: bool,
 }
 
 impl Listing<'_> {
@@ -116,6 +123,7 @@ impl Listing<'_> {
 
 impl Report<(), Skipped> for Listing<'_> {
     fn file(&mut self, out: &mut Printer, job: Job<()>, sums: io::Result<Sums>) -> io::Result<()> {
+        self.is_empty = false;
         if (self.excluded.as_ref())
             .is_some_and(|(excluded, roots)| excluded.cover(&job.path, roots))
         {

@@ -8,11 +8,13 @@ use std::{
     sync::Arc,
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use hashlane_sums::Dialect;
 use serde_json::{Value, json};
 
-use crate::{output, progress::DelayedBar};
+use crate::{
+    output::{self, set_path},
+    progress::DelayedBar,
+};
 
 /// A pipe takes this much in one piece, so the lines of `xargs -P` never mix.
 const BLOCK_BYTES: usize = 4096;
@@ -101,14 +103,5 @@ impl Drop for Printer {
         // The lines before a failure are still right, and that failure is the one to report.
         let _ = self.flush();
         self.bar.close();
-    }
-}
-
-/// A name that is not UTF-8 gets a second field, with its exact bytes.
-pub fn set_path(object: &mut Value, field: &str, path: &Path) {
-    object[field] = path.to_string_lossy().into();
-    if path.to_str().is_none() {
-        object[format!("{field}_base64")] =
-            BASE64_STANDARD.encode(path.as_os_str().as_bytes()).into();
     }
 }

@@ -71,19 +71,22 @@ fn print<T, N>(
 ) -> Result<()> {
     let is_wanted = !flags.status && !flags.reads_terminal();
     let files = (!flags.check && flags.sources.name().is_none()).then(|| flags.paths());
-    let bar = Arc::new(DelayedBar::new(is_wanted, files.as_deref()));
+    let bar = Arc::new(DelayedBar::for_hashing(is_wanted, files.as_deref()));
     let mut out = Printer::new(bar.clone(), flags.json);
-    hash(Box::new(move |size| bar.advance(size)), &mut |event| {
-        Ok(match event {
-            Event::File(job, Err(error)) if is_shortage(&error) => bail!(
-                "stopped at {}; that is a limit of this process, and no fault of the file",
-                about_file(&job.path, &error)
-            ),
-            Event::File(job, sums) => report.file(&mut out, job, sums),
-            Event::Note(note) => report.note(&mut out, note),
-            Event::Pause => out.flush(),
-        }?)
-    })?;
+    hash(
+        Box::new(move |size| bar.advance(size as u64)),
+        &mut |event| {
+            Ok(match event {
+                Event::File(job, Err(error)) if is_shortage(&error) => bail!(
+                    "stopped at {}; that is a limit of this process, and no fault of the file",
+                    about_file(&job.path, &error)
+                ),
+                Event::File(job, sums) => report.file(&mut out, job, sums),
+                Event::Note(note) => report.note(&mut out, note),
+                Event::Pause => out.flush(),
+            }?)
+        },
+    )?;
     report.end(&mut out)?;
     Ok(out.finish()?)
 }

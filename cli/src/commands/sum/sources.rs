@@ -65,6 +65,10 @@ impl SourceArgs {
         self.source.as_deref()
     }
 
+    pub fn is_sharded(&self) -> bool {
+        self.shard.is_some()
+    }
+
     /// The paths as objects, or `None` if they are plain files.
     pub fn arguments(
         &self,
