@@ -53,6 +53,7 @@ def test_it_says_where_curves_cross(start_server, delayed):
         printed = hashlane("bench", *flags).stdout.decode()
     crossing = f"delayed at {server.address} overtakes delayed at {other.address} at about"
     assert re.search(rf"{crossing} [\d.]+ KiB\.", printed)
+    assert "is estimated from the measured points" in printed
 
 
 def test_a_simulator_competes_only_by_its_projection(server):

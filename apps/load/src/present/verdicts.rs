@@ -25,6 +25,10 @@ pub(super) fn verdicts(report: &Report) -> Vec<Table> {
         let any = |mark| table.rows.iter().any(|cells| cells[2].contains(mark));
         let legend = [
             (
+                !table.notes.is_empty(),
+                "Where the lead changes is estimated from the measured points on either side.",
+            ),
+            (
                 any("~"),
                 "~: the lead may be noise, since the ranges overlap or a side has one run.",
             ),
