@@ -31,6 +31,7 @@ TARGETS = {"avx2": (1.5, 2.0), "avx512": (2.4, 3.0)}
 BUCKETS = ((2048, 64 << 10, "md5"), (16, 16 * MIB, "sha256"))
 COUNTS = (100_000, 1_000_000)
 FILES_PER_FOLDER, SMALL_BYTES = 1000, 1000
+IN_MEMORY = "/dev/shm"
 
 
 @dataclass
@@ -117,13 +118,13 @@ def measure_bucket(port: int, count: int, size: int, algorithm: str) -> None:
 
 def run_scale() -> None:
     """The larger tree is the smaller one with more folders. Each file is a file of its own."""
-    disk, (fewest, most) = os.statvfs(tempfile.gettempdir()), COUNTS
+    disk, (fewest, most) = os.statvfs(IN_MEMORY), COUNTS
     # A file system that makes inodes on demand reports none.
     if disk.f_bavail < 2 * most or (disk.f_files and disk.f_favail < 2 * most):
-        raise UnmeasurableError(f"the temporary folder has no room for {most:,} files")
+        raise UnmeasurableError(f"{IN_MEMORY} has no room for {most:,} files")
     heading()
     seconds, folders = {}, 0
-    with tempfile.TemporaryDirectory() as root:
+    with tempfile.TemporaryDirectory(dir=IN_MEMORY) as root:
         for count in COUNTS:
             while folders * FILES_PER_FOLDER < count:
                 fill(Path(root, str(folders)), FILES_PER_FOLDER, SMALL_BYTES)
