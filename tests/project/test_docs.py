@@ -1,4 +1,4 @@
-"""The pages point only at what exists."""
+"""The pages point only at what exists, and agree with each other."""
 
 import re
 
@@ -42,3 +42,25 @@ def test_the_readme_lists_every_page():
     assert [
         page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme
     ] == []
+
+
+@pytest.mark.parametrize(
+    ("job", "page", "measure"),
+    [
+        ("Many files on a volume", "sources", "64 cached files"),
+        ("MD5, SHA-1, SHA-256 and SHA-512", "performance", "four digests of 64 streams"),
+        ("SHA-512/256 of 16 uploads", "performance", "16 streams"),
+        ("One upload at a time", "performance", "one stream, MB per server"),
+        ("Only SHA-256", "performance", "SHA-256 of 64 streams"),
+    ],
+)
+def test_the_readme_repeats_the_measured_ratios(job, page, measure):
+    def cells(path, start):
+        (row,) = (
+            it for it in (ROOT / path).read_text().splitlines() if it.startswith(f"| {start}")
+        )
+        return row.split(" | ")
+
+    for kernel, stated in zip(("avx512", "avx2"), cells("README.md", job)[1:3], strict=True):
+        measured = cells(f"docs/{page}.md", f"{kernel}, {measure}")[3]
+        assert float(stated.split()[0]) == pytest.approx(float(measured), abs=0.051)
