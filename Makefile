@@ -62,7 +62,7 @@ lint:
 
 test-full: test candidates test-emulated test-verilator-new test-coreutils
 	@scripts/need seaweedfs rclone chromium go-grpc vault cosign sphlib
-	$(PYTEST) -m full
+	$(PYTEST) -m full --no-loadscope-reorder
 
 # The simulated backends and their test benches again, as conda-forge's Verilator builds them.
 test-verilator-new: NEW := PATH="$(CURDIR)/.tools/verilator-new:$$PATH" \

@@ -43,6 +43,9 @@ def pytest_collection_modifyitems(items):
         parameters = getattr(getattr(item, "callspec", None), "params", {})
         if parameters.get("backend") in SIMULATED and item.get_closest_marker("long"):
             item.add_marker(pytest.mark.full)
+    # The slowest files start first, so that no worker is left alone with one at the end.
+    allowed_more_time = {item.path for item in items if item.get_closest_marker("timeout")}
+    items.sort(key=lambda item: item.path not in allowed_more_time)
 
 
 @pytest.fixture
