@@ -62,7 +62,10 @@ def measure(name: str, is_recorded: bool) -> str:
 
 def without_targets(text: str) -> str:
     """The manual says what the product does, and not what it aims for."""
-    return re.sub(r"(?m)^(\|.*\|)[^|]*\|$", r"\1", text) if "| Target |" in text else text
+    return "\n\n".join(
+        re.sub(r"(?m)^(\|.*\|)[^|]*\|$", r"\1", table) if "| Target |" in table else table
+        for table in text.split("\n\n")
+    )
 
 
 def main() -> None:

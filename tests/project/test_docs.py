@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from bench.run import without_targets
 from tools.served import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -64,3 +65,9 @@ def test_the_readme_repeats_the_measured_ratios(job, page, measure):
     for kernel, stated in zip(("avx512", "avx2"), cells("README.md", job)[1:3], strict=True):
         measured = cells(f"docs/{page}.md", f"{kernel}, {measure}")[3]
         assert float(stated.split()[0]) == pytest.approx(float(measured), abs=0.051)
+
+
+def test_recorded_figures_lose_their_targets_and_nothing_else():
+    plain = "| Size | Share |\n|---|---|\n| 1 | 2% |\n\n"
+    judged = "| Measure | Target |\n|---|---|\n| 3 | ≥ 4 **missed** |\n"
+    assert without_targets(plain + judged) == plain + "| Measure |\n|---|\n| 3 |\n"
