@@ -9,6 +9,7 @@ from html import unescape
 import pytest
 from selenium import webdriver
 
+from bench.plot import CAPTION, standalone_plot
 from tests.support.bench import BRIEF
 from tests.support.tools import hashlane, program
 from tests.support.wire import Server
@@ -36,6 +37,14 @@ def test_it_needs_no_other_file_and_plots_every_result(page):
     assert "<img" not in text and unescape(text).count(HOSTILE) == 2
     plots = [ET.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", text, re.DOTALL)]
     assert [len(plot.findall("{*}polygon")) for plot in plots] == [4, 4, 8, 8]
+
+
+def test_the_readmes_plot_is_of_measured_speed_and_has_its_legend(tmp_path):
+    path = tmp_path / "page.html"
+    flags = ["--backends=cpu,fpga,hls", "--sizes=64,1KiB", "--concurrency=1,16", "--html", path]
+    hashlane("bench", *BRIEF, *flags)
+    plot = ET.fromstring(standalone_plot(path.read_text(), CAPTION))
+    assert {"Measured MB/s", "Message size", "■ cpu"} <= {text.strip() for text in plot.itertext()}
 
 
 @pytest.fixture(scope="module")
