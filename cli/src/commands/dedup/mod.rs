@@ -25,10 +25,8 @@ pub enum Command {
     Verify(verify::Args),
     /// Say what an index needs, and what a restore from given seeds would download
     Info(info::Args),
-    /// Delete the chunks that none of the named indexes needs
-    ///
-    /// It is safe beside `dedup add`. First stop casync, desync and hashlane 0.1, if they write to
-    /// the store.
+    /// Delete the chunks that none of the named indexes needs; first stop casync, desync and
+    /// hashlane 0.1, if they write to the store
     Prune(prune::Args),
     /// Report identical files and what deduplication would save
     Scan(scan::Args),
