@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import resource
 import signal
 import socket
 import subprocess
@@ -21,7 +20,7 @@ from tools.served import ENVIRONMENT, HASHLANE, ROOT
 @contextlib.contextmanager
 def full_disk(_):
     with open("/dev/full", "wb") as log:
-        yield {"stderr": log}
+        yield log
 
 
 @contextlib.contextmanager
@@ -29,7 +28,7 @@ def reader_gone(_):
     reader, writer = os.pipe()
     os.close(reader)
     with open(writer, "wb") as log:
-        yield {"stderr": log}
+        yield log
 
 
 @contextlib.contextmanager
@@ -40,14 +39,13 @@ def reader_stalled(_):
         while log.write(b"x"):
             pass
         os.set_blocking(writer, True)
-        yield {"stderr": log}
+        yield log
 
 
 @contextlib.contextmanager
 def size_limit(folder):
     with (folder / "log").open("wb") as log:
-        limit = resource.RLIMIT_FSIZE, (10, 10)
-        yield {"stderr": log, "preexec_fn": lambda: resource.setrlimit(*limit)}
+        yield log
 
 
 @pytest.mark.parametrize("broken_log", [full_disk, reader_gone, reader_stalled, size_limit])
@@ -55,9 +53,12 @@ def test_a_log_that_cannot_be_written(broken_log, faulty, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
     command = [HASHLANE, "serve", "--listen", address, "--metrics-listen=off", "--route=faulty,cpu"]
+    if broken_log is size_limit:
+        # Not by preexec_fn, since a fork of this process can die in gRPC's handlers.
+        command = ["prlimit", "--fsize=10", *command]
     with (
-        broken_log(tmp_path) as options,
-        subprocess.Popen(command, env=ENVIRONMENT | faulty.env(), **options) as process,
+        broken_log(tmp_path) as log,
+        subprocess.Popen(command, env=ENVIRONMENT | faulty.env(), stderr=log) as process,
         open_channel(address) as channel,
     ):
         try:
