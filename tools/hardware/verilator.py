@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tools.hardware.circuits import BACKENDS, FPGA, RTL_FOLDERS, WORK, Design, Variant, sources
 
+WAIVERS = str(BACKENDS / "hls/generated.vlt")
 SEARCH_PATH = [flag for folder in RTL_FOLDERS for flag in ("-y", str(folder))]
 # conda-forge's makefile names a compiler of its own, but the shared runtime is built by this one.
 TOOLCHAIN = "CXX=c++ LINK=c++ AR=ar"
@@ -25,7 +26,7 @@ def run(command: Sequence[object], text: str = "") -> str:
 def design_flags(design: Design) -> list[str]:
     parameters = [f"-G{name}={value}" for name, value in design.parameters.items()]
     (file,) = (file.name for file in sources(design.top) if file.stem == design.top)
-    return [*_waivers(), *SEARCH_PATH, *parameters, "--top-module", design.top, file]
+    return [WAIVERS, *SEARCH_PATH, *parameters, "--top-module", design.top, file]
 
 
 def build(
@@ -69,16 +70,6 @@ def _work() -> Path:
     version = run(["verilator", "--version"])
     identity = hashlib.sha256(f"{version}{_include()}".encode()).hexdigest()[:8]
     return WORK / f"verilator-{version.split()[1]}-{identity}"
-
-
-@cache
-def _waivers() -> list[str]:
-    """To a Verilator that is older than a warning, its waiver is an error."""
-    try:
-        run(["verilator", "-Wno-PROCASSINIT", "--version"])
-    except RuntimeError:
-        return []
-    return [str(Path(__file__).with_name("generated.vlt"))]
 
 
 def _runtime() -> list[Path]:
