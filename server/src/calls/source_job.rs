@@ -24,6 +24,8 @@ pub(super) struct SourceJob<'a> {
     counters: &'a SourceCounters,
     charge: Charge,
     held_bytes: usize,
+    /// It comes before the permits, so that it is dropped before another job is admitted.
+    _throttled: Option<tenants::OpenJob<'a>>,
     _permits: (Option<tenants::Permit<'a>>, SemaphorePermit<'a>),
 }
 
@@ -52,8 +54,11 @@ impl<'a> SourceJob<'a> {
             tenant.usage.throttle.settle().await;
         }
 
+        let throttled = tenant.map(|it| it.usage.throttle.begin_job());
+        let readers_guard = throttled.as_ref().map(tenants::OpenJob::readers_guard);
         let (bytes_read, caller) = (counters.bytes.clone(), call.caller.clone());
         let on_read = move |bytes: usize| {
+            let _held = &readers_guard;
             let usage = caller.usage().cloned();
             bytes_read.inc_by(bytes as u64);
             caller.count(bytes);
@@ -75,6 +80,7 @@ impl<'a> SourceJob<'a> {
             counters,
             charge,
             held_bytes,
+            _throttled: throttled,
             _permits: permits,
         })
     }

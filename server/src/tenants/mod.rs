@@ -9,5 +9,6 @@ mod usage;
 pub(crate) use self::{
     directory::{Directory, DirectoryLoader},
     tenant::Tenant,
+    throttle::OpenJob,
     usage::{Permit, Usage},
 };

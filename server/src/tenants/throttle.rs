@@ -1,7 +1,10 @@
 //! Slows a tenant to its byte rate.
 
 use std::{
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -22,6 +25,8 @@ pub(crate) struct Throttle {
     paid_until: Mutex<Instant>,
     /// When what was read for calls that have gone is paid for.
     owed_until: parking_lot::Mutex<Instant>,
+    /// Each job that has gone holds a clone until its readers have stopped and left their debts.
+    stopping: Arc<()>,
     waited_micros: AtomicU64,
 }
 
@@ -31,6 +36,7 @@ impl Throttle {
             bytes_per_second: AtomicU64::new(0),
             paid_until: Mutex::new(Instant::now()),
             owed_until: Instant::now().into(),
+            stopping: Arc::default(),
             waited_micros: AtomicU64::new(0),
         }
     }
@@ -79,9 +85,37 @@ impl Throttle {
 
     /// A job waits for this before it reads, so that cancelling and calling again gains nothing.
     pub async fn settle(&self) {
-        while self.rate().is_some() && *self.owed_until.lock() > Instant::now() {
+        while self.rate().is_some()
+            && (Arc::strong_count(&self.stopping) > 1 || *self.owed_until.lock() > Instant::now())
+        {
             sleep(BURST).await;
         }
+    }
+
+    pub fn begin_job(&self) -> OpenJob<'_> {
+        OpenJob {
+            throttle: self,
+            readers: Arc::default(),
+        }
+    }
+}
+
+/// A job's readers stop a moment after it is dropped. The tenant's next job waits for them.
+pub(crate) struct OpenJob<'a> {
+    throttle: &'a Throttle,
+    readers: Arc<OnceLock<Arc<()>>>,
+}
+
+impl OpenJob<'_> {
+    /// What the readers must hold for as long as they run.
+    pub fn readers_guard(&self) -> impl Send + Sync + use<> {
+        self.readers.clone()
+    }
+}
+
+impl Drop for OpenJob<'_> {
+    fn drop(&mut self) {
+        self.readers.get_or_init(|| self.throttle.stopping.clone());
     }
 }
 
@@ -144,6 +178,19 @@ mod tests {
         (timeout(Duration::from_secs(1), throttle.pay_for_read(5000)).await).unwrap_err();
         throttle.settle().await;
         assert_eq!(start.elapsed().as_secs_f64().round(), 5.0);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_next_job_waits_for_the_readers_of_one_that_has_gone() {
+        let throttle = throttle(1000);
+        let settles = async || timeout(BURST * 9, throttle.settle()).await.is_ok();
+        let job = throttle.begin_job();
+        let readers = job.readers_guard();
+        assert!(settles().await);
+        drop(job);
+        assert!(!settles().await);
+        drop(readers);
+        assert!(settles().await);
     }
 
     #[tokio::test(start_paused = true)]

@@ -69,6 +69,12 @@ pub struct Job {
     summary: ObjectSummary,
 }
 
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.hasher.readers.close();
+    }
+}
+
 /// What the task that lists has to tell.
 #[derive(Default)]
 struct Listed {

@@ -1,6 +1,12 @@
 //! Bounds the objects that are read at once, and with them the open files and the memory.
 
-use std::sync::Arc;
+use std::{
+    future::pending,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -62,6 +68,7 @@ pub(crate) struct Readers {
     /// More than can fill the lanes would only push data out of the cache.
     useful: Arc<Semaphore>,
     pub most: usize,
+    is_closed: AtomicBool,
 }
 
 /// The right to have one file or connection open, until it is dropped.
@@ -76,7 +83,13 @@ impl Readers {
             shared,
             useful: Arc::new(Semaphore::new(most)),
             most,
+            is_closed: false.into(),
         }
+    }
+
+    /// A job's tasks stop one by one, and none may start on the reader that another has left.
+    pub fn close(&self) {
+        self.is_closed.store(true, Relaxed);
     }
 
     pub async fn take(&self) -> Reader {
@@ -86,6 +99,9 @@ impl Readers {
             own = permit(&self.own) => vec![own],
             shared = self.shared.take() => shared,
         };
+        if self.is_closed.load(Relaxed) {
+            return pending().await;
+        }
         permits.push(place);
         Reader(permits)
     }
