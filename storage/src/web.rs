@@ -1,11 +1,14 @@
 //! Files under an address on a web server, to read.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use http::{HeaderValue, Method, Request, StatusCode, header::AUTHORIZATION};
+use http::{
+    HeaderValue, Method, Request, StatusCode,
+    header::{AUTHORIZATION, CONTENT_TYPE, LOCATION},
+};
 use http_body_util::BodyExt;
 use object_store::{
     ClientOptions,
-    client::{HttpClient, HttpConnector, HttpRequestBody},
+    client::{HttpClient, HttpConnector, HttpRequestBody, HttpResponse},
 };
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
@@ -15,10 +18,12 @@ use crate::{
         Download,
         fault::{Fault, of_request},
         retry::Retrier,
-        transport::{Connector, MAX_ERROR_PAGE_BYTES, choose_tls, content_length},
+        transport::{Connector, MAX_ERROR_PAGE_BYTES, content_length, error_page},
     },
     s3::BucketSettings,
 };
+
+const MAX_REDIRECTS: usize = 10;
 
 /// An `http://` or `https://` address. Connections are reused, and redirects are followed.
 pub struct Web {
@@ -61,9 +66,7 @@ impl Web {
             value
         });
         let _ = (url.set_username(""), url.set_password(None));
-        choose_tls();
-        let options =
-            (ClientOptions::new().with_timeout_disabled()).with_allow_http(url.scheme() == "http");
+        let options = ClientOptions::new().with_allow_http(url.scheme() == "http");
         let timeout = settings.timeout;
         Ok(Self {
             client: Connector { timeout }
@@ -90,17 +93,7 @@ impl Web {
 
     /// `None` if the server will not give it.
     pub async fn size_of(&self, name: &str) -> Result<Option<u64>, String> {
-        let ask = async || {
-            self.client
-                .execute(self.request(Method::HEAD, name)?)
-                .await
-                .map_err(of_request)
-        };
-        let reply = self
-            .retrier
-            .run(ask)
-            .await
-            .map_err(|error| self.failure(&error))?;
+        let reply = self.head(name).await?;
         match reply.status() {
             StatusCode::OK => content_length(reply.headers())
                 .map(Some)
@@ -110,18 +103,25 @@ impl Web {
         }
     }
 
+    /// Whether the server says that it has the file, without sending it. Not every server tells.
+    pub async fn shows(&self, name: &str) -> Result<bool, String> {
+        let reply = self.head(name).await?;
+        Ok(reply.status() == StatusCode::OK && !is_page(&reply))
+    }
+
+    async fn head(&self, name: &str) -> Result<HttpResponse, String> {
+        let reply = self
+            .retrier
+            .run(async || self.ask(Method::HEAD, name).await);
+        reply.await.map_err(|error| self.failure(&error))
+    }
+
     async fn try_download(
         &self,
         name: &str,
         max_bytes: u64,
     ) -> object_store::Result<(StatusCode, Download)> {
-        let request = self.request(Method::GET, name)?;
-        let (head, mut body) = self
-            .client
-            .execute(request)
-            .await
-            .map_err(of_request)?
-            .into_parts();
+        let (head, mut body) = self.ask(Method::GET, name).await?.into_parts();
         let is_found = head.status == StatusCode::OK;
         // An error page is read too, so that its connection can be used again.
         let max_bytes = if is_found {
@@ -144,26 +144,35 @@ impl Web {
         Ok((head.status, download))
     }
 
-    fn request(
-        &self,
-        method: Method,
-        name: &str,
-    ) -> object_store::Result<Request<HttpRequestBody>> {
+    /// Follows redirects itself. The HTTP client would tell another origin the query, as the
+    /// referrer, and would send it the password from its second redirect on.
+    async fn ask(&self, method: Method, name: &str) -> object_store::Result<HttpResponse> {
         let mut url = self.url.clone();
         if !name.is_empty() {
             url.set_path(&format!("{}/{name}", self.url.path().trim_end_matches('/')));
         }
-        let mut request = Request::builder()
-            .method(method)
-            .uri(url.as_str())
-            .body(HttpRequestBody::empty())
-            .map_err(of_request)?;
-        request.headers_mut().extend(
-            self.authorization
-                .clone()
-                .map(|value| (AUTHORIZATION, value)),
-        );
-        Ok(request)
+        let mut reply = self.send(&method, &url).await?;
+        for _ in 0..MAX_REDIRECTS {
+            let Some(next) = redirect_of(&reply, &url) else {
+                break;
+            };
+            // Reading it frees the connection for the next request.
+            error_page(reply.into_body()).await;
+            url = next;
+            reply = self.send(&method, &url).await?;
+        }
+        Ok(reply)
+    }
+
+    async fn send(&self, method: &Method, url: &Url) -> object_store::Result<HttpResponse> {
+        let mut request = Request::builder().method(method).uri(url.as_str());
+        if let Some(authorization) = &self.authorization
+            && url.origin() == self.url.origin()
+        {
+            request = request.header(AUTHORIZATION, authorization);
+        }
+        let request = request.body(HttpRequestBody::empty()).map_err(of_request)?;
+        self.client.execute(request).await.map_err(of_request)
     }
 
     fn failure(&self, error: &object_store::Error) -> String {
@@ -173,4 +182,18 @@ impl Web {
     fn about(&self, problem: &str) -> String {
         format!("{}: {problem}", Self::shown(self.url.as_str()))
     }
+}
+
+/// `None` also for one that would leave TLS, or the web.
+fn redirect_of(reply: &HttpResponse, asked: &Url) -> Option<Url> {
+    let location = reply.headers().get(LOCATION)?;
+    let next = asked.join(str::from_utf8(location.as_bytes()).ok()?).ok()?;
+    let is_safe = next.scheme() == "https" || next.scheme() == asked.scheme();
+    (reply.status().is_redirection() && is_safe).then_some(next)
+}
+
+/// Some servers answer every name with their front page, or with one for signing in.
+fn is_page(reply: &HttpResponse) -> bool {
+    let kind = reply.headers().get(CONTENT_TYPE);
+    kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))
 }

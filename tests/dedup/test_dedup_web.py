@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.support.dedup import Dedup, overwrite
-from tests.support.mock_bucket import MockBucket, after, close, hang, refuse, reset
+from tests.support.mock_bucket import MockBucket, after, close, hang, redirect, refuse, reset
 from tests.support.pki import Authority
 from tests.support.tools import hashlane, program, run
 from tests.support.wire import MIB
@@ -164,3 +164,22 @@ def test_an_address_that_is_of_no_use_is_refused_without_its_password(local, fla
     address = "http://me:sec#ret@127.0.0.1:1/x"
     done = restored(local.index(), "--store", local.store, flag, address, code=2)
     assert b"sec" not in done.stderr
+
+
+def test_another_origin_gets_neither_the_password_nor_the_query(rogue):
+    with MockBucket() as elsewhere:
+        elsewhere.objects = rogue.objects
+        elsewhere.start()
+        rogue.script["GET"] = [redirect(rogue.port), redirect(elsewhere.port)]
+        elsewhere.script["GET"] = [redirect(elsewhere.port)]
+        assert restored(*rogue.flags).stdout == DATA[:9000]
+    assert [bool(request.headers["Authorization"]) for request in rogue.requests] == [True, True]
+    assert len(elsewhere.requests) == 2
+    for request in elsewhere.requests:
+        assert "Authorization" not in request.headers
+        assert "secret" not in f"{request.headers}{request.query}"
+
+
+def test_redirects_without_end_are_an_error(rogue):
+    rogue.script["GET"] = [redirect(rogue.port)] * 11
+    assert b"307" in restored(*rogue.flags, code=1).stderr

@@ -1,12 +1,13 @@
 """A bucket as a source, against a server that misbehaves as it is told to."""
 
+import gzip
 import hashlib
 import random
 
 import pytest
 
 from tests.support.buckets import hashed, outcomes
-from tests.support.mock_bucket import MockBucket, after, close, hang, refuse, reset
+from tests.support.mock_bucket import MockBucket, after, close, hang, redirect, refuse, reset
 from tests.support.tools import hashlane
 from tests.support.wire import MIB, Code, Server, digest, refused
 from tools.seaweed import aws_settings
@@ -236,3 +237,64 @@ def test_sum_audits_a_bucket(bucket, made_by, audit):
 def test_sum_sends_no_address_to_a_server(bucket, serve):
     sum_of(bucket, "--server", serve().address, "-r", LOCATION, code=2)
     assert bucket.requests == []
+
+
+@pytest.mark.parametrize("status", [301, 302, 307])
+@pytest.mark.parametrize(("method", "flags"), [("GET", []), ("LIST", ["-r"])])
+def test_a_redirect_gives_no_digest_and_sends_nothing_on(bucket, status, method, flags):
+    with MockBucket() as elsewhere:
+        elsewhere.objects["/login"] = b"Please sign in"
+        elsewhere.start()
+        bucket.script[method] = [redirect(elsewhere.port, status, "/login")]
+        done = sum_of(bucket, *flags, f"{LOCATION}/{'' if flags else 'a.txt'}", code=1)
+    assert (done.stdout, elsewhere.requests) == (b"", [])
+    assert str(status).encode() in done.stderr
+
+
+def accepts_gzip(exchange):
+    return "gzip" in exchange.headers.get("Accept-Encoding", "")
+
+
+def send_recoded(exchange, body, headers):
+    """As whatever recodes a body does: without its length, and with a weak ETag."""
+    exchange.send_response(200)
+    for name, value in {"ETag": 'W/"1"', "Transfer-Encoding": "chunked", **headers}.items():
+        exchange.send_header(name, value)
+    exchange.end_headers()
+    exchange.wfile.write(b"%x\r\n%s\r\n0\r\n\r\n" % (len(body), body))
+
+
+def test_a_gzip_object_is_hashed_as_it_is_stored(bucket, serve):
+    stored = bucket.objects["/bucket/inside/log"] = gzip.compress(LARGE)
+
+    def inflating(share):
+        def action(exchange):
+            if not accepts_gzip(exchange):
+                return send_recoded(exchange, LARGE, {})
+            body = exchange.begin_object({"Content-Encoding": "gzip"})
+            exchange.wfile.write(body[: int(len(body) * share)])
+            return close(exchange)
+
+        return action
+
+    # The first body breaks off, so the rest is asked for by its range.
+    bucket.script["GET"] = [inflating(0.5)] * 2 + [inflating(1)] * 2
+    assert outcomes(serve(), paths=["log"]) == [("log", digest(stored))]
+    assert "Range" in bucket.seen("GET")[3].headers
+
+
+def test_a_proxy_is_not_invited_to_compress_a_plain_object(bucket, serve):
+    def compressing(exchange):
+        if accepts_gzip(exchange):
+            return send_recoded(exchange, gzip.compress(b"a.txt"), {"Content-Encoding": "gzip"})
+        return exchange.wfile.write(exchange.begin(200, b"a.txt", {"ETag": 'W/"1"'}))
+
+    bucket.script["GET"] = [compressing] * 2
+    assert outcomes(serve(), paths=["a.txt"]) == expected(["a.txt"])
+
+
+def test_an_object_that_is_only_given_inflated_has_no_digest(bucket):
+    headers = {"x-goog-stored-content-encoding": "gzip"}
+    bucket.script["GET"] = [lambda reply: reply.wfile.write(reply.begin(200, b"x", headers))] * 2
+    done = sum_of(bucket, f"{LOCATION}/a.txt", code=1)
+    assert not done.stdout and b"as it is stored" in done.stderr

@@ -36,6 +36,7 @@ class MockBucket(ThreadingHTTPServer):
         self.requests = []
         self.script = defaultdict(list)
         self.has_e_tags = True
+        self.is_read_only = False
         self.keys_per_page = 1000
         self.closing = threading.Event()
         self.thread = threading.Thread(target=self.serve_forever, args=[0.01])
@@ -122,10 +123,10 @@ class Exchange(BaseHTTPRequestHandler):
             )
         return self.begin(200, f"<ListBucketResult>{xml}</ListBucketResult>".encode())
 
-    def begin_object(self):
+    def begin_object(self, more_headers=None):
         if (data := self.server.objects.get(self.key)) is None:
             return self.begin(404)
-        headers = {"Last-Modified": self.date_time_string(0)}
+        headers = {"Last-Modified": self.date_time_string(0), **(more_headers or {})}
         if self.server.has_e_tags:
             headers["ETag"] = f'"{zlib.crc32(data)}"'
         if self.headers["If-Match"] not in (None, headers.get("ETag")):
@@ -141,7 +142,9 @@ class Exchange(BaseHTTPRequestHandler):
 
     def store(self, start=b""):
         data = start + self.rfile.read(self.size() - len(start))
-        if self.headers["If-None-Match"] and self.key in self.server.objects:
+        if self.server.is_read_only:
+            self.begin(403)
+        elif self.headers["If-None-Match"] and self.key in self.server.objects:
             self.begin(412)
         elif len(data) == self.size():
             self.server.objects[self.key], self.server.times[self.key] = data, time.time()
@@ -169,6 +172,17 @@ def refuse(status, code=""):
         exchange.rfile.read(exchange.size())
         page = f"<Error><Code>{code}</Code></Error>".encode()
         exchange.wfile.write(exchange.begin(status, page))
+
+    return action
+
+
+def redirect(port, status=307, path=None):
+    """To the same path at another port, without the query."""
+
+    def action(exchange):
+        exchange.rfile.read(exchange.size())
+        target = f"http://127.0.0.1:{port}{path or urlsplit(exchange.path).path}"
+        exchange.begin(status, headers={"Location": target})
 
     return action
 

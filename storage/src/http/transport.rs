@@ -12,18 +12,19 @@ use http::{HeaderMap, header::CONTENT_LENGTH};
 use http_body::{Body, Frame, SizeHint};
 use http_body_util::{BodyExt, Limited};
 use object_store::{
-    ClientOptions, PutPayload,
+    ClientConfigKey, ClientOptions, PutPayload,
     client::{
         HttpClient, HttpConnector, HttpError, HttpRequest, HttpResponse, HttpResponseBody,
-        HttpService, ReqwestConnector,
+        HttpService,
     },
 };
+use reqwest::{Certificate, NoProxy, Proxy, redirect::Policy};
 use tokio::{
     sync::oneshot,
     time::{Sleep, sleep},
 };
 
-use super::fault::{Fault, root_cause};
+use super::fault::{Fault, of_request, root_cause};
 
 /// An upload that has left this process may still be crawling through the buffers of the kernel
 /// or of a proxy, unseen. So its answer gets one more timeout for each this many bytes.
@@ -31,14 +32,15 @@ const BUFFERED_BYTES_PER_TIMEOUT: usize = 32 << 10;
 /// Those buffers are finite, so the wait does not grow with the upload for ever.
 const MAX_TIMEOUTS: usize = 10;
 pub const MAX_ERROR_PAGE_BYTES: usize = 64 << 10;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub fn choose_tls() {
+fn choose_tls() {
     // An error means that the program has chosen a provider already.
     #[allow(deprecated, reason = "only for its lack of post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
-/// Wraps the library's own HTTP client, so that its options for proxies and TLS still hold.
+/// Makes clients that follow no redirect, which the library's own cannot be told.
 #[derive(Debug)]
 pub struct Connector {
     pub timeout: Duration,
@@ -47,10 +49,35 @@ pub struct Connector {
 impl HttpConnector for Connector {
     fn connect(&self, options: &ClientOptions) -> object_store::Result<HttpClient> {
         Ok(HttpClient::new(Transport {
-            client: ReqwestConnector::default().connect(options)?,
+            client: HttpClient::new(client(options).map_err(of_request)?),
             timeout: self.timeout,
         }))
     }
+}
+
+fn client(options: &ClientOptions) -> reqwest::Result<reqwest::Client> {
+    let option = |key| options.get_config_value(&key);
+    let allows_http = option(ClientConfigKey::AllowHttp).is_some_and(|value| is_true(&value));
+    choose_tls();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("hashlane/", env!("CARGO_PKG_VERSION")))
+        .redirect(Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .http1_only()
+        .https_only(!allows_http);
+    if let Some(address) = option(ClientConfigKey::ProxyUrl) {
+        let excluded = option(ClientConfigKey::ProxyExcludes).unwrap_or_default();
+        builder = builder.proxy(Proxy::all(address)?.no_proxy(NoProxy::from_string(&excluded)));
+    }
+    if let Some(authority) = option(ClientConfigKey::ProxyCaCertificate) {
+        builder = builder.tls_certs_merge([Certificate::from_pem(authority.as_bytes())?]);
+    }
+    builder.build()
+}
+
+/// The spellings that the library takes in its variables.
+pub fn is_true(value: &str) -> bool {
+    ["1", "true", "on", "yes", "y"].contains(&&*value.to_lowercase())
 }
 
 #[derive(Debug)]

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use http::{HeaderMap, Method, Request};
+use http::{HeaderMap, Method, Request, header::RANGE};
+use http_body_util::BodyExt;
 use object_store::{
     ObjectStore, ObjectStoreExt, PutMode, PutPayload,
     aws::AwsAuthorizer,
@@ -74,7 +75,7 @@ impl Bucket {
 
     /// `None` if there is no such object.
     pub async fn size_of(&self, name: &str) -> Result<Option<u64>, String> {
-        let path = self.path(name);
+        let path = self.path(name)?;
         let found = self
             .retrier
             .run(async || self.clients.s3.head(&path).await)
@@ -84,7 +85,13 @@ impl Bucket {
 
     /// Starts over if the object is replaced meanwhile.
     pub async fn download(&self, name: &str, max_bytes: u64) -> Result<Download, String> {
-        let found = download(&self.clients.s3, &self.retrier, &self.path(name), max_bytes).await;
+        let found = download(
+            &self.clients.s3,
+            &self.retrier,
+            &self.path(name)?,
+            max_bytes,
+        )
+        .await;
         if let Err(object_store::Error::PermissionDenied { .. }) = found {
             return Ok(Download::Refused(
                 "the service answered 403 Forbidden".into(),
@@ -97,9 +104,29 @@ impl Bucket {
         })
     }
 
-    /// The object appears whole or not at all.
+    /// Whether the object is known to start with these bytes. It reads little more than that.
+    pub async fn starts_with(&self, name: &str, start: &[u8]) -> Result<bool, String> {
+        let target = escape(&self.key(name.as_bytes()));
+        let range = format!("bytes=0-{}", start.len() - 1);
+        let headers = HeaderMap::from_iter([(RANGE, range.parse().expect("it is ASCII"))]);
+        let read = async || {
+            let mut body = self.get(&target, headers.clone()).await?.into_body();
+            let mut found = Vec::new();
+            while found.len() < start.len()
+                && let Some(frame) = body.frame().await
+            {
+                found.extend(frame.map_err(of_request)?.into_data().unwrap_or_default());
+            }
+            Ok(found.starts_with(start))
+        };
+        let found = self.retrier.run(read).await;
+        found.map_err(|error| self.failure(&error))
+    }
+
+    /// The object appears whole or not at all, and only if the service finds its checksum right.
     pub async fn upload(&self, name: &str, data: Vec<u8>) -> Result<(), String> {
-        let (path, data) = (self.path(name), PutPayload::from(data));
+        let path = self.path(name)?;
+        let data = PutPayload::from(data);
         let reply = self
             .retrier
             .run(async || self.clients.s3.put(&path, data.clone()).await)
@@ -114,7 +141,8 @@ impl Bucket {
         data: Vec<u8>,
         must_be_new: bool,
     ) -> Result<Upload, String> {
-        let (path, data) = (self.path(name), PutPayload::from(data));
+        let path = self.path(name)?;
+        let data = PutPayload::from(data);
         let mode = if must_be_new {
             PutMode::Create
         } else {
@@ -137,7 +165,8 @@ impl Bucket {
     /// Deletes the objects. An absent one is no failure. It tries only once, since a request that
     /// has failed may yet take effect, and the caller must know that.
     pub async fn delete(&self, names: &[String]) -> Result<(), String> {
-        let paths: Vec<_> = names.iter().map(|name| Ok(self.path(name))).collect();
+        let paths = names.iter().map(|name| self.path(name).map(Ok));
+        let paths = paths.collect::<Result<Vec<_>, _>>()?;
         let deleted = self.clients.s3.delete_stream(stream::iter(paths).boxed());
         self.if_present(deleted.try_for_each(|_| async { Ok(()) }).await)
             .map(drop)
@@ -148,11 +177,15 @@ impl Bucket {
         &self.address
     }
 
-    fn path(&self, name: &str) -> Path {
-        self.prefix
-            .parts()
-            .chain(Path::from(name).parts())
-            .collect()
+    /// `Path::from` would escape the name, and so make it another key.
+    fn path(&self, name: &str) -> Result<Path, String> {
+        let below = Path::parse(name).map_err(|error| format!("{}: {error}", self.address))?;
+        Ok(self.prefix.parts().chain(below.parts()).collect())
+    }
+
+    /// The name under which release 0.2 stored an index, if that is not the name as it was typed.
+    pub fn escaped_name(name: &str) -> Option<String> {
+        Some(Path::from(name).to_string()).filter(|escaped| escaped != name)
     }
 
     fn failure(&self, error: &object_store::Error) -> String {
@@ -237,5 +270,10 @@ pub(super) async fn refusal(response: HttpResponse) -> String {
     let detail = error_code(&page)
         .map(|code| format!(" ({code:.64})"))
         .unwrap_or_default();
-    format!("the service answered {status}{detail}")
+    match status.is_redirection() {
+        true => format!(
+            "the service answered {status}{detail}, and a bucket's redirects are not followed; check its endpoint and region"
+        ),
+        false => format!("the service answered {status}{detail}"),
+    }
 }

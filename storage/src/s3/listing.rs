@@ -21,6 +21,8 @@ pub struct Listing {
     asked_len: usize,
     /// The parameter that says where the next page starts, or `None` at the end.
     place: Option<String>,
+    /// Whether what lies in folders below the prefix is left out.
+    is_shallow: bool,
 }
 
 #[derive(Deserialize)]
@@ -81,11 +83,20 @@ impl Listing {
             bucket,
             prefix,
             place,
+            is_shallow: false,
         };
         if !start_after.is_empty() {
             listing.resume_after(&listing.bucket.key(&start_after));
         }
         listing
+    }
+
+    /// Only the objects that lie directly under the bucket's prefix.
+    pub fn shallow(bucket: Arc<Bucket>) -> Self {
+        Self {
+            is_shallow: true,
+            ..Self::new(bucket, Vec::new(), Vec::new())
+        }
     }
 
     /// SeaweedFS loses keys when it resumes inside a prefix that is not a whole folder. So the rest
@@ -116,8 +127,13 @@ impl Listing {
         let prefix = self.bucket.key(&self.prefix);
         let root_len = prefix.len() - self.prefix.len();
         let (asked, unasked) = prefix.split_at(root_len + self.asked_len);
+        let delimiter = if self.is_shallow {
+            "&delimiter=%2F"
+        } else {
+            ""
+        };
         let query = format!(
-            "?list-type=2&encoding-type=url{}{place}",
+            "?list-type=2&encoding-type=url{delimiter}{}{place}",
             parameter("prefix", asked)
         );
         let page = self.fetch(&query).await?;
@@ -139,12 +155,15 @@ impl Listing {
         }
         let entry = |(key, listed): (&Vec<u8>, &Listed)| {
             let is_folder_marker = listed.size == 0 && key.ends_with(b"/");
-            (key.starts_with(&prefix) && !is_folder_marker).then(|| Stored {
-                name: key[root_len..].to_vec(),
-                size_bytes: listed.size,
-                modified: (listed.last_modified.as_deref())
-                    .and_then(|time| DateTime::parse_from_rfc3339(time).ok())
-                    .map(SystemTime::from),
+            let is_wanted = |rest: &[u8]| !(self.is_shallow && rest.contains(&b'/'));
+            (key.strip_prefix(&*prefix).is_some_and(is_wanted) && !is_folder_marker).then(|| {
+                Stored {
+                    name: key[root_len..].to_vec(),
+                    size_bytes: listed.size,
+                    modified: (listed.last_modified.as_deref())
+                        .and_then(|time| DateTime::parse_from_rfc3339(time).ok())
+                        .map(SystemTime::from),
+                }
             })
         };
         Ok(Some(

@@ -1,5 +1,6 @@
 //! A client of an S3-compatible service.
 
+mod as_stored;
 mod bucket;
 mod download;
 mod listing;

@@ -12,7 +12,10 @@ use http_body_util::BodyExt;
 use object_store::client::{HttpResponse, HttpResponseBody};
 use parking_lot::Mutex;
 
-use super::bucket::{Bucket, escape, has_dot_segment, refusal};
+use super::{
+    as_stored::is_weak,
+    bucket::{Bucket, escape, has_dot_segment, refusal},
+};
 use crate::{
     Error,
     http::{
@@ -63,11 +66,13 @@ impl Object {
         }
         let length = content_length(response.headers());
         Ok(Self {
-            size_bytes: length.ok_or_else(|| other("the service does not give its size"))?,
+            size_bytes: length.ok_or_else(|| {
+                other("the service does not give it as it is stored, with its size")
+            })?,
             version: response
                 .headers()
                 .get(ETAG)
-                .filter(|tag| !tag.as_bytes().starts_with(b"W/"))
+                .filter(|tag| !is_weak(tag))
                 .cloned(),
             first_body: Mutex::new(Some(response.into_body())),
             bucket,

@@ -4,12 +4,13 @@ use std::{env, time::Duration};
 
 use object_store::{
     ClientConfigKey, ClientOptions, RetryConfig,
-    aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key},
+    aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key, Checksum},
     client::{HttpClient, HttpConnector},
 };
 use reqwest::Url;
 
-use crate::http::transport::{Connector, choose_tls};
+use super::as_stored::AsStored;
+use crate::http::transport::{Connector, is_true};
 
 /// Where a bucket's credentials may come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,17 +62,16 @@ pub fn clients(bucket: &str, settings: &BucketSettings) -> Result<Clients, Strin
         timeout,
         ..
     } = *settings;
-    // The library's default limits a whole request, however well it progresses.
-    let options = ClientOptions::new().with_timeout_disabled();
     // The library's retries count from a request's start, so a long transfer would get none.
     let no_retries = RetryConfig {
         max_retries: 0,
         ..RetryConfig::default()
     };
     let builder = AmazonS3Builder::new()
-        .with_client_options(options.clone())
         .with_retry(no_retries)
-        .with_http_connector(Connector { timeout });
+        // The signature needs this digest anyway, and the service refuses a body that differs.
+        .with_checksum_algorithm(Checksum::SHA256)
+        .with_http_connector(AsStored(Connector { timeout }));
     let builder = variables().fold(builder, |builder, (key, value)| {
         builder.with_config(key, value)
     });
@@ -81,9 +81,8 @@ pub fn clients(bucket: &str, settings: &BucketSettings) -> Result<Clients, Strin
     if credentials == Credentials::Keys && keys.contains(&None) {
         return Err("no credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY".into());
     }
-    choose_tls();
     let builder = allow_endpoint(builder)?.with_bucket_name(bucket);
-    let options = variables().fold(options, |options, variable| match variable {
+    let options = variables().fold(ClientOptions::new(), |options, variable| match variable {
         (Key::Client(key), value) => options.with_config(key, value),
         _ => options,
     });
@@ -96,10 +95,9 @@ pub fn clients(bucket: &str, settings: &BucketSettings) -> Result<Clients, Strin
         region: builder
             .get_config_value(&Key::Region)
             .unwrap_or("us-east-1".into()),
-        requester_pays: ["1", "true", "on", "yes", "y", "requester"]
-            .contains(&&*payer.to_lowercase()),
+        requester_pays: is_true(&payer) || payer.eq_ignore_ascii_case("requester"),
         s3: builder.build().map_err(|error| error.to_string())?,
-        http: Connector { timeout }
+        http: AsStored(Connector { timeout })
             .connect(&options)
             .map_err(|error| error.to_string())?,
     })
