@@ -53,7 +53,7 @@ class Tool:
         return timing
 
     def store_mib(self) -> float:
-        return sum(file.stat().st_size for file in self.store.glob("*/*")) / MIB
+        return sum(file.stat().st_size for file in self.store.glob("*/*.cacnk")) / MIB
 
 
 def write_tar(path: Path) -> None:
@@ -87,7 +87,9 @@ def beside_casync(ours: Tool, casync: Tool, tar: Path) -> None:
     if ours.index.read_bytes() != casync.index.read_bytes():
         raise SystemExit("the index is not casync's")
     row("`add` into an empty store, CPU s", lambda tool: tool.add(tar, True).cpu, 1 / 1.6)
-    row("`add` into a full store, CPU s", lambda tool: tool.add(tar, False).cpu, 1 / 3)
+    row("`add` into a full store, CPU s", lambda tool: tool.add(tar, False).cpu, 1 / 1.7)
+    title = "`add --trust-store` into a full store, CPU s"
+    row(title, lambda tool: tool.add(tar, False, "--trust-store").cpu, 1 / 3)
     row("Store, MiB", Tool.store_mib, 1.05)
     row("`restore`, CPU s", lambda tool: tool.restore(tar, tool).cpu, 1)
     ours.restore(tar, casync)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.dedup import Dedup, entries, index_bytes, overwrite
-from tests.support.tools import eventually, run, skip_outside_ci
+from tests.support.dedup import Dedup, entries, index_bytes, on_small_disk, overwrite
+from tests.support.tools import eventually, run
 from tests.support.wire import KIB, MIB, digest
 from tools.served import HASHLANE
 
@@ -41,7 +41,7 @@ def feed_until_stored(dedup, process, data):
 def assert_a_rerun_completes(dedup, data):
     assert not dedup.index().exists()
     # Nothing to repair means that every chunk appeared whole.
-    assert dedup.add(data, "a", "--repair")["repaired_chunks"] == 0
+    assert dedup.add(data, "a")["repaired_chunks"] == 0
     assert dedup.restore() == data
 
 
@@ -79,14 +79,9 @@ def test_writes_that_fail_halfway(dedup, data):
 
 @pytest.mark.full
 def test_a_full_disk(tmp_path, data):
-    private = ("unshare", "--map-root-user", "--mount")
-    if run(*private, "true", code=None).returncode:
-        skip_outside_ci("this system allows no private mount for a small disk")
     (tmp_path / "old").write_bytes(OLD)
     (tmp_path / "new").write_bytes(data)
-    (tmp_path / "disk").mkdir()
     script = """
-        mount -t tmpfs -o size=2m none disk
         dedup() { "$0" dedup "$@" --store disk/store; }
         dedup add old --index disk/old.caibx
         dedup add new --index disk/new.caibx && exit 1
@@ -97,7 +92,7 @@ def test_a_full_disk(tmp_path, data):
         dedup add new --index disk/new.caibx
         dedup restore disk/new.caibx - | cmp - new
     """
-    done = run(*private, "sh", "-ec", script, HASHLANE, cwd=tmp_path)
+    done = on_small_disk(tmp_path, "2m", script)
     assert done.stderr.count(b"No space left on device") == 2
 
 
@@ -128,18 +123,20 @@ def test_only_force_replaces_an_index(dedup, other):
     assert dedup.restore() == other
 
 
-def test_short_chunk_files_are_not_reused(dedup, data):
+@pytest.mark.parametrize("flags", [[], ["--trust-store"]])
+def test_short_chunk_files_are_not_reused(dedup, data, flags):
     dedup.add(data)
     files = [dedup.chunk(id_) for _, id_ in entries(dedup.index())]
     for file, end in zip(files, [0, 3, 9, 5000, -1], strict=False):
         overwrite(file, file.read_bytes()[:end])
     overwrite(files[5], bytes(files[5].stat().st_size))
     overwrite(files[6], files[6].read_bytes()[:4096].ljust(files[6].stat().st_size, b"\0"))
-    assert dedup.add(data, "b")["repaired_chunks"] == 7
+    assert dedup.add(data, "b", *flags)["repaired_chunks"] == 7
     assert dedup.restore("a") == data
 
 
-def test_verify_names_the_damage_and_repair_mends_it(dedup, data):
+@pytest.mark.parametrize("flags", [[], ["--repair"]])
+def test_verify_names_the_damage_and_add_mends_it(dedup, data, flags):
     dedup.add(data)
     dedup.add(data[:MIB], "b")
     (_, shared), *_, (_, last) = entries(dedup.index())
@@ -155,7 +152,8 @@ def test_verify_names_the_damage_and_repair_mends_it(dedup, data):
         *(f"{a}: FAILED", f"{b}: FAILED", f"{old}: OK", f"{absent}: FAILED"),
     ]
     assert shared.hex() in dedup.refusal()
-    report = dedup.add(data, "a", "--repair")
+    assert dedup.add(data[:MIB], "b", "--trust-store")["repaired_chunks"] == 0
+    report = dedup.add(data, "a", *flags)
     assert (report["new_chunks"], report["repaired_chunks"]) == (2, 1)
     dedup.verify("a", "b")
 
@@ -219,14 +217,14 @@ def zstd_of_zeros(blocks):
 def test_a_chunk_that_inflates(dedup, bomb):
     dedup.plant(bytes(256 * KIB), bomb())
     assert "inflates past its stated size of 262144 bytes" in dedup.refusal()
-    assert dedup.add(bytes(256 * KIB), "b", "--repair")["repaired_chunks"] == 1
+    assert dedup.add(bytes(256 * KIB), "b")["repaired_chunks"] == 1
 
 
 @pytest.mark.parametrize("compress", [lzma.compress, gzip.compress], ids=["xz", "gzip"])
 def test_a_short_frame_of_casyncs_is_rewritten(dedup, compress):
     dedup.plant(b"hello", compress(b"hello")[:-1])
     assert "does not decompress" in dedup.refusal()
-    assert dedup.add(b"hello", "b")["repaired_chunks"] == 1
+    assert dedup.add(b"hello", "b", "--trust-store")["repaired_chunks"] == 1
 
 
 def test_the_few_new_chunks_of_an_empty_image_do_not_each_keep_a_buffer(dedup):

@@ -3,37 +3,23 @@
 import base64
 import json
 import os
-import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
 
-from tests.support.dedup import Dedup
+from tests.support.dedup import IS_ROOT, Dedup, age, open_to_all, unprivileged
 from tests.support.stopping import stopped_at
-from tests.support.tools import hashlane, run
+from tests.support.tools import hashlane
 from tests.support.wire import MIB
-from tools.served import HASHLANE
-
-IS_ROOT = os.geteuid() == 0
-OTHER_USER = {"user": 54321, "group": 54321, "extra_groups": []} if IS_ROOT else {}
 
 
 @pytest.fixture
 def shared(data):
-    """Any user can write in it, and run the command in it."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as name:
-        dedup = Dedup(Path(name))
-        shutil.copy(HASHLANE, name)
+    """Any user can write in its store too."""
+    with open_to_all() as dedup:
         dedup.add(data[:MIB])
-        for folder in (dedup.folder, dedup.store, *dedup.store.iterdir()):
+        for folder in (dedup.store, *dedup.store.iterdir()):
             folder.chmod(0o777)
         yield dedup
-
-
-def unprivileged(dedup, *arguments, **options):
-    command = ["./hashlane", "dedup", *arguments, "--store=store"]
-    return run(*command, cwd=dedup.folder, **OTHER_USER, **options)
 
 
 def test_a_restore_keeps_the_owner_and_group_or_says_that_it_cannot(shared):
@@ -57,8 +43,7 @@ def test_verify_goes_on_after_a_chunk_that_it_may_not_read(shared):
 
 def test_the_grace_covers_reused_chunks_of_another_user(shared, data):
     shared.add(b"kept", "kept")
-    for chunk in shared.chunk_files():
-        os.utime(chunk, (1, 1))
+    age(shared.store)
     unprivileged(shared, "add", "-", "--index=b.caibx", input=data[:MIB])
     assert shared.prune(shared.index("kept"))["deleted_chunks"] == 0
 

@@ -1,7 +1,6 @@
 """`dedup prune`, alone and at each point where it could cross an `add`."""
 
 import itertools
-import os
 import random
 import shutil
 import threading
@@ -10,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
-from tests.support.dedup import Dedup, entries
-from tests.support.mock_bucket import MockBucket, refuse
+from tests.support.dedup import Dedup, age, entries
+from tests.support.mock_bucket import MockBucket, refuse, serve
 from tests.support.stopping import killed_at, stopped_at
 from tests.support.tools import eventually, hashlane
 from tests.support.wire import KIB, MIB
@@ -19,21 +18,15 @@ from tools.seaweed import aws_settings
 
 KEPT, REUSED, UNUSED, FRESH = (random.Random(seed).randbytes(8 * KIB) for seed in range(4))
 SMALL = ("--chunker=fixed", "--average-bytes=4KiB")
-LONG_AGO = 1_000_000_000
 
 
 def fill(dedup):
-    """Only `kept` still has an index."""
+    """Only `kept` still has an index. The store still has its record of `gone`."""
     dedup.add(KEPT, "kept", *SMALL)
     dedup.add(REUSED + UNUSED, "gone", *SMALL)
     dedup.index("gone").unlink()
     (dedup.folder / "input").write_bytes(REUSED + FRESH)
     return dedup
-
-
-def age(store):
-    for path in store.rglob("*"):
-        os.utime(path, (LONG_AGO, LONG_AGO))
 
 
 def aged_store(folder):
@@ -55,11 +48,30 @@ def adding(dedup):
 
 def pruning(dedup):
     """It names the indexes that there are just now, and has no grace."""
-    return ["prune", *dedup.folder.glob("*.caibx"), "--grace=0"]
+    return ["prune", *dedup.folder.glob("*.caibx"), "--grace=0", *forgetting(dedup)]
+
+
+def forgetting(dedup):
+    return ["--forget", dedup.index("gone")]
+
+
+def prune_but_kept(dedup, *flags):
+    return dedup.prune(dedup.index("kept"), *forgetting(dedup), *flags)
+
+
+def claims(dedup):
+    return list(dedup.store.glob(".hashlane/add-*"))
 
 
 def check_both_restore(dedup):
     assert (dedup.restore("kept"), dedup.restore("new")) == (KEPT, REUSED + FRESH)
+
+
+def check_new_is_recorded(dedup):
+    """Away from the other index, nothing but its record protects it."""
+    dedup.index("new").unlink()
+    age(dedup.store)
+    assert b"new.caibx" in dedup.run(*pruning(dedup), code=1).stderr
 
 
 def test_it_deletes_only_unneeded_chunks(dedup):
@@ -75,12 +87,14 @@ def test_it_deletes_only_unneeded_chunks(dedup):
     chunk.symlink_to(others[0])
     age(dedup.store)
     before = set(dedup.store.rglob("*"))
-    dry = dedup.prune(dedup.index("kept"), "--dry-run")
+    dry = prune_but_kept(dedup, "--dry-run")
     assert set(dedup.store.rglob("*")) == before
-    assert dedup.prune(dedup.index("kept")) == dry | {"dry_run": False}
+    assert prune_but_kept(dedup) == dry | {"dry_run": False}
     assert (dry["needed_chunks"], dry["deleted_chunks"]) == (2, 5)
     needed = [dedup.chunk(id_) for _, id_ in entries(dedup.index("kept"))]
-    assert {path for path in dedup.store.rglob("*") if path.is_file()} == {*needed, *others, chunk}
+    files = {*needed, *others, chunk}
+    left = {path for path in dedup.store.rglob("*") if ".hashlane" not in path.parts}
+    assert left == files | {path.parent for path in files} - {dedup.store}
 
 
 def test_it_deletes_nothing_on_doubt(dedup):
@@ -102,10 +116,10 @@ def test_it_deletes_nothing_on_doubt(dedup):
 
 def test_the_grace_covers_the_chunks_that_a_finished_add_reused(dedup):
     dedup.run(*adding(dedup))
-    pruned = dedup.prune(dedup.index("kept"))
+    pruned = prune_but_kept(dedup)
     assert (pruned["spared_chunks"], pruned["deleted_chunks"]) == (4, 2)
     check_both_restore(dedup)
-    assert not (dedup.store / ".hashlane").exists()
+    assert claims(dedup) == []
 
 
 def test_an_add_is_spared_however_long_it_pauses_and_not_once_it_is_killed(dedup):
@@ -115,18 +129,27 @@ def test_an_add_is_spared_however_long_it_pauses_and_not_once_it_is_killed(dedup
             job.stdin.flush()
             eventually(lambda count=count: len(dedup.chunk_files()) >= count)
             age(dedup.store)
-            assert dedup.prune(dedup.index("kept"), "--grace=0")["spared_chunks"] == 5
+            assert prune_but_kept(dedup, "--grace=0")["spared_chunks"] == 5
             if is_killed:
                 job.kill()
             job.communicate()
         if is_killed:
-            assert dedup.prune(dedup.index("kept"))["deleted_chunks"] == 5
-            assert not (dedup.store / ".hashlane").exists()
+            assert prune_but_kept(dedup)["deleted_chunks"] == 5
+            assert claims(dedup) == []
     assert dedup.restore("new") == REUSED + FRESH + bytes(16 * MIB)
 
 
-ADD_CALLS = ["mkdir,mkdirat", "flock", "write", "linkat", "syncfs", "utimensat", "unlink,unlinkat"]
-PRUNE_CALLS = ["flock", "getdents64", "unlink,unlinkat"]
+ADD_CALLS = [
+    "mkdir,mkdirat",
+    "flock",
+    "write",
+    "linkat",
+    "syncfs",
+    "fsync",
+    "utimensat",
+    "unlink,unlinkat",
+]
+PRUNE_CALLS = ["flock", "getdents64", "linkat", "unlink,unlinkat", "rmdir,unlinkat"]
 
 
 @pytest.mark.parametrize(
@@ -148,15 +171,35 @@ def test_one_runs_while_the_other_stands_at_each_call(tmp_path, first, second, c
             other.result()
         check_both_restore(dedup)
         assert len(dedup.chunk_files()) == 6
+        check_new_is_recorded(dedup)
         if not is_stopped:
             break
     assert number > 1
 
 
-@pytest.mark.parametrize("number", [1, 3])
-def test_a_killed_prune_holds_nothing_up(dedup, tmp_path, number):
+@pytest.mark.parametrize("call", ["linkat", "fsync", "unlink,unlinkat"])
+def test_an_add_that_is_killed_leaves_no_index_without_its_record(tmp_path, call):
+    for number in itertools.count(1):
+        dedup = aged_store(tmp_path / "work")
+        arguments = ["dedup", *adding(dedup), "--store", dedup.store]
+        is_killed = killed_at(tmp_path, call, number, *arguments)
+        if not dedup.index("new").exists():
+            dedup.run(*adding(dedup))
+        dedup.run(*pruning(dedup))
+        check_both_restore(dedup)
+        assert len(list(dedup.store.glob(".hashlane/index-*"))) == 2
+        check_new_is_recorded(dedup)
+        if not is_killed:
+            break
+    assert number > 1
+
+
+@pytest.mark.parametrize(
+    ("call", "number"), [("linkat", 1), *(("unlink,unlinkat", number) for number in (1, 2, 4))]
+)
+def test_a_killed_prune_holds_nothing_up(dedup, tmp_path, call, number):
     arguments = ["dedup", *pruning(dedup), "--store", dedup.store]
-    assert killed_at(tmp_path, "unlink,unlinkat", number, *arguments)
+    assert killed_at(tmp_path, call, number, *arguments)
     dedup.run(*adding(dedup), timeout=30)
     dedup.run(*pruning(dedup))
     check_both_restore(dedup)
@@ -220,7 +263,7 @@ def test_in_a_bucket_an_add_that_was_taken_for_dead_fails(tmp_path, bucket):
         job.stdin.flush()
         eventually(lambda: len(bucket.chunks()) == 9)
         bucket.times.clear()
-        assert dedup.prune(dedup.index("kept"))["deleted_chunks"] == 7
+        assert prune_but_kept(dedup)["deleted_chunks"] == 7
         errors = job.communicate()[1]
     assert job.returncode == 1 and b"for dead" in errors and not dedup.index("new").exists()
 
@@ -237,6 +280,7 @@ def test_in_a_bucket_a_killed_prune_holds_an_add_up_for_a_minute(tmp_path, bucke
 def test_in_a_bucket_the_mark_stays_after_a_deletion_that_may_yet_take_effect(tmp_path, bucket):
     dedup = fill(in_bucket(tmp_path, bucket))
     bucket.times.clear()
-    bucket.script["POST"] = [refuse(504)]
-    assert dedup.prune(dedup.index("kept"))["deleted_chunks"] == 4
+    # The first deletion is that of the record.
+    bucket.script["POST"] = [serve, refuse(504)]
+    assert prune_but_kept(dedup)["deleted_chunks"] == 4
     assert len(bucket.chunks()) == 2 and "/chunks/.hashlane/prune" in bucket.objects

@@ -1,16 +1,28 @@
 """A store in a bucket."""
 
+import base64
 import random
 import select
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from urllib.parse import urlsplit
 
 import pytest
 
+from tests.support.buckets import s3_client
 from tests.support.dedup import Dedup, index_bytes
-from tests.support.mock_bucket import MockBucket, after, close, hang, refuse, reset, slowly
+from tests.support.mock_bucket import (
+    MockBucket,
+    after,
+    close,
+    hang,
+    redirect,
+    refuse,
+    reset,
+    slowly,
+)
 from tests.support.tools import program
 from tests.support.wire import MIB, digest
 from tools.seaweed import aws_settings, seaweed
@@ -307,7 +319,8 @@ def test_indexes_in_a_bucket_and_a_prune(request, service):
     assert b"--force" in dedup.run("add", "-", "--index", new, input=b"x", code=1).stderr
     assert dedup.prune(new)["deleted_chunks"] == 0
     time.sleep(1)
-    pruned = dedup.prune(new, "--grace=0")
+    assert old.encode() in dedup.run("prune", new, "--grace=0", code=1).stderr
+    pruned = dedup.prune(new, "--grace=0", "--forget", old)
     assert pruned["deleted_chunks"] > 0 == pruned["spared_chunks"]
     assert dedup.run("restore", new, "-").stdout == noise(MIB + 1)
     assert b"is missing" in dedup.run("verify", old, code=1).stdout
@@ -318,3 +331,80 @@ def test_verify_goes_on_after_an_object_that_is_refused(mocked, bucket):
     mocked.add(noise(MIB))
     bucket.script["GET"] = [refuse(403, "AccessDenied")]
     assert mocked.verify("a", code=1).count("is unreadable") == 1
+
+
+@pytest.mark.parametrize("service", ["mocked", pytest.param("dedup", marks=pytest.mark.full)])
+@pytest.mark.parametrize("name", ["1.0~rc1", "größe", "100%", "a%20b", "a b+c", "#[1]?*"])
+def test_an_index_has_the_key_that_was_typed(request, service, name):
+    dedup = request.getfixturevalue(service)
+    store = f"s3://chunks/typed-{digest(name.encode()).hex()}"
+    dedup.run("add", "-", "--index", f"{store}/{name}", input=b"data")
+    client = s3_client(urlsplit(dedup.env["AWS_ENDPOINT_URL"]).port)
+    stored = client.get_object(Bucket="chunks", Key=f"{store}/{name}".removeprefix("s3://chunks/"))
+    dedup.index().write_bytes(stored["Body"].read())
+    assert dedup.restore() == dedup.run("restore", f"{store}/{name}", "-").stdout == b"data"
+
+
+@pytest.mark.parametrize(("name", "old_key"), [("größe", "gr%C3%B6%C3%9Fe"), ("a\tb", "a%09b")])
+def test_an_index_under_the_escaped_key_of_0_2_opens(mocked, bucket, name, old_key):
+    mocked.add(b"old")
+    bucket.objects[f"/chunks/{old_key}"] = mocked.index().read_bytes()
+    done = mocked.run("restore", f"s3://chunks/{name}", "-")
+    assert done.stdout == b"old" and old_key.encode() in done.stderr
+
+
+def test_the_typed_key_comes_first_and_a_prune_counts_the_escaped_one(mocked, bucket):
+    for key, data in [("a%7Eb", b"old"), ("a~b", b"new")]:
+        mocked.add(data, key)
+        bucket.objects[f"/chunks/{key}"] = mocked.index(key).read_bytes()
+    bucket.objects = {key: data for key, data in bucket.objects.items() if ".hashlane" not in key}
+    bucket.times.clear()
+    done = mocked.run("restore", "s3://chunks/a~b", "-")
+    assert (done.stdout, done.stderr) == (b"new", b"")
+    assert b"s3://chunks/a%7Eb" in mocked.run("prune", "s3://chunks/a~b", code=1).stderr
+    assert mocked.prune("s3://chunks/a~b", "--forget=s3://chunks/a%7Eb")["deleted_chunks"] == 1
+    assert mocked.restore("a~b") == b"new"
+
+
+def test_each_upload_carries_its_checksum(mocked, bucket):
+    checksums = {}
+
+    def note(exchange):
+        if exchange.command == "PUT":
+            checksums[exchange.key] = exchange.headers["x-amz-checksum-sha256"]
+
+    bucket.before_each = note
+    mocked.run("add", "-", "--index=s3://chunks/a.caibx", input=noise(MIB))
+    assert len(bucket.objects) > 10
+    for key, data in bucket.objects.items():
+        assert base64.b64decode(checksums[key]) == digest(data, "sha256")
+
+
+def test_only_repair_downloads_a_buckets_chunks(mocked, bucket):
+    mocked.add(data := noise(1000))
+    [(key, frame)] = bucket.chunks().items()
+    bucket.objects[key] = frame[:-1] + bytes([frame[-1] ^ 1])
+    assert (mocked.add(data)["repaired_chunks"], bucket.seen("GET")) == (0, [])
+    assert mocked.add(data, "a", "--repair")["repaired_chunks"] == 1
+    assert mocked.restore() == data
+
+
+def test_keys_that_may_not_write_claims_add_nothing(mocked, bucket):
+    mocked.add(b"x", "first")
+    bucket.is_read_only = True
+    assert "must write its claims" in failed_add(mocked)
+
+
+def test_a_redirect_is_not_followed(mocked, bucket):
+    mocked.add(b"x")
+    with MockBucket() as elsewhere:
+        elsewhere.objects = bucket.objects
+        elsewhere.start()
+        bucket.script["GET"] = [redirect(elsewhere.port)]
+        assert "307" in mocked.refusal()
+        bucket.script["PUT"] = [redirect(elsewhere.port, 303)]
+        assert (
+            b"303"
+            in mocked.run("add", "-", "--index", mocked.index("b"), code=1, input=b"y").stderr
+        )
+    assert elsewhere.requests == []

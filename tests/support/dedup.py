@@ -1,13 +1,21 @@
 """`hashlane dedup` on one store, and casync's formats in plain Python."""
 
+import contextlib
 import json
+import os
+import shutil
 import struct
 import subprocess
+import tempfile
 from itertools import accumulate, pairwise
+from pathlib import Path
 
-from tests.support.tools import hashlane
+from tests.support.tools import hashlane, run, skip_outside_ci
 from tests.support.wire import digest
 from tools.served import ENVIRONMENT, HASHLANE
+
+IS_ROOT = os.geteuid() == 0
+OTHER_USER = {"user": 54321, "group": 54321, "extra_groups": []} if IS_ROOT else {}
 
 
 def index_bytes(chunks, sizes=(1, 65536, 262144)):
@@ -29,6 +37,22 @@ def overwrite(path, data):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     path.write_bytes(data)
+
+
+def age(folder):
+    """Everything in it is then older than any grace."""
+    for path in folder.rglob("*"):
+        os.utime(path, (1_000_000_000, 1_000_000_000))
+
+
+def on_small_disk(folder, size, script):
+    """Runs a shell script in the folder, with a disk of this size at `disk`. `$0` is hashlane."""
+    private = ("unshare", "--map-root-user", "--mount")
+    if run(*private, "true", code=None).returncode:
+        skip_outside_ci("this system allows no private mount for a small disk")
+    (folder / "disk").mkdir()
+    mount = f"mount -t tmpfs -o size={size} none disk\n"
+    return run(*private, "sh", "-ec", mount + script, HASHLANE, cwd=folder)
 
 
 class Dedup:
@@ -87,3 +111,17 @@ class Dedup:
         """Index `a` is of the one chunk `data`, and the store holds `frame` for it."""
         self.index().write_bytes(index_bytes([(len(data), digest(data))]))
         overwrite(self.chunk(digest(data)), frame)
+
+
+@contextlib.contextmanager
+def open_to_all():
+    """Any user can write in its folder, and run the command there."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        shutil.copy(HASHLANE, name)
+        Path(name).chmod(0o777)
+        yield Dedup(Path(name))
+
+
+def unprivileged(dedup, *arguments, **options):
+    command = ["./hashlane", "dedup", *arguments, "--store=store"]
+    return run(*command, cwd=dedup.folder, **OTHER_USER, **options)

@@ -46,7 +46,7 @@ pub fn fetch(
 }
 
 /// A repeated chunk is fetched once a batch, so it does not count twice: a run of zeros is cheap.
-fn batches(mut entries: &[Entry]) -> Vec<&[Entry]> {
+pub fn batches(mut entries: &[Entry]) -> Vec<&[Entry]> {
     let mut batches = Vec::new();
     while !entries.is_empty() {
         let (mut seen, mut bytes) = (HashSet::new(), 0);

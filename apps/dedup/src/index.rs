@@ -4,6 +4,7 @@
 use std::{
     collections::HashSet,
     io::{self, BufRead, BufReader, BufWriter, Read, Write},
+    ops::Range,
 };
 
 use crate::{ChunkId, Naming};
@@ -36,6 +37,12 @@ pub struct Entry {
     pub id: ChunkId,
     /// Its uncompressed size.
     pub size_bytes: usize,
+}
+
+impl Entry {
+    pub(crate) fn span_at(&self, offset: u64) -> Range<u64> {
+        offset..offset + self.size_bytes as u64
+    }
 }
 
 /// Why bytes are not an index.
@@ -74,6 +81,18 @@ macro_rules! require {
 }
 
 impl Index {
+    /// The bytes that every index starts with.
+    pub(crate) fn start() -> Vec<u8> {
+        [HEADER_BYTES, INDEX_TYPE].map(u64::to_le_bytes).concat()
+    }
+
+    /// Whether a whole index can be so long.
+    pub(crate) fn may_take(file_bytes: u64) -> bool {
+        file_bytes
+            .checked_sub(104)
+            .is_some_and(|table| table % 40 == 0)
+    }
+
     /// Stops at the first fault, and allocates only for entries that it has read.
     pub fn read(reader: impl Read) -> Result<Self, IndexError> {
         let reader = &mut BufReader::new(reader);
@@ -135,6 +154,12 @@ impl Index {
         }
         write_words(writer, &tail(self.entries.len()))?;
         writer.flush()
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).expect("a vector grows");
+        bytes
     }
 
     /// The size of the file.

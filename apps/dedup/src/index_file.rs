@@ -1,17 +1,10 @@
 //! An index on its way to its name, which another index may hold.
 
-use std::{
-    fs::{self, File},
-    io::{self, ErrorKind},
-    path::Path,
-};
+use std::{fs, io, os::unix::fs::MetadataExt, path::Path};
 
 use hashlane_storage::Upload;
 
-use crate::{
-    Entry, Error, Index, IndexError, Location, Network,
-    staged::{READ_WRITE, Staged, sync_folder_of},
-};
+use crate::{Entry, Error, Index, Location, Network, Readers, new_file::NewFile};
 
 /// Without `force`, an index that is already there must turn out to be the same one. So a run can
 /// always be repeated, and a wrong name still fails at the first chunk that differs.
@@ -19,50 +12,73 @@ pub struct IndexFile<'a> {
     place: &'a Location,
     network: &'a Network,
     /// Unless the index goes to a bucket.
-    staged: Option<(Staged, &'a Path)>,
+    local: Option<(NewFile, &'a Path)>,
     force: bool,
     existing: Option<Index>,
 }
 
 impl<'a> IndexFile<'a> {
     /// Fails now, and not after hours of input, if the place cannot take the index.
-    pub fn prepare(place: &'a Location, network: &'a Network, force: bool) -> Result<Self, Error> {
-        let staged = match place {
+    pub fn prepare(
+        place: &'a Location,
+        network: &'a Network,
+        force: bool,
+        readers: Readers,
+    ) -> Result<Self, Error> {
+        let local = match place {
             Location::Local(path) if fs::metadata(path).is_ok_and(|found| !found.is_file()) => {
                 let cause = io::Error::other("an index must be a regular file");
                 return Err(Error::File(path.into(), cause));
             }
-            Location::Local(path) => Some((
-                Staged::beside(path, READ_WRITE).map_err(Error::at(path))?,
-                &**path,
-            )),
+            Location::Local(path) => {
+                let file = NewFile::begin(path, readers).map_err(Error::at(path))?;
+                Some((file, &**path))
+            }
+            _ if place
+                .to_string()
+                .contains(|letter: char| letter.is_ascii_control()) =>
+            {
+                let problem = "the key of an index may have no control character";
+                return Err(Error::Settings(problem.into()));
+            }
             _ => place.object(network).map(|_| None)?,
         };
+        let existing = match force {
+            true => None,
+            false => read_existing(place, network)?,
+        };
         Ok(Self {
-            existing: if force {
-                None
-            } else {
-                read_existing(place, network)?
-            },
             place,
             network,
-            staged,
+            local,
             force,
+            existing,
         })
     }
 
-    pub fn check(&self, position: usize, entry: &Entry) -> Result<(), Error> {
+    /// `None` stands for the end of the index.
+    pub fn check(&self, position: usize, entry: Option<&Entry>) -> Result<(), Error> {
         match &self.existing {
-            Some(index) if index.entries.get(position) != Some(entry) => Err(taken(self.place)),
+            Some(index) if index.entries.get(position) != entry => Err(taken(self.place)),
             _ => Ok(()),
         }
     }
 
+    /// The index that `publish` would destroy. One behind a link lives on under its other name.
+    pub fn doomed(&self) -> Option<Index> {
+        let is_linked = |(_, path): &(_, &Path)| {
+            let found = path.symlink_metadata();
+            found.is_ok_and(|found| found.is_symlink() || found.nlink() > 1)
+        };
+        if !self.force || self.local.as_ref().is_some_and(is_linked) {
+            return None;
+        }
+        read_existing(self.place, self.network).ok().flatten()
+    }
+
     pub fn publish(mut self, index: &Index) -> Result<(), Error> {
-        let is_written = match self.staged.take() {
-            Some((staged, path)) => {
-                write_file(staged, path, index, self.force).map_err(Error::at(path))?
-            }
+        let is_written = match self.local.take() {
+            Some((file, path)) => self.write(file, index).map_err(Error::at(path))?,
             None => self.upload(index)?,
         };
         // Read it again, since another writer may have come in between.
@@ -73,18 +89,23 @@ impl<'a> IndexFile<'a> {
     }
 
     /// Returns false if the name is taken.
+    fn write(&self, file: NewFile, index: &Index) -> io::Result<bool> {
+        index.write(file.file())?;
+        match self.force {
+            true => file.replace(self.network.settings.warn).map(|()| true),
+            false => file.create(),
+        }
+    }
+
+    /// Returns false if the name is taken.
     fn upload(&self, index: &Index) -> Result<bool, Error> {
+        let (bucket, name) = self.place.object(self.network)?;
         // Not every service can refuse to overwrite.
-        if !self.force && self.place.download(self.network)?.is_some() {
+        if !self.force && self.network.wait(bucket.size_of(name))?.is_some() {
             return Ok(false);
         }
-        let ((bucket, name), mut bytes) = (self.place.object(self.network)?, Vec::new());
-        index.write(&mut bytes).expect("a vector grows");
-        let upload = self
-            .network
-            .runtime
-            .block_on(bucket.try_upload(name, bytes, !self.force));
-        match upload.map_err(Error::Request)? {
+        let upload = bucket.try_upload(name, index.to_bytes(), !self.force);
+        match self.network.wait(upload)? {
             Upload::Denied => Err(Error::Request(format!(
                 "{}: these keys may not write it",
                 self.place
@@ -94,32 +115,13 @@ impl<'a> IndexFile<'a> {
     }
 }
 
-/// Returns false if the name is taken.
-fn write_file(staged: Staged, path: &Path, index: &Index, force: bool) -> io::Result<bool> {
-    index.write(staged.file())?;
-    staged.file().sync_all()?;
-    let is_written = match force {
-        true => staged.replace(path).map(|()| true)?,
-        false => staged.create(path)?,
-    };
-    sync_folder_of(path).map(|()| is_written)
-}
-
 fn read_existing(place: &Location, network: &Network) -> Result<Option<Index>, Error> {
-    let Location::Local(path) = place else {
-        let read = place
-            .download(network)?
-            .map(|bytes| Index::read(&bytes[..]));
-        return read.transpose().map_err(|_| taken(place));
-    };
-    let file = match File::open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        opened => opened.map_err(Error::at(path))?,
-    };
-    Index::read(file).map(Some).map_err(|error| match error {
-        IndexError::Io(cause) => Error::File(path.into(), cause),
-        _ => taken(place),
-    })
+    place
+        .read_index_if_present(network)
+        .map_err(|error| match error {
+            Error::Index(..) => taken(place),
+            error => error,
+        })
 }
 
 fn taken(place: &Location) -> Error {

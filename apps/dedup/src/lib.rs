@@ -2,6 +2,7 @@
 //!
 //! Every function blocks its thread, so call none from an asynchronous task.
 
+mod access;
 mod add;
 mod compression;
 mod cut;
@@ -14,8 +15,10 @@ mod index;
 mod index_file;
 mod location;
 mod needs;
+mod new_file;
 mod origins;
 mod prune;
+mod record;
 mod restore;
 mod scan;
 mod seed;
@@ -25,7 +28,8 @@ mod target;
 mod verify;
 mod writers;
 
-pub use add::{AddOptions, add};
+pub use access::Readers;
+pub use add::{AddOptions, Comparison, add};
 pub use error::{Error, Flaw};
 pub use hasher::Hasher;
 pub use id::{ChunkId, Naming};
@@ -33,8 +37,9 @@ pub use in_place::restore_in_place;
 pub use index::{Entry, Index, IndexError};
 pub use location::{Location, Network};
 pub use needs::{Needs, needs};
-pub use origins::{Kind, Origins, Share};
-pub use prune::{PruneOptions, Pruned, prune};
+pub use origins::{CacheUse, Kind, Origins, Share};
+pub use prune::{Need, Outcome, PruneOptions, Pruned, Unnamed, prune};
+pub use record::IndexId;
 pub use restore::{restore, restore_to_path};
 pub use scan::{Identical, Scan, files_under};
 pub use seed::Seed;

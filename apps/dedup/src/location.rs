@@ -4,19 +4,24 @@ use std::{
     fmt,
     fs::File,
     io,
-    path::{Path, PathBuf},
+    os::unix::ffi::OsStringExt,
+    path::{self, Path, PathBuf},
 };
 
+use bytes::Bytes;
 use hashlane_storage::{BucketSettings, Download, Source, Web};
+use rustix::io::Errno;
 use tokio::runtime::Handle;
 
 use crate::{
-    Error, Index, IndexError,
+    Error, Index, IndexError, Readers,
+    error::unless_absent,
+    staged::folder_of,
     store::{Bucket, Folder, ReadStore, Store, WebStore},
 };
 
 /// An index of 400 GiB in chunks of the default size. A server may send without end.
-const MAX_INDEX_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_INDEX_BYTES: u64 = 256 << 20;
 
 /// How to reach buckets and web servers.
 #[derive(Clone)]
@@ -25,6 +30,15 @@ pub struct Network {
     pub settings: BucketSettings,
     /// It must have threads of its own.
     pub runtime: Handle,
+}
+
+impl Network {
+    pub(crate) fn wait<T>(
+        &self,
+        request: impl Future<Output = Result<T, String>>,
+    ) -> Result<T, Error> {
+        self.runtime.block_on(request).map_err(Error::Request)
+    }
 }
 
 /// What the user named. It is shown without any secret.
@@ -86,35 +100,94 @@ impl Location {
 
     /// Reads the index that is here.
     pub fn read_index(&self, network: &Network) -> Result<Index, Error> {
-        let absent = || Error::Request(format!("{self}: there is no such index"));
+        self.read_index_if_present(network)?
+            .ok_or_else(|| match self {
+                Self::Local(path) => Error::File(path.clone(), Errno::NOENT.into()),
+                _ => Error::Request(format!("{self}: there is no such index")),
+            })
+    }
+
+    pub(crate) fn read_index_if_present(&self, network: &Network) -> Result<Option<Index>, Error> {
         let read = match self {
-            Self::Local(path) if path.as_os_str() == "-" => Index::read(io::stdin()),
-            Self::Local(path) => File::open(path)
-                .map_err(IndexError::Io)
-                .and_then(Index::read),
-            _ => Index::read(&self.download(network)?.ok_or_else(absent)?[..]),
+            Self::Local(path) if path.as_os_str() == "-" => Some(Index::read(io::stdin())),
+            Self::Local(path) => {
+                let file = unless_absent(File::open(path)).map_err(Error::at(path))?;
+                file.map(Index::read)
+            }
+            _ => self.download(network)?.map(|bytes| Index::read(&bytes[..])),
         };
-        read.map_err(|error| match (error, self) {
+        read.transpose().map_err(|error| match (error, self) {
             (IndexError::Io(cause), Self::Local(path)) => Error::File(path.clone(), cause),
             (error, _) => Error::Index(self.to_string(), error),
         })
     }
 
+    /// Who may read the index that is here.
+    pub fn readers(&self) -> Readers {
+        match self {
+            Self::Local(path) if path.as_os_str() == "-" => Readers::at(Path::new("/dev/stdin")),
+            Self::Local(path) => Readers::at(path),
+            _ => Readers::Everyone,
+        }
+    }
+
+    /// The same for each way to write a path, also once its file has gone.
+    pub(crate) fn absolute(&self) -> Vec<u8> {
+        let Self::Local(path) = self else {
+            return self.to_string().into();
+        };
+        let folder = folder_of(path);
+        let folder = folder.canonicalize().or_else(|_| path::absolute(folder));
+        let name = path.file_name().unwrap_or_default();
+        folder
+            .unwrap_or_default()
+            .join(name)
+            .into_os_string()
+            .into_vec()
+    }
+
+    pub(crate) fn file_name(&self) -> String {
+        let shown = self.to_string();
+        shown.rsplit('/').next().unwrap_or_default().into()
+    }
+
     /// `None` if there is no such object, or the location is local.
-    pub(crate) fn download(&self, network: &Network) -> Result<Option<bytes::Bytes>, Error> {
+    fn download(&self, network: &Network) -> Result<Option<Bytes>, Error> {
         let found = match self {
             Self::Local(_) => return Ok(None),
-            Self::Bucket(_) => {
-                let (bucket, name) = self.object(network)?;
-                network
-                    .runtime
-                    .block_on(bucket.download(name, MAX_INDEX_BYTES))
+            Self::Bucket(_) => self.download_under_either_key(network)?,
+            Self::Web(address) => {
+                let web = self.web(address, network)?;
+                network.wait(web.download("", MAX_INDEX_BYTES))?
             }
-            Self::Web(address) => network
-                .runtime
-                .block_on(self.web(address, network)?.download("", MAX_INDEX_BYTES)),
         };
-        match found.map_err(Error::Request)? {
+        self.index_bytes(found)
+    }
+
+    /// Release 0.2 stored an index under an escaped key, if its name had unusual characters.
+    fn download_under_either_key(&self, network: &Network) -> Result<Download, Error> {
+        let (bucket, name) = self.object(network)?;
+        let download = |name: &str| network.wait(bucket.download(name, MAX_INDEX_BYTES));
+        let found = match name.contains(|letter: char| letter.is_ascii_control()) {
+            true => Download::Missing,
+            false => download(name)?,
+        };
+        // Without the right to list, a missing object is refused.
+        if matches!(found, Download::Missing | Download::Refused(_))
+            && let Some(escaped) = hashlane_storage::Bucket::escaped_name(name)
+            && let old @ Download::Whole(_) = download(&escaped)?
+        {
+            (network.settings.warn)(&format!(
+                "{self}: it is not found under that key, so the older key {}/{escaped} is read",
+                bucket.address()
+            ));
+            return Ok(old);
+        }
+        Ok(found)
+    }
+
+    pub(crate) fn index_bytes(&self, found: Download) -> Result<Option<Bytes>, Error> {
+        match found {
             Download::Whole(data) => Ok(Some(data)),
             Download::Missing => Ok(None),
             Download::TooLong => Err(Error::Request(format!(

@@ -35,7 +35,7 @@ pub fn needs(hasher: &Hasher, mut origins: Origins, index: &Index) -> Result<Nee
     let mut shares = origins.shares();
     let has_several = stores.len() > 1;
     'stores: for store in stores {
-        let (mut share, mut absent) = (store.share.into_inner(), Vec::new());
+        let (mut share, mut absent) = (store.share.lock().clone(), Vec::new());
         for entries in wanted.chunks(BATCH_CHUNKS) {
             let sizes = match store.chunks.stored_bytes(entries) {
                 Err(error) if has_several => {

@@ -1,16 +1,26 @@
 //! The places from which chunks may come, in the order in which they are tried.
 
-use std::{cmp::Reverse, collections::HashMap, fs, path::Path, sync::Arc};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
 
 use crate::{
-    Entry, Error, Flaw, Folder, Hasher, Naming, Seed, Store,
+    Entry, Error, Flaw, Folder, Hasher, Naming, Readers, Seed, Store,
     compression::Codec,
     id::Form,
     store::{Held, ReadStore},
 };
+
+const QUESTIONS_AT_ONCE: usize = 1024;
 
 pub(crate) type Fetched = Result<Bytes, Flaw>;
 
@@ -66,9 +76,33 @@ pub(crate) struct Origin {
 
 /// Seeds, a cache and stores.
 pub struct Origins {
-    pub(crate) all: Vec<Origin>,
-    cache: Option<Arc<Folder>>,
-    warn: fn(&str),
+    pub(crate) all: Vec<Arc<Origin>>,
+    /// Who may read the index, the seeds and the stores, and so what is made from them.
+    pub(crate) readers: Readers,
+    /// The chunks that were read ahead of their use, and must not count twice.
+    pub(crate) counted: HashSet<Entry>,
+    /// One that was downloaded ahead of its use, and need not be again.
+    pub(crate) in_hand: Option<(Entry, Bytes)>,
+    pub(crate) warn: fn(&str),
+    cache: Option<Cache>,
+}
+
+struct Cache {
+    folder: Arc<Folder>,
+    /// Whether the restore fails without it.
+    is_required: bool,
+    has_failed: AtomicBool,
+}
+
+/// What a restore does with its cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CacheUse {
+    /// It only reads it.
+    Read,
+    /// It also keeps there what the stores give, for as long as it can.
+    Keep,
+    /// It fails if it cannot keep a chunk there.
+    Require,
 }
 
 impl Origins {
@@ -76,24 +110,40 @@ impl Origins {
     pub fn new(warn: fn(&str)) -> Self {
         Self {
             all: Vec::new(),
-            cache: None,
+            readers: Readers::Everyone,
+            counted: HashSet::new(),
+            in_hand: None,
             warn,
+            cache: None,
         }
+    }
+
+    /// A new output or cache is for no others than these. Seeds and stores add their own limits.
+    pub fn limit_readers(&mut self, readers: Readers) {
+        self.readers = self.readers.and(readers);
     }
 
     /// It is tried after the seeds before it.
     pub fn add_seed(&mut self, name: String, seed: Seed) {
+        self.limit_readers(seed.readers());
         self.add(Share::new(Kind::Seed, name), Arc::new(seed));
     }
 
-    /// With `keeps`, the folder is created, and gets each chunk that a store gives.
-    pub fn add_cache(&mut self, path: &Path, keeps: bool) -> Result<(), Error> {
+    /// Comes after the stores, since a new cache is no more readable than they are.
+    pub fn add_cache(&mut self, path: &Path, cache_use: CacheUse) -> Result<(), Error> {
         let folder = Arc::new(Folder::new(path));
-        if keeps {
-            fs::create_dir_all(path).map_err(Error::at(path))?;
-            self.cache = Some(folder.clone());
+        if cache_use != CacheUse::Read {
+            let cache = Cache {
+                folder: folder.clone(),
+                is_required: cache_use == CacheUse::Require,
+                has_failed: AtomicBool::new(false),
+            };
+            if let Err(error) = folder.create(self.readers) {
+                cache.give_up(error, self.warn)?;
+            }
+            self.cache = Some(cache);
         }
-        if path.exists() {
+        if path.is_dir() {
             self.add(Share::new(Kind::Cache, path.display().to_string()), folder);
         }
         Ok(())
@@ -101,6 +151,7 @@ impl Origins {
 
     /// It is tried after the stores before it.
     pub fn add_store(&mut self, name: String, store: Box<dyn ReadStore>) {
+        self.limit_readers(store.readers());
         self.add(Share::new(Kind::Store, name), store.into());
     }
 
@@ -110,11 +161,11 @@ impl Origins {
             .partition_point(|it| it.share.lock().kind <= share.kind);
         self.all.insert(
             place,
-            Origin {
+            Arc::new(Origin {
                 chunks,
                 share: Mutex::new(share),
                 failure: Mutex::new(None),
-            },
+            }),
         );
     }
 
@@ -138,6 +189,36 @@ impl Origins {
         (self.warn)(message);
     }
 
+    pub(crate) fn has_cache(&self) -> bool {
+        self.cache.is_some()
+    }
+
+    /// Runs `work` with only the origins on this machine.
+    pub(crate) fn with_local_only<T>(&mut self, work: impl FnOnce(&Self) -> T) -> T {
+        let local = self.all.iter().filter(|origin| origin.chunks.is_local());
+        let local = local.cloned().collect();
+        let all = std::mem::replace(&mut self.all, local);
+        let done = work(self);
+        self.all = all;
+        done
+    }
+
+    /// Those of the chunks that no store elsewhere shows.
+    pub(crate) fn not_shown_remotely(&self, mut wanted: Vec<Entry>) -> Vec<Entry> {
+        for origin in self.all.iter().filter(|origin| !origin.chunks.is_local()) {
+            let mut shown = HashSet::<Entry>::new();
+            for entries in wanted.chunks(QUESTIONS_AT_ONCE) {
+                let Ok(answers) = self.ask(origin, |store| store.shows(entries)) else {
+                    break;
+                };
+                let answered = entries.iter().zip(answers);
+                shown.extend(answered.filter_map(|(entry, is_shown)| is_shown.then_some(entry)));
+            }
+            wanted.retain(|entry| !shown.contains(entry));
+        }
+        wanted
+    }
+
     /// Each different entry's data, checked, from the first origin that has it sound.
     pub(crate) fn fetch(
         &self,
@@ -148,7 +229,13 @@ impl Origins {
     ) -> Result<HashMap<Entry, Fetched>, Error> {
         let mut chunks: HashMap<_, Fetched> =
             batch.iter().map(|&it| (it, Err(Flaw::Missing))).collect();
-        let mut wanted: Vec<_> = chunks.keys().copied().collect();
+        if let Some((entry, data)) = &self.in_hand {
+            chunks
+                .entry(*entry)
+                .and_modify(|chunk| *chunk = Ok(data.clone()));
+        }
+        let lacking = chunks.iter().filter(|(_, chunk)| chunk.is_err());
+        let mut wanted: Vec<_> = lacking.map(|(entry, _)| *entry).collect();
         // Neighbours share a pass through the lanes, which is full only if they are alike in size.
         wanted.sort_by_key(|entry| (Reverse(entry.size_bytes), entry.id.0));
         let (mut failure, mut spoilt_in_cache) = (None, Vec::new());
@@ -156,7 +243,7 @@ impl Origins {
             if wanted.is_empty() {
                 break;
             }
-            let held = match self.ask(origin, &wanted) {
+            let held = match self.ask(origin, |store| store.get(&wanted)) {
                 Ok(held) => held,
                 Err(error) => {
                     failure.get_or_insert(error);
@@ -168,7 +255,9 @@ impl Origins {
                 check(hasher, naming, &wanted, &held, codec)?,
             );
             for ((entry, held), chunk) in wanted.iter().zip(held).zip(checked) {
-                origin.count(&held, &chunk);
+                if !self.counted.contains(entry) {
+                    origin.count(&held, &chunk);
+                }
                 match (kind, held, &chunk) {
                     (Kind::Store, Ok(held), Ok(_)) => {
                         self.keep(entry, held, spoilt_in_cache.contains(entry), codec)?
@@ -187,11 +276,15 @@ impl Origins {
     }
 
     /// A store that has failed would only make every batch wait as long again.
-    fn ask(&self, origin: &Origin, wanted: &[Entry]) -> Result<Vec<Result<Held, Flaw>>, Error> {
+    fn ask<T>(
+        &self,
+        origin: &Origin,
+        question: impl FnOnce(&dyn ReadStore) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         if let Some(failure) = origin.failure.lock().clone() {
             return Err(Error::Request(failure));
         }
-        origin.chunks.get(wanted).inspect_err(|error| {
+        question(&*origin.chunks).inspect_err(|error| {
             let stores = self
                 .shares()
                 .into_iter()
@@ -209,14 +302,33 @@ impl Origins {
         replace: bool,
         codec: &mut Codec,
     ) -> Result<(), Error> {
-        let Some(cache) = &self.cache else {
+        let Some(cache) = self
+            .cache
+            .as_ref()
+            .filter(|cache| !cache.has_failed.load(Relaxed))
+        else {
             return Ok(());
         };
         let frame = match held.form {
             Form::Compressed => held.data.into(),
             Form::Plain => codec.compress(&held.data),
         };
-        cache.put(&entry.id, frame, replace)
+        let kept = cache.folder.put(&entry.id, frame, replace);
+        kept.or_else(|error| cache.give_up(error, self.warn))
+    }
+}
+
+impl Cache {
+    fn give_up(&self, error: Error, warn: fn(&str)) -> Result<(), Error> {
+        if self.is_required {
+            return Err(Error::Unsafe(format!(
+                "the --cache cannot be written: {error}"
+            )));
+        }
+        if !self.has_failed.swap(true, Relaxed) {
+            warn(&format!("going on without writing to the --cache: {error}"));
+        }
+        Ok(())
     }
 }
 

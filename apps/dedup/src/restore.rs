@@ -8,7 +8,7 @@ use std::{
 
 use bytes::Bytes;
 
-use crate::{Entry, Error, Hasher, Index, Naming, Origins, fetch::fetch, target::Target};
+use crate::{Entry, Error, Flaw, Hasher, Index, Naming, Origins, fetch::fetch, target::Target};
 
 /// Gives `write` each chunk in order, after its digest has been checked.
 pub fn restore(
@@ -42,7 +42,7 @@ pub fn restore_to_path(
     progress: impl Fn(u64),
 ) -> Result<(), Error> {
     let size_bytes = index.size_bytes();
-    let target = Target::open(path, size_bytes, &|message| origins.warn(message));
+    let target = Target::open(path, size_bytes, origins.readers);
     let written = match target.map_err(Error::at(path))? {
         Target::Stream(mut file) => restore(hasher, origins, index, |data| {
             progress(data.len() as u64);
@@ -54,7 +54,11 @@ pub fn restore_to_path(
                 progress(data.len() as u64);
                 target.write_at(data, offset)
             });
-            written.and_then(|()| target.finish(size_bytes).map_err(Error::Output))
+            written.and_then(|()| {
+                target
+                    .finish(size_bytes, origins.warn)
+                    .map_err(Error::Output)
+            })
         }
     };
     written.map_err(|error| error.with_output(path))
@@ -62,7 +66,7 @@ pub fn restore_to_path(
 
 /// Chunks and all the places of each, so that none is fetched twice.
 pub(crate) struct Plan {
-    naming: Naming,
+    pub naming: Naming,
     /// They are written in this order.
     pub entries: Vec<Entry>,
     pub offsets: HashMap<Entry, Vec<u64>>,
@@ -83,6 +87,14 @@ impl Plan {
         }
     }
 
+    pub fn failure(&self, entry: &Entry, flaw: Flaw) -> Error {
+        Error::Chunk {
+            id: entry.id,
+            offset: self.offsets[entry][0],
+            flaw,
+        }
+    }
+
     pub fn carry_out(
         &self,
         hasher: &Hasher,
@@ -100,13 +112,8 @@ impl Plan {
         mut write_at: impl FnMut(&Bytes, u64) -> io::Result<()>,
     ) -> Result<(), Error> {
         fetch(hasher, origins, self.naming, entries, |entry, chunk| {
-            let (id, offsets) = (entry.id, &self.offsets[entry]);
-            let data = chunk.map_err(|flaw| Error::Chunk {
-                id,
-                offset: offsets[0],
-                flaw,
-            })?;
-            offsets
+            let data = chunk.map_err(|flaw| self.failure(entry, flaw))?;
+            self.offsets[entry]
                 .iter()
                 .try_for_each(|&offset| write_at(&data, offset))
                 .map_err(Error::Output)

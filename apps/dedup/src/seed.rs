@@ -18,7 +18,7 @@ use rustix::{
 };
 
 use crate::{
-    Entry, Error, Flaw, Hasher, Index,
+    Entry, Error, Flaw, Hasher, Index, Readers,
     cut::cut,
     id::Form,
     store::{Held, ReadStore},
@@ -166,6 +166,14 @@ impl ReadStore for Seed {
 
     fn concurrency(&self) -> usize {
         thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+
+    fn readers(&self) -> Readers {
+        Readers::at(&self.path)
     }
 }
 

@@ -11,7 +11,6 @@ use std::{
 use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
 use tempfile::{Builder, NamedTempFile};
 
-pub const READ_ONLY: u32 = 0o444;
 pub const READ_WRITE: u32 = 0o666;
 const PREFIX: &str = ".hashlane-";
 const DESCRIPTORS: &str = "/proc/self/fd";
@@ -105,7 +104,7 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let target = folder.path().join("target");
             let holding = |text: &str| {
-                let staged = stage(&target, READ_ONLY).unwrap();
+                let staged = stage(&target, 0o444).unwrap();
                 staged.file().write_all(text.as_bytes()).unwrap();
                 staged
             };

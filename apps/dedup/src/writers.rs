@@ -71,7 +71,7 @@ impl<'scope> StoreWriters<'scope> {
         store: &'scope dyn Store,
         claims: &'scope mut dyn Claims,
         max_chunk_bytes: usize,
-        repair: bool,
+        compares: bool,
     ) -> Self {
         let count = threads_for(store.concurrency(), max_chunk_bytes);
         let groups = (QUEUE_BYTES / max_chunk_bytes).min(GROUPS_PER_WRITER * count);
@@ -83,7 +83,7 @@ impl<'scope> StoreWriters<'scope> {
             scope.spawn(move || {
                 let mut writer = StoreWriter {
                     store,
-                    repair,
+                    compares,
                     outcome: &outcome,
                     codec: Codec::default(),
                 };
@@ -159,7 +159,8 @@ impl<'scope> StoreWriters<'scope> {
 
 struct StoreWriter<'a> {
     store: &'a dyn Store,
-    repair: bool,
+    /// Whether a chunk that the store has is compared with the input.
+    compares: bool,
     outcome: &'a Mutex<Outcome>,
     codec: Codec,
 }
@@ -185,15 +186,15 @@ impl StoreWriter<'_> {
     }
 
     fn inspect(&mut self, entry: &Entry, parts: &[Bytes]) -> Result<Result<(), Flaw>, Error> {
-        let found = self.store.has(entry)?;
-        if !self.repair || found.is_err() {
-            return Ok(found);
+        if !self.compares {
+            return self.store.has(entry);
         }
         // The source is at hand, so nothing needs to be hashed.
-        Ok(self.store.get(&[*entry])?.remove(0).and_then(|held| {
-            let data = self.codec.decompress(&held.data, entry.size_bytes)?;
-            let rest =
-                (parts.iter()).try_fold(&data[..], |rest, part| rest.strip_prefix(&part[..]));
+        Ok(self.store.frame(entry)?.and_then(|frame| {
+            let data = self.codec.decompress(&frame, entry.size_bytes)?;
+            let rest = parts
+                .iter()
+                .try_fold(&data[..], |rest, part| rest.strip_prefix(&part[..]));
             rest.map(drop).ok_or(Flaw::WrongDigest)
         }))
     }

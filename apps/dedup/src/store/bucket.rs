@@ -1,15 +1,20 @@
 //! A store in an S3-compatible bucket.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+use bytes::Bytes;
 
 use super::{
-    bucket_access::{BucketAccess, PRUNE_MARK},
+    bucket_access::{BucketAccess, DELETIONS_AT_ONCE, PRUNE_MARK},
     bucket_claims::BucketClaims,
     bucket_pruning::BucketPruning,
-    interface::{Claims, Held, Pruning, ReadStore, Store},
-    remote::{REQUESTS_AT_ONCE, Requests},
+    interface::{Claims, Held, NOTES, Pruning, ReadStore, Store},
+    remote::{REQUESTS_AT_ONCE, Requests, contents_of},
 };
-use crate::{ChunkId, Entry, Error, Flaw};
+use crate::{ChunkId, Entry, Error, Flaw, Readers, compression::max_frame_bytes};
 
 /// Chunks under a prefix of a bucket, laid out as in a folder.
 pub struct Bucket(BucketAccess);
@@ -55,6 +60,20 @@ impl ReadStore for Bucket {
 }
 
 impl Store for Bucket {
+    /// A prefix needs no creating, and the bucket's own policy says who may read it.
+    fn create(&self, _: Readers) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, Flaw>, Error> {
+        let name = entry.id.relative_path();
+        let download = self
+            .0
+            .bucket
+            .download(&name, max_frame_bytes(entry.size_bytes));
+        Ok(contents_of(self.0.requests.wait(download)?, entry))
+    }
+
     /// An upload that breaks off leaves no object, so it is enough that there is one.
     fn has(&self, entry: &Entry) -> Result<Result<(), Flaw>, Error> {
         Ok(
@@ -82,11 +101,41 @@ impl Store for Bucket {
         Ok(())
     }
 
-    fn claims(&self, _: fn(&str)) -> Box<dyn Claims + '_> {
+    fn list_notes(&self, start: &str) -> Result<Vec<(String, SystemTime)>, Error> {
+        let mut notes = Vec::new();
+        self.0.list(&note(start), |name, object| {
+            let modified = object.modified.unwrap_or_else(SystemTime::now);
+            notes.push((name[note("").len()..].into(), modified));
+        })?;
+        Ok(notes)
+    }
+
+    fn read_note(&self, name: &str) -> Result<Option<Bytes>, Error> {
+        self.0.read(&note(name))
+    }
+
+    fn write_note(&self, name: &str, contents: Vec<u8>) -> Result<(), Error> {
+        self.0
+            .requests
+            .wait(self.0.bucket.upload(&note(name), contents))
+    }
+
+    fn remove_notes(&self, names: &[String]) -> Result<(), Error> {
+        let names: Vec<_> = names.iter().map(|name| note(name)).collect();
+        names
+            .chunks(DELETIONS_AT_ONCE)
+            .try_for_each(|turn| self.0.requests.wait(self.0.bucket.delete(turn)))
+    }
+
+    fn claims(&self) -> Box<dyn Claims + '_> {
         Box::new(BucketClaims::new(&self.0))
     }
 
     fn pruning(&self, grace: Duration) -> Result<Box<dyn Pruning + '_>, Error> {
         Ok(Box::new(BucketPruning::begin(&self.0, grace)?))
     }
+}
+
+fn note(name: &str) -> String {
+    format!("{NOTES}/{name}")
 }

@@ -26,6 +26,8 @@ pub const WHOLE: &str = "whole";
 pub const MARK_LIFE: Duration = Duration::from_secs(20);
 /// A mark that is unchanged for this long is dead. It exceeds `MARK_LIFE`, for a deletion on its way.
 const DEAD_MARK_AGE: Duration = Duration::from_secs(60);
+/// The most objects that one request deletes.
+pub const DELETIONS_AT_ONCE: usize = 1000;
 pub const MARK_POLL: Duration = Duration::from_millis(250);
 
 pub struct BucketAccess {

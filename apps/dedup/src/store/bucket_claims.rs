@@ -6,7 +6,7 @@ use tokio::time::timeout;
 
 use super::{
     bucket_access::{BucketAccess, CLAIMS, MARK_LIFE, WHOLE, random_word},
-    interface::{Claims, encode_claim},
+    interface::{Claims, encode_ids},
 };
 use crate::{ChunkId, Error};
 
@@ -17,8 +17,6 @@ pub struct BucketClaims<'a> {
     parts: Vec<String>,
     ids: Vec<ChunkId>,
     dead_mark: Option<Bytes>,
-    /// Keys that only read can still index what the store has.
-    is_denied: bool,
 }
 
 impl<'a> BucketClaims<'a> {
@@ -29,30 +27,19 @@ impl<'a> BucketClaims<'a> {
             parts: Vec::new(),
             ids: Vec::new(),
             dead_mark: None,
-            is_denied: false,
         }
     }
 }
 
 impl Claims for BucketClaims<'_> {
     fn claim(&mut self, ids: &[ChunkId]) -> Result<(), Error> {
-        if self.is_denied {
-            return Ok(());
-        }
         let BucketAccess {
-            bucket,
-            requests,
-            warn,
+            bucket, requests, ..
         } = self.access;
         let name = format!("{}{:08}", self.prefix, self.parts.len());
-        if requests.wait(bucket.try_upload(&name, encode_claim(ids), false))? == Upload::Denied {
-            warn(
-                &self
-                    .access
-                    .about("these keys may not write, so no prune must run beside this add"),
-            );
-            self.is_denied = true;
-            return Ok(());
+        if requests.wait(bucket.try_upload(&name, encode_ids(ids), false))? == Upload::Denied {
+            let problem = "the service answered 403 Forbidden to a write; an add must write its claims there, or a prune could delete its chunks";
+            return Err(Error::Unsafe(self.access.about(problem)));
         }
         self.parts.push(name);
         self.ids.extend(ids);
@@ -84,7 +71,7 @@ impl Claims for BucketClaims<'_> {
         // Keys need not allow the deletion, and a prune clears what is left.
         let join_parts = async {
             bucket
-                .upload(&format!("{}{WHOLE}", self.prefix), encode_claim(&self.ids))
+                .upload(&format!("{}{WHOLE}", self.prefix), encode_ids(&self.ids))
                 .await?;
             bucket.delete(&self.parts).await
         };

@@ -10,8 +10,11 @@ use hashlane_storage::Stored;
 use tokio::time::timeout;
 
 use super::{
-    bucket_access::{BucketAccess, CLAIMS, MARK_LIFE, MARK_POLL, PRUNE_MARK, WHOLE, random_word},
-    interface::{Listed, Pruning, decode_claim},
+    bucket_access::{
+        BucketAccess, CLAIMS, DELETIONS_AT_ONCE, MARK_LIFE, MARK_POLL, PRUNE_MARK, WHOLE,
+        random_word,
+    },
+    interface::{Listed, Pruning, decode_ids},
 };
 use crate::{ChunkId, Error};
 
@@ -19,8 +22,6 @@ use crate::{ChunkId, Error};
 const DEAD_ADD_AGE: Duration = Duration::from_secs(7 * 24 * 3600);
 /// A listing's times are rounded down to this.
 const TIME_STEP: Duration = Duration::from_secs(1);
-/// The most objects that one request deletes.
-const DELETIONS_AT_ONCE: usize = 1000;
 /// A prune gives up after so many turns in a row have failed, or outlasted their mark.
 const MAX_TRIES: u32 = 6;
 
@@ -88,7 +89,7 @@ impl<'a> BucketPruning<'a> {
             let mut has_all = true;
             for name in names {
                 match self.access.read(&name)? {
-                    Some(claim) => self.claimed.extend(decode_claim(&claim)),
+                    Some(claim) => self.claimed.extend(decode_ids(&claim)),
                     // Its `add` has just joined its parts.
                     None => has_all = false,
                 }
@@ -155,6 +156,10 @@ fn add_of(claim: &str) -> &str {
 }
 
 impl Pruning for BucketPruning<'_> {
+    fn is_recent(&self, time: SystemTime) -> bool {
+        time + TIME_STEP > self.cutoff
+    }
+
     fn list(&mut self, each: &mut dyn FnMut(Listed)) -> Result<(), Error> {
         self.access.list("", |name, object| {
             if let Some((id, form)) = ChunkId::at_path(&name) {

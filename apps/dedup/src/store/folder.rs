@@ -1,12 +1,13 @@
 //! A store on a file system.
 
 use std::{
-    fs::{self, File},
+    fs::{self, DirBuilder, File},
     io::{self, ErrorKind, Read, Write},
-    os::unix::fs::OpenOptionsExt,
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::{Path, PathBuf},
+    sync::OnceLock,
     thread,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use bytes::Bytes;
@@ -17,27 +18,87 @@ use rustix::{
 };
 
 use super::{
-    folder_claims::{FolderClaims, FolderPruning},
-    interface::{Claims, Held, Pruning, ReadStore, Store},
+    folder_claims::FolderClaims,
+    folder_pruning::FolderPruning,
+    interface::{Claims, Held, NOTES, Pruning, ReadStore, Store},
 };
 use crate::{
     ChunkId, Entry, Error, Flaw,
+    access::{Readers, StoreAccess},
     compression::{is_complete, max_frame_bytes},
+    error::unless_absent,
     id::Form,
-    staged::{READ_ONLY, Staged, folder_of},
+    staged::{Staged, folder_of, sync_folder_of},
 };
 
-/// A folder of chunks. It is created when it is first written to.
-pub struct Folder(PathBuf);
+/// A prune removes a folder that it has emptied, even as a writer turns to it.
+const WRITE_TRIES: usize = 8;
+
+/// A folder of chunks.
+pub struct Folder {
+    root: PathBuf,
+    access: OnceLock<StoreAccess>,
+}
+
+/// How a file gets its name in the store.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Placing {
+    /// One that is there stays, and a later `sync` makes it durable.
+    New,
+    /// Its contents are durable before it has the name.
+    Durable,
+    /// As that, and it replaces one that is there. Another writer's index may by now rely on a
+    /// durable copy, which an unsynced one must never replace.
+    Replacing,
+}
 
 impl Folder {
     /// Touches nothing yet.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self(root.into())
+        Self {
+            root: root.into(),
+            access: OnceLock::new(),
+        }
+    }
+
+    fn note(&self, name: &str) -> PathBuf {
+        self.root.join(NOTES).join(name)
+    }
+
+    fn access(&self) -> io::Result<StoreAccess> {
+        if let Some(access) = self.access.get() {
+            return Ok(*access);
+        }
+        let access = StoreAccess::of(&self.root)?;
+        Ok(*self.access.get_or_init(|| access))
+    }
+
+    fn write(&self, path: &Path, contents: &[u8], placing: Placing) -> io::Result<()> {
+        for _ in 1..WRITE_TRIES {
+            if unless_absent(self.try_write(path, contents, placing))?.is_some() {
+                return Ok(());
+            }
+        }
+        self.try_write(path, contents, placing)
+    }
+
+    fn try_write(&self, path: &Path, contents: &[u8], placing: Placing) -> io::Result<()> {
+        let access = self.access()?;
+        access.create_folder(folder_of(path))?;
+        let staged = Staged::beside(path, access.file_mode())?;
+        access.give_to_file(staged.file())?;
+        staged.file().write_all(contents)?;
+        if placing != Placing::New {
+            staged.file().sync_all()?;
+        }
+        match placing {
+            Placing::Replacing => staged.replace(path),
+            _ => staged.create(path).map(drop),
+        }
     }
 
     fn read(&self, entry: &Entry, form: Form) -> Result<Result<Bytes, Flaw>, Error> {
-        let path = self.0.join(entry.id.path_in(form));
+        let path = self.root.join(entry.id.path_in(form));
         match read_frame(&path, entry.size_bytes) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Err(Flaw::Missing)),
             // A bad sector costs one chunk, which a repair can rewrite.
@@ -64,9 +125,9 @@ impl Folder {
 
     /// No chunk is to blame if the folder itself cannot be entered.
     fn check(&self) -> Result<(), Error> {
-        fs::metadata(self.0.join("."))
+        fs::metadata(self.root.join("."))
             .map(drop)
-            .map_err(Error::at(&self.0))
+            .map_err(Error::at(&self.root))
     }
 }
 
@@ -78,8 +139,15 @@ impl ReadStore for Folder {
 
     fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error> {
         self.check()?;
-        let size =
-            |entry: &Entry, form| Some(self.0.join(entry.id.path_in(form)).metadata().ok()?.len());
+        let size = |entry: &Entry, form| {
+            Some(
+                self.root
+                    .join(entry.id.path_in(form))
+                    .metadata()
+                    .ok()?
+                    .len(),
+            )
+        };
         Ok(entries
             .iter()
             .map(|entry| Form::ALL.into_iter().find_map(|form| size(entry, form)))
@@ -89,39 +157,111 @@ impl ReadStore for Folder {
     fn concurrency(&self) -> usize {
         thread::available_parallelism().map_or(1, usize::from)
     }
+
+    fn is_local(&self) -> bool {
+        true
+    }
+
+    fn readers(&self) -> Readers {
+        Readers::at(&self.root)
+    }
 }
 
 impl Store for Folder {
+    fn create(&self, readers: Readers) -> Result<bool, Error> {
+        let create = || {
+            if self.root.is_dir() {
+                return Ok(false);
+            }
+            fs::create_dir_all(folder_of(&self.root))?;
+            // Without a final `.`, which `mkdir` refuses.
+            let root: PathBuf = self.root.components().collect();
+            match DirBuilder::new().mode(readers.limit(0o777)).create(root) {
+                // Another writer came first.
+                Err(_) if self.root.is_dir() => return Ok(false),
+                created => created?,
+            }
+            readers.admit_to(&File::open(&self.root)?).map(|()| true)
+        };
+        create().map_err(Error::at(&self.root))
+    }
+
+    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, Flaw>, Error> {
+        self.read(entry, Form::Compressed)
+    }
+
     fn has(&self, entry: &Entry) -> Result<Result<(), Flaw>, Error> {
         // A power cut can keep a file's name and lose its end.
-        Ok(self.read(entry, Form::Compressed)?.and_then(|frame| {
-            (is_complete(&frame, entry.size_bytes).then_some(()))
+        Ok(self.frame(entry)?.and_then(|frame| {
+            is_complete(&frame, entry.size_bytes)
+                .then_some(())
                 .ok_or_else(|| Flaw::Unreadable("its frame is incomplete".into()))
         }))
     }
 
     fn put(&self, id: &ChunkId, frame: Vec<u8>, replace: bool) -> Result<(), Error> {
-        let path = self.0.join(id.relative_path());
-        write_frame(&path, &frame, replace).map_err(Error::at(&path))
+        let path = self.root.join(id.relative_path());
+        let placing = if replace {
+            Placing::Replacing
+        } else {
+            Placing::New
+        };
+        self.write(&path, &frame, placing).map_err(Error::at(&path))
     }
 
     /// One call in place of an fsync for each chunk and folder. It also covers reused chunks that
     /// a killed or concurrent writer has not synced.
     fn sync(&self) -> Result<(), Error> {
-        let sync = || {
-            fs::create_dir_all(&self.0)?;
-            Ok(syncfs(File::open(&self.0)?)?)
-        };
-        sync().map_err(Error::at(&self.0))
+        let sync = || Ok(syncfs(File::open(&self.root)?)?);
+        sync().map_err(Error::at(&self.root))
     }
 
-    fn claims(&self, warn: fn(&str)) -> Box<dyn Claims + '_> {
-        Box::new(FolderClaims::new(&self.0, warn))
+    fn list_notes(&self, start: &str) -> Result<Vec<(String, SystemTime)>, Error> {
+        let folder = self.root.join(NOTES);
+        let list = || {
+            let mut notes = Vec::new();
+            for entry in unless_absent(fs::read_dir(&folder))?.into_iter().flatten() {
+                let entry = entry?;
+                let name = entry.file_name().into_string().unwrap_or_default();
+                if name.starts_with(start)
+                    && let Some(found) = unless_absent(entry.metadata())?
+                    && found.is_file()
+                {
+                    notes.push((name, found.modified()?));
+                }
+            }
+            Ok(notes)
+        };
+        list().map_err(Error::at(&folder))
+    }
+
+    fn read_note(&self, name: &str) -> Result<Option<Bytes>, Error> {
+        let path = self.note(name);
+        let contents = unless_absent(fs::read(&path)).map_err(Error::at(&path))?;
+        Ok(contents.map(Bytes::from))
+    }
+
+    fn write_note(&self, name: &str, contents: Vec<u8>) -> Result<(), Error> {
+        let path = self.note(name);
+        self.write(&path, &contents, Placing::Durable)
+            .and_then(|()| sync_folder_of(&path))
+            .map_err(Error::at(folder_of(&path)))
+    }
+
+    fn remove_notes(&self, names: &[String]) -> Result<(), Error> {
+        for path in names.iter().map(|name| self.note(name)) {
+            unless_absent(fs::remove_file(&path)).map_err(Error::at(&path))?;
+        }
+        Ok(())
+    }
+
+    fn claims(&self) -> Box<dyn Claims + '_> {
+        Box::new(FolderClaims::new(&self.root))
     }
 
     fn pruning(&self, grace: Duration) -> Result<Box<dyn Pruning + '_>, Error> {
         Ok(Box::new(
-            FolderPruning::begin(&self.0, grace).map_err(Error::at(&self.0))?,
+            FolderPruning::begin(&self.root, grace).map_err(Error::at(&self.root))?,
         ))
     }
 }
@@ -143,18 +283,4 @@ fn read_frame(path: &Path, size_bytes: usize) -> io::Result<Result<Bytes, Flaw>>
     let mut frame = Vec::with_capacity(found.len() as usize);
     file.take(found.len()).read_to_end(&mut frame)?;
     Ok(Ok(frame.into()))
-}
-
-fn write_frame(path: &Path, frame: &[u8], replace: bool) -> io::Result<()> {
-    fs::create_dir_all(folder_of(path))?;
-    let staged = Staged::beside(path, READ_ONLY)?;
-    staged.file().write_all(frame)?;
-    // Another writer's index may by now rely on a durable copy, which an unsynced one must never
-    // replace.
-    if replace {
-        staged.file().sync_all()?;
-        staged.replace(path)
-    } else {
-        staged.create(path).map(drop)
-    }
 }

@@ -7,7 +7,10 @@ use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 
-use crate::{ChunkId, Entry, Error, Flaw, id::Form};
+use crate::{ChunkId, Entry, Error, Flaw, Readers, id::Form};
+
+/// The folder of a store that holds its notes: claims, and records of indexes.
+pub const NOTES: &str = ".hashlane";
 
 /// What the threads of one operation may have in hand together, unless one chunk is larger.
 const WORKING_BYTES: usize = 64 << 20;
@@ -34,14 +37,36 @@ pub trait ReadStore: Send + Sync {
     /// What each takes in the store, unless it is missing.
     fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error>;
 
+    /// Whether it shows each, without sending it. It may have one that it does not show.
+    fn shows(&self, entries: &[Entry]) -> Result<Vec<bool>, Error> {
+        let sizes = self.stored_bytes(entries)?;
+        Ok(sizes.into_iter().map(|size| size > Some(0)).collect())
+    }
+
     /// How many calls at once keep it busy.
     fn concurrency(&self) -> usize;
+
+    /// Whether reading a chunk costs no download.
+    fn is_local(&self) -> bool {
+        false
+    }
+
+    /// Who may read it.
+    fn readers(&self) -> Readers {
+        Readers::Everyone
+    }
 }
 
 /// A store that can be changed.
 pub trait Store: ReadStore {
+    /// Creates it for these readers, unless it is there. Returns whether it was created.
+    fn create(&self, readers: Readers) -> Result<bool, Error>;
+
     /// The cheapest check that the chunk was written to its end. It does not check the contents.
     fn has(&self, entry: &Entry) -> Result<Result<(), Flaw>, Error>;
+
+    /// The chunk's compressed form.
+    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, Flaw>, Error>;
 
     /// The frame appears whole or not at all. Without `replace`, one that is there may stay.
     fn put(&self, id: &ChunkId, frame: Vec<u8>, replace: bool) -> Result<(), Error>;
@@ -49,8 +74,20 @@ pub trait Store: ReadStore {
     /// Makes every chunk durable, whoever wrote it.
     fn sync(&self) -> Result<(), Error>;
 
-    /// For one `add`. It touches nothing yet. `warn` hears if it may not claim.
-    fn claims(&self, warn: fn(&str)) -> Box<dyn Claims + '_>;
+    /// The name and the time of each note whose name starts so.
+    fn list_notes(&self, start: &str) -> Result<Vec<(String, SystemTime)>, Error>;
+
+    /// `None` if there is no such note.
+    fn read_note(&self, name: &str) -> Result<Option<Bytes>, Error>;
+
+    /// It appears whole, and is durable on return. A name always gets the same contents.
+    fn write_note(&self, name: &str, contents: Vec<u8>) -> Result<(), Error>;
+
+    /// An absent one is no failure.
+    fn remove_notes(&self, names: &[String]) -> Result<(), Error>;
+
+    /// For one `add`. It touches nothing yet.
+    fn claims(&self) -> Box<dyn Claims + '_>;
 
     /// For one prune, which spares what was claimed or written from `grace` ago on.
     fn pruning(&self, grace: Duration) -> Result<Box<dyn Pruning + '_>, Error>;
@@ -71,6 +108,9 @@ pub trait Claims {
 
 /// One prune.
 pub trait Pruning {
+    /// Whether the store's time for something lies within the grace.
+    fn is_recent(&self, time: SystemTime) -> bool;
+
     /// Gives `each` every chunk.
     fn list(&mut self, each: &mut dyn FnMut(Listed)) -> Result<(), Error>;
 
@@ -82,11 +122,11 @@ pub fn threads_for(concurrency: usize, bytes_each: usize) -> usize {
     concurrency.min(WORKING_BYTES / bytes_each).max(1)
 }
 
-/// A claim is stored as its chunks' names, one after the other.
-pub fn encode_claim(ids: &[ChunkId]) -> Vec<u8> {
+/// Claims and records hold their chunks' names one after the other.
+pub fn encode_ids(ids: &[ChunkId]) -> Vec<u8> {
     ids.iter().flat_map(|id| id.0).collect()
 }
 
-pub fn decode_claim(claim: &[u8]) -> impl Iterator<Item = ChunkId> {
-    claim.as_chunks().0.iter().copied().map(ChunkId)
+pub fn decode_ids(bytes: &[u8]) -> impl Iterator<Item = ChunkId> {
+    bytes.as_chunks().0.iter().copied().map(ChunkId)
 }

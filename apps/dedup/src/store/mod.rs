@@ -6,6 +6,7 @@ mod bucket_claims;
 mod bucket_pruning;
 mod folder;
 mod folder_claims;
+mod folder_pruning;
 mod interface;
 mod remote;
 mod web;
@@ -15,6 +16,6 @@ pub use interface::{ReadStore, Store};
 
 pub(crate) use self::{
     bucket::Bucket,
-    interface::{Claims, Held, Listed, threads_for},
+    interface::{Claims, Held, Listed, Pruning, decode_ids, encode_ids, threads_for},
     web::WebStore,
 };

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use bytes::Bytes;
 use futures_util::future::try_join_all;
 use hashlane_storage::Download;
 use tokio::{runtime::Handle, sync::Semaphore};
@@ -38,14 +39,9 @@ impl Requests {
         download: impl AsyncFn(&str, u64) -> Result<Download, String>,
     ) -> Result<Vec<Result<Held, Flaw>>, Error> {
         self.each(entries, async |entry, form| {
-            Ok(
-                match download(&entry.id.path_in(form), max_frame_bytes(entry.size_bytes)).await? {
-                    Download::Whole(data) => Ok(Held { form, data }),
-                    Download::Missing => Err(Flaw::Missing),
-                    Download::TooLong => Err(Flaw::TooLong(entry.size_bytes)),
-                    Download::Refused(words) => Err(Flaw::Refused(words)),
-                },
-            )
+            let found =
+                download(&entry.id.path_in(form), max_frame_bytes(entry.size_bytes)).await?;
+            Ok(contents_of(found, entry).map(|data| Held { form, data }))
         })
     }
 
@@ -61,7 +57,7 @@ impl Requests {
     }
 
     /// Asks for each chunk in one form, and then in the other. Some servers refuse what they lack.
-    fn each<T>(
+    pub fn each<T>(
         &self,
         entries: &[Entry],
         ask: impl AsyncFn(&Entry, Form) -> Result<Result<T, Flaw>, String>,
@@ -83,5 +79,14 @@ impl Requests {
             Ok(other)
         };
         self.wait(try_join_all(entries.iter().map(in_either_form)))
+    }
+}
+
+pub fn contents_of(download: Download, entry: &Entry) -> Result<Bytes, Flaw> {
+    match download {
+        Download::Whole(data) => Ok(data),
+        Download::Missing => Err(Flaw::Missing),
+        Download::TooLong => Err(Flaw::TooLong(entry.size_bytes)),
+        Download::Refused(words) => Err(Flaw::Refused(words)),
     }
 }

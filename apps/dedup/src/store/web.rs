@@ -36,6 +36,14 @@ impl ReadStore for WebStore {
             .stored_bytes(entries, async |name| self.web.size_of(name).await)
     }
 
+    fn shows(&self, entries: &[Entry]) -> Result<Vec<bool>, Error> {
+        let found = self.requests.each(entries, async |entry, form| {
+            let is_shown = self.web.shows(&entry.id.path_in(form)).await?;
+            Ok(is_shown.then_some(()).ok_or(Flaw::Missing))
+        })?;
+        Ok(found.iter().map(Result::is_ok).collect())
+    }
+
     fn concurrency(&self) -> usize {
         CALLS_AT_ONCE
     }

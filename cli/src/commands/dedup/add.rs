@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use hashlane_client::Algorithm;
-use hashlane_dedup::{AddOptions, Added, Naming, add};
+use hashlane_dedup::{AddOptions, Added, Comparison, Naming, Readers, add};
 use hashlane_storage::FileVersion;
 use hashlane_sums::{Input, is_standard_stream};
 use serde_json::json;
@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     flags::HashingArgs,
-    output::{Usage, about_file, count},
+    output::{self, Usage, about_file, count},
     progress::DelayedBar,
     same_file, table,
 };
@@ -43,7 +43,11 @@ pub struct Args {
     #[arg(long)]
     force: bool,
 
-    /// Compare the store's chunks with the file, and rewrite those that differ
+    /// Reuse a folder's chunks without comparing them with the file
+    #[arg(long, conflicts_with = "repair")]
+    trust_store: bool,
+
+    /// In a bucket too, compare the chunks with the file, and rewrite those that differ
     #[arg(long)]
     repair: bool,
 
@@ -72,12 +76,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!(Usage("--index needs the name of a file".into()));
     }
     same_file::refuse_to_overwrite(&args.index, [&*args.file])?;
-    let options = AddOptions {
-        chunker: args.chunker.chunker()?,
-        naming,
-        force: args.force,
-        repair: args.repair,
-    };
+    let chunker = args.chunker.chunker()?;
     let (runtime, hasher) = start_hasher(&args.hashing)?;
     let (store, network) = args.store.open(&runtime)?;
     let about_input = |error| about_file(&args.file, &error);
@@ -86,11 +85,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .ok()
         .filter(|_| !is_standard_stream(&args.file));
     let mut input = Input::open(&args.file).map_err(about_input)?;
-    let version = version_of(
-        &before
-            .map_or_else(|| input.metadata(), Ok)
-            .map_err(about_input)?,
-    );
+    let opened = input.metadata().map_err(about_input)?;
+    let version = version_of(before.as_ref().unwrap_or(&opened));
+    let input_path = match is_standard_stream(&args.file) {
+        true => Path::new("/dev/stdin"),
+        false => &args.file,
+    };
+    let options = AddOptions {
+        chunker,
+        naming,
+        force: args.force,
+        comparison: match (args.trust_store, args.repair) {
+            (true, _) => Comparison::Never,
+            (_, true) => Comparison::Always,
+            _ => Comparison::InFolder,
+        },
+        readers: Readers::of(&opened, input_path),
+    };
 
     let bar = DelayedBar::new("adding", size_of(&args.file));
     let read = move || {
@@ -110,10 +121,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
         &network,
         options,
         read,
+        |readers| say_that_store_is_private(&args, readers),
     )
     .map_err(|error| explain(error.with_input(&args.file)))?;
     report(&added, args.json)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn say_that_store_is_private(args: &Args, readers: Readers) {
+    let readers = match readers {
+        Readers::Group(group) => format!("you and group {group}"),
+        _ => "you".into(),
+    };
+    let store = args.store.store.display();
+    output::remark(format_args!(
+        "the input is private, so the new store {store} is too: only {readers} can read it"
+    ));
 }
 
 /// What a write to a regular file changes. A device or a pipe shows none.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use hashlane_client::Chunker;
-use hashlane_dedup::{Hasher, Index, Location, Network, Origins, Seed, Store};
+use hashlane_dedup::{CacheUse, Hasher, Index, Location, Network, Origins, Seed, Store};
 use hashlane_storage::Source;
 use hashlane_sums::Session;
 use tokio::runtime::Runtime;
@@ -32,7 +32,7 @@ fn chunker_name(text: &str) -> Result<String> {
 pub struct StoreArgs {
     /// A folder, or s3://BUCKET/PREFIX with the usual AWS_* variables
     #[arg(long)]
-    store: PathBuf,
+    pub store: PathBuf,
 
     #[command(flatten)]
     buckets: BucketArgs,
@@ -90,13 +90,12 @@ pub struct SeedArgs {
 }
 
 impl SeedArgs {
-    /// Without `keeps`, nothing is written to the cache.
     pub fn add_to(
         &self,
         origins: &mut Origins,
         hasher: &Hasher,
         index: &Index,
-        keeps: bool,
+        cache_use: CacheUse,
     ) -> Result<()> {
         ensure!(
             !self
@@ -116,11 +115,10 @@ impl SeedArgs {
             });
             origins.add_seed(path.display().to_string(), seed.map_err(explain)?);
         }
-        (self
-            .cache
-            .iter()
-            .try_for_each(|cache| origins.add_cache(cache, keeps)))
-        .map_err(explain)
+        if let Some(cache) = &self.cache {
+            origins.add_cache(cache, cache_use).map_err(explain)?;
+        }
+        Ok(())
     }
 }
 

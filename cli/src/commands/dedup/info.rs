@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use hashlane_dedup::needs;
+use hashlane_dedup::{CacheUse, needs};
 use serde_json::json;
 
 use super::{
@@ -46,7 +46,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (runtime, hasher) = start_hasher(&args.hashing)?;
     let (mut origins, network) = args.stores.open(&runtime)?;
     let index = read_index(&args.index, &network)?;
-    args.seeds.add_to(&mut origins, &hasher, &index, false)?;
+    args.seeds
+        .add_to(&mut origins, &hasher, &index, CacheUse::Read)?;
     let needs = needs(&hasher, origins, &index).map_err(explain)?;
 
     let (chunks, [min, average, max]) = (index.entries.len() as u64, index.sizes);

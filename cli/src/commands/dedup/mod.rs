@@ -25,8 +25,8 @@ pub enum Command {
     Verify(verify::Args),
     /// Say what an index needs, and what a restore from given seeds would download
     Info(info::Args),
-    /// Delete the chunks that none of the named indexes needs; first stop casync, desync and
-    /// hashlane 0.1, if they write to the store
+    /// Delete the chunks that no index needs; first stop casync and desync,
+    /// if they write to the store
     Prune(prune::Args),
     /// Report identical files and what deduplication would save
     Scan(scan::Args),

@@ -7,8 +7,9 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
-use hashlane_dedup::{PruneOptions, prune};
+use anyhow::{Result, bail};
+use hashlane_dedup::{Need, Outcome, PruneOptions, Unnamed, prune};
+use indicatif::{HumanBytes, HumanDuration};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
@@ -29,6 +30,15 @@ pub struct Args {
     #[arg(required = true, value_name = "INDEX")]
     indexes: Vec<PathBuf>,
 
+    /// Give this index up for good; if its file is gone, give its old path, or the name or ID that
+    /// prune lists; repeat it for more
+    #[arg(long, value_name = "INDEX")]
+    forget: Vec<PathBuf>,
+
+    /// Give up for good every index that is not named, unless it was added within the grace
+    #[arg(long)]
+    forget_unnamed: bool,
+
     /// Only say what would be deleted
     #[arg(long)]
     dry_run: bool,
@@ -48,16 +58,27 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let runtime = Runtime::new()?;
     let (store, network) = args.store.open(&runtime)?;
-    let indexes = args
-        .indexes
-        .iter()
-        .map(|path| index_place(path))
-        .collect::<Result<Vec<_>>>()?;
+    let places = |paths: &[PathBuf]| -> Result<Vec<_>> {
+        paths.iter().map(|path| index_place(path)).collect()
+    };
+    let indexes = places(&args.indexes)?;
     let options = PruneOptions {
         grace: args.grace,
         is_dry_run: args.dry_run,
+        forget: &places(&args.forget)?,
+        forgets_unnamed: args.forget_unnamed,
     };
-    let pruned = prune(&*store, &indexes, &network, options).map_err(explain)?;
+    let pruned = match prune(&*store, &indexes, &network, options).map_err(explain)? {
+        Outcome::Pruned(pruned) => pruned,
+        Outcome::Blocked(unnamed) => {
+            let lines: Vec<_> = unnamed.iter().map(describe).collect();
+            bail!(
+                "nothing was deleted, since indexes that were not named would lose chunks:\n  {}\n\
+                 Name those that must still restore, and give the others up with --forget INDEX or --forget-unnamed.",
+                lines.join("\n  ")
+            );
+        }
+    };
     if pruned.missing_chunks > 0 {
         let missing = count(pruned.missing_chunks, "chunk");
         output::warn(&format!(
@@ -74,11 +95,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "deleted_bytes": pruned.deleted_bytes,
             "deleted_chunks": pruned.deleted_chunks,
             "missing_chunks": pruned.missing_chunks,
+            "forgotten_indexes": pruned.forgotten_indexes,
         });
         writeln!(io::stdout(), "{report:#}")?;
         return Ok(ExitCode::SUCCESS);
     }
-    table::print(&[
+    let mut rows = vec![
         chunk_row("needed", pruned.needed_bytes, pruned.needed_chunks),
         chunk_row(
             "spared as recent or in use",
@@ -94,6 +116,46 @@ pub fn run(args: Args) -> Result<ExitCode> {
             pruned.deleted_bytes,
             pruned.deleted_chunks,
         ),
-    ])?;
+    ];
+    if pruned.forgotten_indexes > 0 {
+        let title = if args.dry_run {
+            "would forget"
+        } else {
+            "forgotten"
+        };
+        let noun = if pruned.forgotten_indexes == 1 {
+            "index"
+        } else {
+            "indexes"
+        };
+        rows.push(vec![
+            title.into(),
+            format!("{} {noun}", pruned.forgotten_indexes),
+        ]);
+    }
+    table::print(&rows)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Enough to know the index by, even if its file is gone.
+fn describe(index: &Unnamed) -> String {
+    let mut facts = Vec::new();
+    facts.extend(index.id().map(|id| format!("ID {id:.16}")));
+    facts.extend(
+        index
+            .size_bytes
+            .map(|bytes| format!("of {}", HumanBytes(bytes))),
+    );
+    facts.extend(index.recorded.map(|time| {
+        format!(
+            "added {} ago",
+            HumanDuration(time.elapsed().unwrap_or_default())
+        )
+    }));
+    facts.push(match &index.need {
+        Need::Chunks(chunks) => format!("would lose {}", count(*chunks as u64, "chunk")),
+        Need::Unknown(cause) => format!("cannot be read: {cause}"),
+    });
+    let name = index.name.as_deref().unwrap_or("an index");
+    format!("{}: {}", name.escape_debug(), facts.join(", "))
 }

@@ -9,14 +9,16 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
-use hashlane_dedup::{Error, Index, Kind, Share, restore, restore_in_place, restore_to_path};
+use hashlane_dedup::{
+    CacheUse, Error, Index, Kind, Share, restore, restore_in_place, restore_to_path,
+};
 use hashlane_storage::Web;
 use hashlane_sums::is_standard_stream;
 use serde_json::json;
 
 use super::{
     flags::{SeedArgs, StoresArgs, start_hasher},
-    paths::read_index,
+    paths::{index_place, read_index},
     shares,
     wording::{amount, chunk_row, explain},
 };
@@ -33,7 +35,8 @@ pub struct Args {
     #[command(flatten)]
     seeds: SeedArgs,
 
-    /// Write only what differs, into the file or device itself; run it again if it is interrupted
+    /// Write only what differs, into the file or device itself, once every chunk is known to exist;
+    /// run it again if it is interrupted
     #[arg(long)]
     in_place: bool,
 
@@ -66,7 +69,14 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let (runtime, hasher) = start_hasher(&args.hashing)?;
     let (mut origins, network) = args.stores.open(&runtime)?;
     let index = read_index(&args.index, &network)?;
-    args.seeds.add_to(&mut origins, &hasher, &index, true)?;
+    origins.limit_readers(index_place(&args.index)?.readers());
+    let cache_use = if args.in_place {
+        CacheUse::Require
+    } else {
+        CacheUse::Keep
+    };
+    args.seeds
+        .add_to(&mut origins, &hasher, &index, cache_use)?;
     let bar = DelayedBar::new("restoring", Some(index.size_bytes()));
     let (advance, chunker) = (
         move |bytes| bar.advance(bytes),

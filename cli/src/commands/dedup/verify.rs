@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     if !findings.is_empty() {
         output::remark(format_args!(
-            "{} of {} failed; `hashlane dedup add --repair` rewrites them from the source",
+            "{} of {} failed; `hashlane dedup add` rewrites them from the source, in a bucket with --repair",
             findings.len(),
             count(verification.chunks() as u64, "chunk"),
         ));
