@@ -7,7 +7,10 @@ use std::sync::{
 
 use tonic::Status;
 
-use crate::tenants::{Tenant, Usage};
+use crate::{
+    access::LocalUser,
+    tenants::{Tenant, Usage},
+};
 
 /// What a server knows of a caller.
 pub(crate) enum CallerKind {
@@ -15,6 +18,9 @@ pub(crate) enum CallerKind {
     Refused(Status),
     /// The server has no tenants, so the caller may use everything.
     Anyone,
+    /// The server asks for no credentials, so the caller gets sources only if it is the server's
+    /// own user.
+    Local(Arc<LocalUser>),
     /// It may be a web page that uses somebody's browser to reach an open server, so it gets no
     /// source. The text says why it is suspected.
     ForeignPage(&'static str),
@@ -52,10 +58,27 @@ impl Caller {
         }
     }
 
+    /// Refuses a caller that may not even learn which sources there are.
+    pub fn check_reaches_sources(&self) -> Result<(), Status> {
+        match &self.kind {
+            CallerKind::ForeignPage(reason) => Err(Status::permission_denied(format!(
+                "{reason}; this server asks for no credentials, so it keeps web pages from its sources"
+            ))),
+            CallerKind::Local(user) => user.check_is_own().map_err(|reason| {
+                Status::permission_denied(format!(
+                    "{reason}; this server asks for no credentials, so it serves sources only to its own user; \
+                     to share them, start it with --token-file or --tenant-file, or else --allow-unauthenticated"
+                ))
+            }),
+            _ => self.check(),
+        }
+    }
+
     /// Nothing lists a source to a caller that may not use it.
     pub fn may_use(&self, source: &str) -> bool {
         match &self.kind {
             CallerKind::Anyone => true,
+            CallerKind::Local(user) => user.check_is_own().is_ok(),
             CallerKind::Tenant(tenant) => tenant.sources.iter().any(|own| own == source),
             CallerKind::Refused(_) | CallerKind::ForeignPage(_) => false,
         }

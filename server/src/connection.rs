@@ -55,12 +55,16 @@ pub(crate) async fn serve(
     lifetime: Lifetime,
 ) {
     let (limits, address) = (state.limits, socket.peer_address());
+    let Ok((socket, user)) = socket.adopt() else {
+        return;
+    };
     let handshake = timeout(limits.first_message_timeout, handshake(socket, &state));
     let Ok(Some((socket, certificate_names))) = handshake.await else {
         return;
     };
     let peer = Arc::new(Peer::new(
         address,
+        user,
         certificate_names,
         matches!(lifetime, Lifetime::Excess),
     ));
@@ -99,8 +103,7 @@ pub(crate) async fn serve(
 }
 
 /// Also gives the names in the client's certificate, if it showed a valid one.
-async fn handshake(socket: Accepted, state: &ServerState) -> Option<(Socket, Option<Vec<String>>)> {
-    let socket = socket.adopt().ok()?;
+async fn handshake(socket: Socket, state: &ServerState) -> Option<(Socket, Option<Vec<String>>)> {
     let Some(acceptor) = state.access.acceptor() else {
         return Some((socket, None));
     };

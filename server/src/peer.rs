@@ -12,7 +12,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::{Semaphore, SetOnce};
 
-use crate::budget::Charge;
+use crate::{access::LocalUser, budget::Charge};
 
 /// Health watches and reflection streams need no token and have no end, so they have a limit.
 const MAX_STANDARD_CALLS: usize = 16;
@@ -22,6 +22,7 @@ const REPLY_OVERHEAD_BYTES: usize = 4096;
 pub(crate) struct Peer {
     /// `unix` for a Unix socket.
     pub address: String,
+    pub user: Arc<LocalUser>,
     /// `None` unless the client showed a valid certificate.
     pub certificate_names: Option<Vec<String>>,
     /// It came past `max_connections`, and is only told so.
@@ -38,9 +39,15 @@ pub(crate) struct Peer {
 pub(crate) struct OpenCall(#[expect(dead_code, reason = "it counts by existing")] Arc<()>);
 
 impl Peer {
-    pub fn new(address: String, certificate_names: Option<Vec<String>>, is_excess: bool) -> Self {
+    pub fn new(
+        address: String,
+        user: LocalUser,
+        certificate_names: Option<Vec<String>>,
+        is_excess: bool,
+    ) -> Self {
         Self {
             address,
+            user: Arc::new(user),
             certificate_names,
             is_excess,
             standard_calls: Arc::new(Semaphore::new(MAX_STANDARD_CALLS)),

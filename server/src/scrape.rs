@@ -1,16 +1,19 @@
 //! `GET /metrics`, and `GET /healthz` for probes that have no credentials.
 
-use std::{future::ready, sync::Arc};
+use std::sync::Arc;
 
 use http::{HeaderValue, Request, Response, StatusCode, header::CONTENT_TYPE};
-use hyper::{server::conn::http1, service::service_fn};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 
-use crate::{caller::Caller, health, metrics::Levels, socket::Accepted, state::ServerState};
+use crate::{
+    access::LocalUser, caller::Caller, health, metrics::Levels, socket::Accepted,
+    state::ServerState,
+};
 
 pub(crate) const PATH: &str = "/metrics";
 
-/// A caller sees only its own tenant and sources. The metrics port has no caller, and shows all.
+/// A caller sees only its own tenant and sources. Without a caller, the page shows all.
 pub(crate) fn reply(state: &ServerState, caller: Option<&Caller>) -> Response<String> {
     let levels = Levels {
         open_streams: state.open_streams(),
@@ -34,19 +37,39 @@ pub(crate) fn reply(state: &ServerState, caller: Option<&Caller>) -> Response<St
 }
 
 pub(crate) async fn serve(socket: Accepted, state: Arc<ServerState>) {
-    let Ok(socket) = socket.adopt() else { return };
-    let service = service_fn(|request: Request<_>| {
-        ready(match request.uri().path() {
-            health::PATH => Ok(health::reply(&state)),
-            PATH => Ok(reply(&state, None)),
-            _ => (Response::builder().status(StatusCode::NOT_FOUND))
-                .header(CONTENT_TYPE, "text/plain")
-                .body("The metrics are at /metrics.\n".into()),
-        })
-    });
+    let Ok((socket, user)) = socket.adopt() else {
+        return;
+    };
+    let user = Arc::new(user);
+    let service = service_fn(|request| answer(&state, &user, request));
     // The timer closes connections that send no request.
     let mut builder = http1::Builder::new();
-    let _ = (builder.timer(TokioTimer::new()))
+    builder.timer(TokioTimer::new());
+    let _ = builder
         .serve_connection(TokioIo::new(socket), service)
         .await;
+}
+
+async fn answer(
+    state: &ServerState,
+    user: &Arc<LocalUser>,
+    request: Request<Incoming>,
+) -> http::Result<Response<String>> {
+    let (head, _) = request.into_parts();
+    match head.uri.path() {
+        health::PATH => Ok(health::reply(state)),
+        PATH if state.keeps_sources_to_own_user => {
+            let caller = Caller::new(state.without_credentials(user, &head, false));
+            Ok(reply(state, Some(&caller)))
+        }
+        PATH => Ok(reply(state, None)),
+        _ => refusal(StatusCode::NOT_FOUND, "The metrics are at /metrics."),
+    }
+}
+
+fn refusal(status: StatusCode, text: &str) -> http::Result<Response<String>> {
+    Response::builder()
+        .status(status)
+        .header(CONTENT_TYPE, "text/plain")
+        .body(format!("{text}\n"))
 }

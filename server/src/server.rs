@@ -39,7 +39,8 @@ pub struct Settings {
     pub limits: Limits,
     /// Who may call.
     pub access: AccessFiles,
-    /// Whether it may take calls from other machines without authenticating them.
+    /// Whether, without credentials, it takes calls from other machines and serves its sources to
+    /// other users.
     pub allow_unauthenticated: bool,
     /// The folders and buckets that callers may hash, by name.
     pub sources: BTreeMap<String, Source>,
@@ -81,14 +82,15 @@ impl Server {
         engine.favours_small_calls = true;
         let engine = Engine::start(engine).map_err(StartError::Workers)?;
 
+        let has_sources = !settings.sources.is_empty();
         let source_names = settings.sources.keys().cloned().collect();
         let budget_bytes = budget::refusal_bytes(settings.limits.max_buffered_bytes);
         let sources = Sources::new(settings.sources, budget_bytes, engine.max_backlog_bytes());
         let (readers, has_client_ca) = (sources.readers.clone(), settings.access.has_client_ca());
         let loader = DirectoryLoader::new(engine.clone(), readers, source_names, has_client_ca);
         let access = Access::load(settings.access, loader)?;
-        if !(settings.listen.is_local() || access.authenticates() || settings.allow_unauthenticated)
-        {
+        let may_serve_others = access.authenticates() || settings.allow_unauthenticated;
+        if !(settings.listen.is_local() || may_serve_others) {
             return Err(StartError::Unauthenticated(settings.listen));
         }
         let calls = Listener::bind(settings.listen)?;
@@ -98,7 +100,9 @@ impl Server {
             .map(Listener::bind))
         .transpose()?;
         let mut state = ServerState::new(engine, settings.limits, metrics, access, sources);
-        (state.allowed_hosts, state.traces) = (settings.allowed_hosts, Traces::start()?);
+        state.allowed_hosts = settings.allowed_hosts;
+        state.keeps_sources_to_own_user = has_sources && !may_serve_others;
+        state.traces = Traces::start()?;
         Ok(Self {
             state: Arc::new(state),
             health,
@@ -143,6 +147,9 @@ impl Server {
             self.scrapes.is_some(),
         );
         tracing::info!(route = %state.engine.route().join(","), "auto follows this route");
+        if state.keeps_sources_to_own_user {
+            tracing::info!("asks for no credentials, so only its own user may use the sources");
+        }
         let metrics = (self.scrapes.as_ref()).map(|listener| display(&listener.address));
         tracing::info!(address = %self.calls.address, metrics, "listening");
 

@@ -14,6 +14,8 @@ use tokio::{
     task::yield_now,
 };
 
+use crate::access::LocalUser;
+
 /// After reading this much, a connection lets the others on its thread have a turn.
 const TURN_BYTES: usize = 512 * 1024;
 
@@ -35,11 +37,19 @@ impl Accepted {
         }
     }
 
-    /// Hands it to the runtime of this thread.
-    pub fn adopt(self) -> io::Result<Socket> {
+    /// Hands it to the runtime of this thread, and gives the user at its other end too.
+    pub fn adopt(self) -> io::Result<(Socket, LocalUser)> {
         Ok(match self {
-            Self::Tcp(socket) => Box::new(FairSocket::new(TcpStream::from_std(socket)?)),
-            Self::Unix(socket) => Box::new(FairSocket::new(UnixStream::from_std(socket)?)),
+            Self::Tcp(socket) => {
+                let user = LocalUser::of_tcp(socket.peer_addr()?, socket.local_addr()?);
+                let socket = TcpStream::from_std(socket)?;
+                (Box::new(FairSocket::new(socket)), user)
+            }
+            Self::Unix(socket) => {
+                let socket = UnixStream::from_std(socket)?;
+                let uid = socket.peer_cred()?.uid();
+                (Box::new(FairSocket::new(socket)), LocalUser::Unix { uid })
+            }
         })
     }
 }

@@ -8,11 +8,7 @@ use hashlane_storage::Source;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tonic::Status;
 
-use crate::{
-    caller::{Caller, CallerKind},
-    metrics::SourceCounters,
-    status::overloaded,
-};
+use crate::{caller::Caller, metrics::SourceCounters, status::overloaded};
 
 /// What a job is charged for its own reader, and for its tasks and results.
 pub(crate) const JOB_BYTES: usize = 2 * READER_BYTES;
@@ -68,11 +64,7 @@ impl Sources {
     }
 
     pub fn find(&self, name: &str, caller: &Caller) -> Result<&(Source, SourceCounters), Status> {
-        if let CallerKind::ForeignPage(reason) = caller.kind {
-            return Err(Status::permission_denied(format!(
-                "{reason}; this server asks for no credentials, so it keeps web pages from its sources"
-            )));
-        }
+        caller.check_reaches_sources()?;
         let found = self.by_name.get(name);
         if let Some(found) = found.filter(|_| caller.may_use(name)) {
             return Ok(found);

@@ -10,7 +10,7 @@ use tonic::Status;
 
 use crate::{
     Limits,
-    access::Access,
+    access::{Access, LocalUser},
     browser,
     budget::Budget,
     caller::{Caller, CallerKind},
@@ -40,6 +40,8 @@ pub(crate) struct ServerState {
     pub sources: Sources,
     /// The names by which a caller without credentials may reach sources over HTTP.
     pub allowed_hosts: Vec<String>,
+    /// It has sources and asks for no credentials, and was not told to let everybody in.
+    pub keeps_sources_to_own_user: bool,
     pub request_log: Option<Box<RequestLog>>,
     pub traces: Option<Traces>,
     pub stage: watch::Sender<Stage>,
@@ -61,6 +63,7 @@ impl ServerState {
             sources,
             budget: Budget::new(limits.max_buffered_bytes, engine.clone()),
             allowed_hosts: Vec::new(),
+            keeps_sources_to_own_user: true,
             request_log: None,
             traces: None,
             engine,
@@ -80,9 +83,22 @@ impl ServerState {
             Err(status) => CallerKind::Refused(status),
             Ok(Some(tenant)) => CallerKind::Tenant(tenant),
             Ok(None) if self.access.authenticates() => CallerKind::Anyone,
-            Ok(None) => (browser::foreign_page_reason(head, is_grpc, &self.allowed_hosts))
-                .map_or(CallerKind::Anyone, CallerKind::ForeignPage),
+            Ok(None) => self.without_credentials(&peer.user, head, is_grpc),
         })
+    }
+
+    /// What a caller is to a server that asks for no credentials.
+    pub fn without_credentials(
+        &self,
+        user: &Arc<LocalUser>,
+        head: &Parts,
+        is_grpc: bool,
+    ) -> CallerKind {
+        match browser::foreign_page_reason(head, is_grpc, &self.allowed_hosts) {
+            Some(reason) => CallerKind::ForeignPage(reason),
+            None if self.keeps_sources_to_own_user => CallerKind::Local(user.clone()),
+            None => CallerKind::Anyone,
+        }
     }
 
     /// Takes a permit for one more open call, or refuses at once.

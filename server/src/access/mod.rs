@@ -1,6 +1,7 @@
 //! Who may call: bearer tokens, client certificates and tenants, from files that may change.
 
 mod identity;
+mod local_user;
 mod tls;
 mod watched;
 
@@ -11,8 +12,11 @@ use tokio::{sync::Notify, time::timeout};
 use tokio_rustls::{TlsAcceptor, rustls::ServerConfig};
 use tonic::Status;
 
-pub(crate) use self::tls::{crypto_provider, names_in};
 use self::watched::Watched;
+pub(crate) use self::{
+    local_user::LocalUser,
+    tls::{crypto_provider, names_in},
+};
 use crate::{
     StartError,
     tenants::{Directory, DirectoryLoader, Tenant},

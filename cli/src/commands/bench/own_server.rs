@@ -18,9 +18,10 @@ use crate::{
     output::{Usage, remark},
 };
 
-/// The server does not get these, since it listens on loopback and asks for no credentials. Other
+/// The server does not get these, since it listens on loopback, for this user alone. Other
 /// variables, such as limits, apply to it.
-const ACCESS_VARIABLES: [&str; 6] = [
+const ACCESS_VARIABLES: [&str; 7] = [
+    "HASHLANE_ALLOW_UNAUTHENTICATED",
     "HASHLANE_TENANT_FILE",
     "HASHLANE_TLS_CLIENT_CERT_OPTIONAL",
     "HASHLANE_TOKEN_FILE",

@@ -105,7 +105,8 @@ struct AccessArgs {
     #[arg(long, env = "HASHLANE_TLS_CLIENT_CERT_OPTIONAL", value_parser = values::switch)]
     tls_client_cert_optional: bool,
 
-    /// Take calls from other machines without a token or a certificate
+    /// Without a token or a certificate, take calls from other machines, and serve the sources to
+    /// every user
     #[arg(long, env = "HASHLANE_ALLOW_UNAUTHENTICATED", value_parser = values::switch)]
     allow_unauthenticated: bool,
 

@@ -14,7 +14,8 @@ use crate::{
 #[command(next_help_heading = "Sources")]
 pub struct SourceArgs {
     /// Let callers hash what is in NAME=FOLDER or NAME=s3://BUCKET/PREFIX, which is as good as
-    /// reading it; repeat it, or put ; between several
+    /// reading it; without credentials, only the server's own user may; repeat it, or put ; between
+    /// several
     #[arg(long, env = "HASHLANE_SOURCE", value_name = "NAME=PLACE", value_delimiter = ';', value_parser = values::named_place)]
     source: Vec<(String, PathBuf)>,
 
