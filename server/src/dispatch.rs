@@ -11,7 +11,7 @@ use tonic_health::server::HealthReporter;
 use crate::{
     call::Call,
     calls::{self, Handler},
-    discard,
+    digest_fields, discard,
     grpc::{self, Encoding},
     health, json,
     method::Method,
@@ -23,6 +23,8 @@ use crate::{
     state::ServerState,
     status::{overloaded, silence},
 };
+
+const GRPC_ADVICE: &str = "over gRPC, use expected_digests";
 
 #[derive(Clone)]
 pub(crate) struct Dispatcher(Arc<Routes>);
@@ -46,12 +48,9 @@ impl Dispatcher {
     pub async fn dispatch(self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
         let (state, (head, body)) = (&self.0.state, request.into_parts());
         let path = head.uri.path();
-        if path == health::PATH {
-            drop(peer.begin_call());
-            return health::reply(state).map(Body::new);
-        }
-        if path == scrape::PATH && self.0.serves_metrics {
-            return (self.scrape(&peer, &head)).unwrap_or_else(|status| json::refusal(&status));
+        if path == health::PATH || path == scrape::PATH && self.0.serves_metrics {
+            let page = Box::pin(self.page(&peer, &head, body)).await;
+            return page.unwrap_or_else(|status| json::refusal(&status));
         }
         let standard =
             (self.0.standard.iter()).find(|service| path.starts_with(service.path_prefix));
@@ -77,6 +76,10 @@ impl Dispatcher {
                 id,
                 discard::rest_of_body(body, head.version, &peer, refusal),
             )
+        } else if let Err(refusal) = digest_fields::refuse_any(&head.headers, GRPC_ADVICE) {
+            let call = begin(calls::find(name).0);
+            let outcome = call.caller.check().and(Err(refusal));
+            (call.id, call.end(outcome).unwrap_or_else(Status::into_http))
         } else if let Some(service) = standard {
             let reply =
                 Box::pin(self.call_standard(service, &peer, Request::from_parts(head, body)));
@@ -96,9 +99,26 @@ impl Dispatcher {
         reply
     }
 
+    /// Health or the metrics.
+    async fn page(
+        &self,
+        peer: &Peer,
+        head: &Parts,
+        mut body: Incoming,
+    ) -> Result<Response<Body>, Status> {
+        let state = &self.0.state;
+        let _open = peer.begin_call();
+        let time_limit = state.limits.first_message_timeout;
+        digest_fields::refuse_any_for_page(&head.headers, &mut body, time_limit).await?;
+        match head.uri.path() {
+            health::PATH => Ok(health::reply(state).map(Body::new)),
+            _ => self.scrape(peer, head),
+        }
+    }
+
     /// For a load generator, which knows only this port.
     fn scrape(&self, peer: &Peer, head: &Parts) -> Result<Response<Body>, Status> {
-        let (state, _open) = (&self.0.state, peer.begin_call());
+        let state = &self.0.state;
         let caller = state.identify(peer, head, false);
         caller.check()?;
         let (head, page) = scrape::reply(state, Some(&caller)).into_parts();

@@ -13,6 +13,7 @@ mod caller;
 mod calls;
 mod connection;
 mod deadline;
+mod digest_fields;
 mod discard;
 mod dispatch;
 mod grpc;

@@ -7,7 +7,7 @@ use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 
 use crate::{
-    access::LocalUser, caller::Caller, health, metrics::Levels, socket::Accepted,
+    access::LocalUser, caller::Caller, digest_fields, health, metrics::Levels, socket::Accepted,
     state::ServerState,
 };
 
@@ -55,7 +55,12 @@ async fn answer(
     user: &Arc<LocalUser>,
     request: Request<Incoming>,
 ) -> http::Result<Response<String>> {
-    let (head, _) = request.into_parts();
+    let (head, mut body) = request.into_parts();
+    let time_limit = state.limits.first_message_timeout;
+    let checked = digest_fields::refuse_any_for_page(&head.headers, &mut body, time_limit).await;
+    if let Err(status) = checked {
+        return refusal(StatusCode::BAD_REQUEST, status.message());
+    }
     match head.uri.path() {
         health::PATH => Ok(health::reply(state)),
         PATH if state.keeps_sources_to_own_user => {

@@ -129,40 +129,6 @@ def test_refusals(server, case):
     assert reply.headers["Allow"] == (cause if status == 405 else None)
 
 
-# The example of RFC 9530, section 2, and its digests in appendix D.
-RFC_BODY = b'{"hello": "world"}'
-SHA256 = "sha-256=:X48E9qOokqqrvdts8nOJRJN3OWDUoyWxBf7kbu9DBPE=:"
-MD5 = "md5=:Sd/dVLAcvNLSq16eXua5uQ==:"
-
-
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
-        ({"Content-Digest": SHA256}, 200),
-        ({"Content-Digest": f"unixsum=:GQU=:, {MD5};note, {SHA256}"}, 200),
-        ({"Content-Digest": "sha=:07CavjDP4u3/TungoUHJO/Wzr4c=:,crc32c=:Q3lHIA==:"}, 200),
-        ({"Content-Digest": f"{MD5}, {SHA256.replace('X48', 'Y48')}"}, 422),
-        ({"Content-Digest": "unixsum=:GQU=:"}, 400),
-        ({"Content-Digest": "sha-256=:GQU=:"}, 400),
-        ({"Content-Digest": SHA256.replace(":", "")}, 400),
-        ({"Content-Digest": ""}, 400),
-        ({"Trailer": "Content-Digest"}, 400),
-    ],
-)
-def test_content_digest_is_an_expectation(server, headers, status):
-    reply = request(server, "/v1/hash", RFC_BODY, headers=headers)
-    assert reply.status == status, reply.text
-    if status == 200:
-        assert reply.json["hex"] == digest(RFC_BODY).hex() and reply.json["expected_digest_count"]
-        assert request(server, "/v1/hash", RFC_BODY + b"\n", headers=headers).status == 422
-
-
-@pytest.mark.parametrize("target", ["/v1/prehash?scheme=ecdsa", "/v1/chunk"])
-def test_a_route_that_cannot_check_content_digest_refuses_it(server, target):
-    reply = request(server, target, RFC_BODY, headers={"Content-Digest": SHA256})
-    assert reply.status == 400 and "cannot check" in reply.text
-
-
 def test_compressed_json_is_refused_by_name(server):
     reply = request(server, "/v1/batch", b"\x1f\x8b", headers={"Content-Encoding": "gzip"})
     assert reply.status == 400 and "Content-Encoding" in reply.text

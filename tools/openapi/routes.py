@@ -19,12 +19,15 @@ MESSAGE = {
     "description": "The message, of any length and any content type but a multipart form.",
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
 }
-CONTENT_DIGEST = {
-    "name": "Content-Digest",
-    "in": "header",
-    "description": "Digests that the body must have, as in RFC 9530.",
-    "schema": STRING,
-}
+DIGEST_FIELDS = [
+    {"name": name, "in": "header", "description": description, "schema": STRING}
+    for name, description in {
+        "Content-Digest": "Digests that the body must have, as in RFC 9530.",
+        "Repr-Digest": "The same, since the body has no content coding.",
+        "Content-MD5": "The MD5 digest that the body must have, in base64.",
+    }.items()
+]
+MISMATCH = {"422": "A digest differs from its expectation."}
 EXAMPLES: dict[str, Json] = {
     "HashBatchRequest": {"algorithm": "sha256", "items": ["YWJj", ""], "extraAlgorithms": ["md5"]},
     "HashObjectsRequest": {"source": "data", "extraAlgorithms": ["md5"]},
@@ -61,7 +64,8 @@ def upload(schemas: Schemas, request: str, described_by: str = "") -> Json:
 
 def json_request(schemas: Schemas, request: str) -> Json:
     content = {"schema": schemas.message(request), "example": EXAMPLES[request]}
-    return {"requestBody": {"required": True, "content": {"application/json": content}}}
+    body = {"required": True, "content": {"application/json": content}}
+    return {"parameters": DIGEST_FIELDS, "requestBody": body}
 
 
 def one(schema: Json) -> Json:
@@ -85,7 +89,7 @@ def operation(name: str, summary: str, request: Json, reply: Json, errors: dict[
 
 def paths(schemas: Schemas) -> Json:
     hashing = upload(schemas, "HashStreamRequest", described_by="HashRequest")
-    hashing["parameters"].append(CONTENT_DIGEST)
+    hashing["parameters"] += DIGEST_FIELDS
     source_errors = {"403": "The caller may not use the source.", "404": "There is no such source."}
     asking_errors = {code: ERRORS[code] for code in ("400", "401", "429")}
     posts = [
@@ -94,14 +98,14 @@ def paths(schemas: Schemas) -> Json:
             "Hash the body",
             hashing,
             one(hash_reply(schemas)),
-            ERRORS | {"422": "A digest differs from its expectation."},
+            ERRORS | MISMATCH,
         ),
         operation(
             "batch",
             "Hash each item as a message of its own",
             json_request(schemas, "HashBatchRequest"),
             one(schemas.message("HashBatchResponse")),
-            ERRORS | TOO_LARGE,
+            ERRORS | TOO_LARGE | MISMATCH,
         ),
         operation(
             "prehash",
@@ -122,7 +126,7 @@ def paths(schemas: Schemas) -> Json:
             "Hash the files or objects of a source",
             json_request(schemas, "HashObjectsRequest"),
             lines(schemas.message("HashObjectsResponse")),
-            ERRORS | TOO_LARGE | source_errors,
+            ERRORS | TOO_LARGE | MISMATCH | source_errors,
         ),
     ]
     describe = operation(

@@ -16,6 +16,7 @@ use super::rope::Rope;
 use crate::{
     Limits,
     budget::Charge,
+    digest_fields::StatedDigests,
     limits::STREAM_WINDOW_BYTES,
     status::{client_left, silence},
 };
@@ -38,6 +39,7 @@ pub(super) struct Inflow {
     /// When the call first had to wait for the rest of the request that is arriving.
     pub incomplete_since: Option<Instant>,
     pub charge: Charge,
+    pub stated_digests: StatedDigests,
 }
 
 /// Whether the bytes that are waited for are the rest of a request that has begun.
@@ -87,6 +89,7 @@ impl Inflow {
             retained_bytes: 0,
             incomplete_since: None,
             charge,
+            stated_digests: StatedDigests::default(),
         }
     }
 
@@ -117,6 +120,9 @@ impl Inflow {
                 self.body.incoming = None;
                 return Ok(false);
             };
+            if let Some(trailers) = frame.trailers_ref() {
+                self.stated_digests.take_trailers(trailers)?;
+            }
             let data = frame.into_data().unwrap_or_default();
             self.received_bytes = self.received_bytes.saturating_add(data.len());
             self.unread.push(data);

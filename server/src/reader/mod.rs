@@ -13,6 +13,7 @@ mod rope;
 use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
+use hashlane_engine::Engine;
 use hyper::body::Incoming;
 use prost::Message;
 use tokio::sync::oneshot;
@@ -23,11 +24,15 @@ use self::{
     inflow::{Awaited, Inflow},
 };
 pub(crate) use self::{plain::Plain, rope::Rope};
-use crate::{budget::Charge, call::Call, caller::Caller, grpc::Encoding, limits::ITEM_BYTES};
+use crate::{
+    budget::Charge, call::Call, caller::Caller, digest_fields::StatedDigests, grpc::Encoding,
+    limits::ITEM_BYTES,
+};
 
 enum Form {
     Grpc(Frames),
-    Plain(Plain),
+    /// The engine checks the digests that the request's fields state.
+    Plain(Plain, Engine),
 }
 
 pub(crate) struct Reader {
@@ -49,9 +54,15 @@ impl Reader {
     }
 
     /// If the reader is dropped before the body's end, the receiver gets the rest.
-    pub fn plain(call: &Call, body: Incoming, form: Plain) -> (Self, oneshot::Receiver<Incoming>) {
-        let (mut reader, (rest_sender, rest)) =
-            (Self::new(call, body, Form::Plain(form)), oneshot::channel());
+    pub fn plain(
+        call: &Call,
+        body: Incoming,
+        form: Plain,
+        stated: StatedDigests,
+    ) -> (Self, oneshot::Receiver<Incoming>) {
+        let mut reader = Self::new(call, body, Form::Plain(form, call.engine.clone()));
+        let (rest_sender, rest) = oneshot::channel();
+        reader.inflow.stated_digests = stated;
         reader.inflow.body.rest_sender = Some(rest_sender);
         (reader, rest)
     }
@@ -124,7 +135,9 @@ impl Reader {
         if self.held_back.is_none() {
             let request = match &mut self.form {
                 Form::Grpc(frames) => frames.next(&mut self.inflow).await?,
-                Form::Plain(plain) => Box::pin(plain.next(&mut self.inflow)).await?,
+                Form::Plain(plain, engine) => {
+                    Box::pin(plain.next(&mut self.inflow, engine)).await?
+                }
             };
             match request {
                 Some(request) if self.caller.has_byte_rate() => self.hold_back(request)?,

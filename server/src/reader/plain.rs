@@ -3,6 +3,7 @@
 use std::mem;
 
 use bytes::{Buf, Bytes};
+use hashlane_engine::Engine;
 use hashlane_types::Objects;
 use prost::encoding::{WireType, encode_key, encode_varint};
 use prost_reflect::MessageDescriptor;
@@ -36,7 +37,11 @@ pub(crate) enum Plain {
 }
 
 impl Plain {
-    pub(super) async fn next(&mut self, inflow: &mut Inflow) -> Result<Option<Rope>, Status> {
+    pub(super) async fn next(
+        &mut self,
+        inflow: &mut Inflow,
+        engine: &Engine,
+    ) -> Result<Option<Rope>, Status> {
         let mut request = Rope::default();
         match self {
             Self::Upload(options) => {
@@ -46,8 +51,11 @@ impl Plain {
             }
             Self::Data if inflow.fill(1, Awaited::Start).await? => return Ok(Some(data(inflow))),
             Self::Data => request.push(Bytes::from_static(&FINISH)),
-            Self::Json(kind) => request.push(from_json(kind, inflow).await?),
-            Self::Empty => {}
+            Self::Json(kind) => request.push(from_json(kind, inflow, engine).await?),
+            Self::Empty if inflow.fill(1, Awaited::Start).await? => {
+                return Err(Status::invalid_argument("this request takes no body"));
+            }
+            Self::Empty => verify(Bytes::new(), inflow, engine).await?,
             Self::Ended => return Ok(None),
         }
         *self = Self::Ended;
@@ -69,7 +77,11 @@ fn data(inflow: &mut Inflow) -> Rope {
     request
 }
 
-async fn from_json(kind: &MessageDescriptor, inflow: &mut Inflow) -> Result<Bytes, Status> {
+async fn from_json(
+    kind: &MessageDescriptor,
+    inflow: &mut Inflow,
+    engine: &Engine,
+) -> Result<Bytes, Status> {
     let limits = inflow.limits;
     let max_values = (limits.max_batch_items as usize).max(Objects::MAX_PATHS) + MAX_OTHER_FIELDS;
     let max_bytes = limits.max_encoded_bytes().div_ceil(3) * 4 + max_values * VALUE_BYTES;
@@ -93,6 +105,13 @@ async fn from_json(kind: &MessageDescriptor, inflow: &mut Inflow) -> Result<Byte
     }
     inflow.in_hand_bytes = 3 * json.len() + string_count * PARSED_VALUE_BYTES;
     inflow.update_charge(false)?;
+    verify(json.clone(), inflow, engine).await?;
     inflow.in_hand_bytes = 0;
     transcode::from_json(kind, &json)
+}
+
+async fn verify(body: Bytes, inflow: &mut Inflow, engine: &Engine) -> Result<(), Status> {
+    let stated = mem::take(&mut inflow.stated_digests);
+    // Boxed, because each piece of an upload pays for the size of `next`.
+    Box::pin(stated.verify(body, engine)).await
 }

@@ -1,6 +1,5 @@
 //! Plain HTTP. Each route is a gRPC call's handler behind a conversion to and from JSON.
 
-mod content_digest;
 mod hash_reply;
 mod message;
 mod query;
@@ -22,7 +21,7 @@ use self::route::{ROUTES, Route};
 use crate::{
     call::Call,
     calls::{self, Handler},
-    discard, json,
+    digest_fields, discard, json,
     method::Method,
     pages::{Page, Pages},
     peer::Peer,
@@ -42,7 +41,7 @@ pub(crate) async fn answer(
     call: Call,
     peer: &Arc<Peer>,
     head: &Parts,
-    body: Incoming,
+    mut body: Incoming,
 ) -> Response<Body> {
     let route = Route::at(head.uri.path());
     let refuse = |status: Status, rest: Option<Incoming>| {
@@ -58,13 +57,13 @@ pub(crate) async fn answer(
         }
     };
     let Some(route) = route else {
-        let outcome = call.caller.check().and_then(|()| document(head));
+        let outcome = document(&call, head, &mut body).await;
         return call
             .end(outcome)
             .unwrap_or_else(|status| refuse(status, Some(body)));
     };
     let (reader, mut rest) = match call.caller.check().and_then(|()| route.form_of(head)) {
-        Ok(form) => Reader::plain(&call, body, form),
+        Ok((form, stated)) => Reader::plain(&call, body, form, stated),
         Err(status) => {
             return call
                 .end(Err(status))
@@ -95,7 +94,12 @@ pub(crate) async fn answer(
     refuse(status, rest.try_recv().ok())
 }
 
-fn document(head: &Parts) -> Result<Response<Body>, Status> {
+async fn document(
+    call: &Call,
+    head: &Parts,
+    body: &mut Incoming,
+) -> Result<Response<Body>, Status> {
+    call.caller.check()?;
     if head.uri.path() != OPENAPI_PATH {
         let paths = ROUTES.each_ref().map(|route| route.path).join(", ");
         return Err(Status::not_found(format!(
@@ -107,6 +111,8 @@ fn document(head: &Parts) -> Result<Response<Body>, Status> {
             "{OPENAPI_PATH} takes only GET"
         )));
     }
+    let time_limit = call.state.limits.first_message_timeout;
+    digest_fields::refuse_any_for_page(&head.headers, body, time_limit).await?;
     let document = Bytes::from_static(hashlane_proto::OPENAPI.as_bytes());
     Ok(json::reply(StatusCode::OK, document))
 }

@@ -1,13 +1,21 @@
 //! The routes, and how each turns its request and its replies into those of a gRPC call.
 
 use bytes::Bytes;
+use hashlane_engine::ExpectedDigest;
 use http::request::Parts;
 use prost::Message;
-use prost_reflect::Value;
+use prost_reflect::{DynamicMessage, Value};
 use tonic::Status;
 
-use super::{content_digest, hash_reply, message, query};
-use crate::{grpc::PREFIX_BYTES, method::Method, pages::Convert, reader::Plain, transcode};
+use super::{hash_reply, message, query};
+use crate::{
+    digest_fields::{self, StatedDigests},
+    grpc::PREFIX_BYTES,
+    method::Method,
+    pages::Convert,
+    reader::Plain,
+    transcode,
+};
 
 pub(super) struct Route {
     pub path: &'static str,
@@ -52,8 +60,8 @@ impl Route {
         }
     }
 
-    /// What the request's body stands for.
-    pub fn form_of(&self, head: &Parts) -> Result<Plain, Status> {
+    /// What the request's body stands for, and what its headers state of it.
+    pub fn form_of(&self, head: &Parts) -> Result<(Plain, StatedDigests), Status> {
         let (path, allowed) = (self.path, self.http_methods());
         if !allowed.split(", ").any(|method| method == head.method) {
             return Err(Status::unimplemented(format!(
@@ -68,25 +76,28 @@ impl Route {
             Input::Message => {
                 let mut options = query::options(&kind, query)?;
                 message::check(head, !options.has_field_by_name("source"))?;
-                let more = content_digest::expectations(&head.headers)?;
-                match options.get_field_by_name_mut("expected_digests") {
-                    Some(Value::List(expected)) => {
-                        expected.extend(more.into_iter().map(Value::String));
-                    }
-                    _ if more.is_empty() => {}
-                    _ => {
-                        return Err(Status::invalid_argument(format!(
-                            "{path} cannot check a Content-Digest; only {HASH_PATH} does"
-                        )));
-                    }
-                }
-                Ok(Plain::Upload(options.encode_to_vec().into()))
+                let Some(Value::List(expected)) = options.get_field_by_name_mut("expected_digests")
+                else {
+                    let advice = format!("of the uploads, only {HASH_PATH} does");
+                    digest_fields::refuse_any(&head.headers, &advice)?;
+                    return Ok((upload(&options), StatedDigests::default()));
+                };
+                let stated = StatedDigests::of_stream(&head.headers)?;
+                let as_option = |digest: &ExpectedDigest| Value::String(digest.to_string());
+                expected.extend(stated.expected().iter().map(as_option));
+                Ok((upload(&options), stated))
             }
             _ if !query.is_empty() => Err(Status::invalid_argument(format!(
                 "{path} takes no parameters in its URL"
             ))),
-            Input::Json => message::check_encoding(head).map(|()| Plain::Json(kind)),
-            Input::Nothing => Ok(Plain::Empty),
+            Input::Json => {
+                message::check_encoding(head)?;
+                Ok((
+                    Plain::Json(kind),
+                    StatedDigests::of_kept_body(&head.headers)?,
+                ))
+            }
+            Input::Nothing => Ok((Plain::Empty, StatedDigests::of_kept_body(&head.headers)?)),
         }
     }
 
@@ -98,4 +109,8 @@ impl Route {
         let kind = transcode::method(self.call).output();
         Box::new(move |framed| transcode::to_json(&kind, framed.slice(PREFIX_BYTES..)))
     }
+}
+
+fn upload(options: &DynamicMessage) -> Plain {
+    Plain::Upload(options.encode_to_vec().into())
 }
