@@ -61,7 +61,8 @@ services:
     build: *build
     depends_on: [haproxy]
     healthcheck: {disable: true}
-    entrypoint: [hashlane, bench, --server, "haproxy:50051"]
+    # `http://` lets a token cross the stack's own network, which never leaves this machine.
+    entrypoint: [hashlane, bench, --server, "http://haproxy:50051"]
     command: [--backends, cpu, --sizes, 16MiB, --concurrency, "16", --duration, 20s]
 
 volumes:

@@ -108,6 +108,11 @@ def test_compose_publishes_on_loopback_only():
     assert ports and all(port.startswith("127.0.0.1:") for port in ports)
 
 
+def test_the_compose_bench_may_send_its_token() -> None:
+    entrypoint = yaml.safe_load(COMPOSE.read_text())["services"]["bench"]["entrypoint"]
+    assert entrypoint[entrypoint.index("--server") + 1].startswith("http://")
+
+
 def test_nothing_has_a_source_by_default():
     for file in (COMPOSE, ROOT / "Dockerfile", *DEPLOY.glob("kubernetes/*.yaml")):
         assert not re.search("HASHLANE_SOURCE|--source", file.read_text()), file

@@ -85,7 +85,8 @@ impl ClientArgs {
 #[command(next_help_heading = "Server")]
 struct ServerArgs {
     /// Use the server at HOST:PORT, https://HOST:PORT or unix:PATH, with the token in HASHLANE_TOKEN,
-    /// instead of an engine of this command's own
+    /// instead of an engine of this command's own; beyond loopback, a token needs TLS or
+    /// http://HOST:PORT
     #[arg(long, env = "HASHLANE_SERVER", value_name = "ADDR")]
     server: Option<String>,
 

@@ -1,8 +1,10 @@
 """From an address and the caller's settings to a gRPC channel."""
 
 import codecs
+import ipaddress
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,7 +13,7 @@ import grpc
 from ._sources import StrPath
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
-_TCP = re.compile(r"(?:(https?)://)?((?:[\w.-]+|\[[\w:.%]+\]):\d+)/?")
+_TCP = re.compile(r"(?:(https?)://)?(([\w.-]+|\[[\w:.%]+\]):\d+)/?")
 _TLS_VARIABLES = ("HASHLANE_TLS_CA", "HASHLANE_TLS_CLIENT_CERT", "HASHLANE_TLS_CLIENT_KEY")
 
 
@@ -19,26 +21,39 @@ class PrivateAddress(str):
     """The address of a `local_server`, to which the TLS variables do not apply."""
 
 
+@dataclass(frozen=True)
+class Channel:
+    """It sends nothing before its first call."""
+
+    calls: grpc.Channel
+    # It has TLS or stays on this machine, or its address asks for plain HTTP.
+    may_carry_token: bool
+
+
 def open_channel(
     address: str, keepalive: float, ca: StrPath | None, cert: StrPath | None, key: StrPath | None
-) -> grpc.Channel:
+) -> Channel:
     options = _options(keepalive)
     if address.startswith("unix:") and address != "unix:":
         target = f"unix://{quote(os.fsencode(os.path.abspath(address.removeprefix('unix:'))))}"
         # grpcio would send the path as the authority, which HTTP/2 servers may refuse.
         options.append(("grpc.default_authority", "localhost"))
+        may_carry_token = True
     elif found := _TCP.fullmatch(address):
         target = f"dns:///{found[2]}"
         variables = {} if isinstance(address, PrivateAddress) else dict(os.environ)
         given = zip((ca, cert, key), _TLS_VARIABLES, strict=True)
         files = [path or variables.get(name) for path, name in given]
         if found[1] == "https" or (not found[1] and any(files)):
-            return grpc.secure_channel(target, _credentials(files), options)
+            secured = grpc.secure_channel(target, _credentials(files), options)
+            return Channel(secured, may_carry_token=True)
+        is_local = isinstance(address, PrivateAddress) or _is_loopback(found[3])
+        may_carry_token = is_local or found[1] == "http"
     else:
         raise ValueError(f"bad address {address!r}; use HOST:PORT, https://HOST:PORT or unix:PATH")
     if ca or cert or key:
         raise ValueError(f"{address} would not use TLS; write it as https://HOST:PORT")
-    return grpc.insecure_channel(target, options)
+    return Channel(grpc.insecure_channel(target, options), may_carry_token)
 
 
 def authorization(token: str | None) -> tuple[tuple[str, str], ...]:
@@ -46,6 +61,17 @@ def authorization(token: str | None) -> tuple[tuple[str, str], ...]:
     if not (token.isascii() and token.isprintable()):
         raise ValueError("the token must be one line of ASCII")
     return (("authorization", f"Bearer {token}"),) if token else ()
+
+
+def _is_loopback(host: str) -> bool:
+    """No name is looked up, since it could lead elsewhere by the next connection."""
+    try:
+        address = ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return host.lower() == "localhost"
+    if isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped:
+        return address.ipv4_mapped.is_loopback
+    return address.is_loopback
 
 
 def _credentials(files: list[StrPath | None]) -> grpc.ChannelCredentials:

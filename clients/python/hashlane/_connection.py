@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import grpc
 
+from ._channel import Channel
 from ._close_signal import CloseSignal
 from ._deadline import Deadline
 from ._errors import Error, cancelled, from_proxy_page, from_status
@@ -27,7 +28,7 @@ class Connection:
     """Requests and replies cross it encoded, so that a retry encodes nothing again."""
 
     address: str
-    channel: grpc.Channel
+    channel: Channel
     metadata: tuple[tuple[str, str], ...]
     retries: int
     waiter: Waiter
@@ -37,9 +38,18 @@ class Connection:
     progress_count: int = 0
     closed: CloseSignal = field(default_factory=CloseSignal)
 
+    def __post_init__(self) -> None:
+        if self.metadata and not self.channel.may_carry_token:
+            self.close()
+            raise ValueError(
+                f"the token would travel to {self.address} without TLS; "
+                f"use https://{self.address}, or http://{self.address} to send it in the clear, "
+                "or else set no token"
+            )
+
     def close(self) -> None:
         self.closed.set()
-        self.channel.close()
+        self.channel.calls.close()
 
     def check_open(self) -> None:
         if self.closed.is_set:
@@ -51,9 +61,9 @@ class Connection:
         """A list is a stream of requests."""
         path, timeout = _SERVICE + method, deadline.remaining()
         if isinstance(request, bytes):
-            unary: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.unary_unary(path)
+            unary: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.calls.unary_unary(path)
             return unary.future(request, timeout, self.metadata)
-        stream: grpc.StreamUnaryMultiCallable[bytes, bytes] = self.channel.stream_unary(path)
+        stream: grpc.StreamUnaryMultiCallable[bytes, bytes] = self.channel.calls.stream_unary(path)
         requests = safe_frames(request) if self.needs_safe_frames else iter(request)
         return stream.future(requests, timeout, self.metadata)
 
@@ -61,7 +71,7 @@ class Connection:
         self, method: str, requests: Iterator[bytes], deadline: Deadline
     ) -> _CallIterator[bytes]:
         path = _SERVICE + method
-        call: grpc.StreamStreamMultiCallable[bytes, bytes] = self.channel.stream_stream(path)
+        call: grpc.StreamStreamMultiCallable[bytes, bytes] = self.channel.calls.stream_stream(path)
         return call(requests, deadline.remaining(), self.metadata)
 
     def start_reading(
@@ -69,7 +79,7 @@ class Connection:
     ) -> _CallIterator[bytes]:
         """A call with one request and a stream of replies."""
         path = _SERVICE + method
-        call: grpc.UnaryStreamMultiCallable[bytes, bytes] = self.channel.unary_stream(path)
+        call: grpc.UnaryStreamMultiCallable[bytes, bytes] = self.channel.calls.unary_stream(path)
         return call(request, deadline.remaining(), self.metadata)
 
     def error(self, attempt: grpc.Call) -> Error:

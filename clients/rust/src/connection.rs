@@ -5,7 +5,8 @@ pub struct Connection {
     /// How often a call is tried again without making progress. The pauses start at about 0.1 s
     /// and double up to about 4 s, so the default of 8 rides out about 14 s.
     pub retries: u32,
-    /// The bearer token for each call.
+    /// The bearer token for each call. Without TLS it goes only to loopback, to a Unix socket, or
+    /// to an address that starts with `http://`. Connecting to any other fails.
     pub token: Option<String>,
     /// The PEM authorities to trust instead of the system's. It implies TLS, unless the address
     /// starts with `http://`.

@@ -1,6 +1,6 @@
 //! From an address and its settings to a connection.
 
-use std::time::Duration;
+use std::{net::IpAddr, time::Duration};
 
 use hashlane_hashes::Quoted;
 use hashlane_proto::v1::hash_service_client::HashServiceClient;
@@ -65,11 +65,29 @@ fn endpoint(address: &str, connection: &Connection) -> Result<Endpoint, Error> {
     let endpoint =
         Endpoint::from_shared(format!("{scheme}://{authority}")).map_err(|_| malformed())?;
     match scheme {
-        "http" if endpoint.uri().port().is_some() => Ok(endpoint),
+        "http" if endpoint.uri().port().is_none() => Err(malformed()),
+        "http" => {
+            let may_carry_token =
+                address.starts_with("http://") || endpoint.uri().host().is_some_and(is_loopback);
+            if connection.token.is_some() && !may_carry_token {
+                return Err(invalid(format!(
+                    "the token would travel to {address} without TLS; use https://{address}, \
+                     or http://{address} to send it in the clear, or else set no token"
+                )));
+            }
+            Ok(endpoint)
+        }
         "https" => (endpoint.tls_config(tls(connection)))
             .map_err(|error| invalid(format!("cannot set up TLS: {}", root_cause(&error)))),
         _ => Err(malformed()),
     }
+}
+
+/// No name is looked up, since it could lead elsewhere by the next connection.
+fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host.eq_ignore_ascii_case("localhost")
+        || address.is_ok_and(|address| address.to_canonical().is_loopback())
 }
 
 fn tls(connection: &Connection) -> ClientTlsConfig {
@@ -85,4 +103,33 @@ fn tls(connection: &Connection) -> ClientTlsConfig {
 
 fn invalid(message: String) -> Error {
     Error::new(ErrorKind::InvalidArgument, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Making an endpoint sends nothing, and looks no name up.
+    #[test]
+    fn a_token_goes_without_tls_only_where_the_shared_cases_allow() {
+        let cases = include_str!("../../../../tests/fixtures/token-addresses.json");
+        let cases: serde_json::Value = serde_json::from_str(cases).unwrap();
+        let addresses = |kind: &str| {
+            let listed = cases[kind].as_array().unwrap();
+            listed.iter().map(|address| address.as_str().unwrap())
+        };
+        let with_token = Connection {
+            token: Some("secret".into()),
+            ..Connection::default()
+        };
+        for address in addresses("allowed") {
+            assert!(endpoint(address, &with_token).is_ok(), "{address}");
+        }
+        for address in addresses("refused") {
+            let refusal = endpoint(address, &with_token).unwrap_err().to_string();
+            assert!(refusal.contains(&format!("https://{address}")), "{refusal}");
+            assert!(endpoint(address, &Connection::default()).is_ok());
+        }
+        assert!(endpoint("127.0.0.1:1@hashlane.invalid:1", &with_token).is_err());
+    }
 }
