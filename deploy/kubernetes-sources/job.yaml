@@ -35,8 +35,8 @@ spec:
               export HASHLANE_TOKEN
               list=shard-$(JOB_COMPLETION_INDEX)
               rm -f $list.sums
-              hashlane sum --server hashlane:50051 --source data -r \
-                --shard $(JOB_COMPLETION_INDEX)/4 > $list.partial
+              hashlane sum --server https://hashlane:50051 --tls-ca /etc/hashlane-ca/ca.crt \
+                --source data -r --shard $(JOB_COMPLETION_INDEX)/4 > $list.partial
               mv $list.partial $list.sums
           # The servers read and hash, so this pod only prints.
           resources:
@@ -48,9 +48,12 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tokens, mountPath: /etc/hashlane, readOnly: true}
+            - {name: ca, mountPath: /etc/hashlane-ca, readOnly: true}
             - {name: sums, mountPath: /sums}
       volumes:
         - name: tokens
           secret: {secretName: hashlane-tokens, defaultMode: 0440}
+        - name: ca
+          configMap: {name: hashlane-ca}
         - name: sums
           persistentVolumeClaim: {claimName: hashlane-sums}

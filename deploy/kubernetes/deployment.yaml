@@ -30,6 +30,8 @@ spec:
           image: hashlane
           env:
             - {name: HASHLANE_TOKEN_FILE, value: /etc/hashlane/tokens}
+            - {name: HASHLANE_TLS_CERT, value: /etc/hashlane-tls/tls.crt}
+            - {name: HASHLANE_TLS_KEY, value: /etc/hashlane-tls/tls.key}
             - {name: HASHLANE_LOG_FORMAT, value: json}
             - {name: HASHLANE_GRACE_PERIOD, value: 30s}
             - {name: HASHLANE_MAX_BUFFERED_BYTES, value: 1GiB}
@@ -41,7 +43,7 @@ spec:
           resources:
             requests: {cpu: "2", memory: 1536Mi}
             limits: {memory: 1536Mi}
-          # On the metrics port, which stays plain HTTP when the other has TLS.
+          # On the metrics port, which is plain HTTP.
           startupProbe:
             httpGet: {path: /healthz, port: metrics}
             periodSeconds: 1
@@ -64,6 +66,9 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tokens, mountPath: /etc/hashlane, readOnly: true}
+            - {name: tls, mountPath: /etc/hashlane-tls, readOnly: true}
       volumes:
         - name: tokens
           secret: {secretName: hashlane-tokens, defaultMode: 0440}
+        - name: tls
+          secret: {secretName: hashlane-tls, defaultMode: 0440}

@@ -11,9 +11,18 @@ labels:
 images:
   - {name: hashlane, newName: registry.example/hashlane, newTag: 0.2.0}
 
-# You write the file `tokens`, so that no two installations share a token.
+# You write the files below, so that no two installations share a token or a key.
 secretGenerator:
   - name: hashlane-tokens
     files: [tokens]
-    # The server reloads it, so a change needs no new pods.
-    options: {disableNameSuffixHash: true}
+  - name: hashlane-tls
+    type: kubernetes.io/tls
+    files: [tls.crt, tls.key]
+
+# What clients trust. It stands apart, so that their pods never get the key.
+configMapGenerator:
+  - name: hashlane-ca
+    files: [ca.crt]
+
+# The server reloads its files, so a change needs no new pods.
+generatorOptions: {disableNameSuffixHash: true}

@@ -5,7 +5,7 @@ metadata:
   name: hashlane
 spec:
   ports:
-    - {name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+    - {name: grpc, port: 50051, targetPort: grpc, appProtocol: https}
 ---
 # An address for each ready pod, for proxies and clients that balance each call.
 apiVersion: v1
@@ -15,5 +15,5 @@ metadata:
 spec:
   clusterIP: None
   ports:
-    - {name: grpc, port: 50051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
+    - {name: grpc, port: 50051, targetPort: grpc, appProtocol: https}
     - {name: metrics, port: 9464, targetPort: metrics}

@@ -1,13 +1,17 @@
 """The files in deploy/, checked by the programs that read them. test_stack.py runs them."""
 
+import base64
 import os
 import re
 import shutil
 import tomllib
+from pathlib import Path
+from typing import Any
 
 import pytest
 import yaml
 
+from hashlane import Client
 from tests.support.monitoring import dashboard_queries, rules
 from tests.support.stack import compose_command
 from tests.support.tenants import as_tenant, write_tenants
@@ -20,6 +24,9 @@ RULE_TESTS = ROOT / "tests/fixtures/prometheus-rules.yml"
 JOB = DEPLOY / "kubernetes-sources/job.yaml"
 COMPOSE, WITH_SOURCE = ROOT / "docker-compose.yml", ROOT / "docker-compose.sources.yml"
 TOKEN = "only-for-this-test"
+# What the operator writes beside the Kubernetes manifests.
+OWN_FILES = ["tokens", "tls.key", "tls.crt", "ca.crt"]
+Manifest = dict[str, Any]
 
 
 @pytest.fixture
@@ -147,12 +154,69 @@ def test_compose_mounts_the_source_read_only_or_refuses(volume, tokens):
 
 @pytest.fixture
 def manifests(tmp_path):
-    ignore = shutil.ignore_patterns("tokens")
-    return shutil.copytree(DEPLOY / "kubernetes", tmp_path / "kubernetes", ignore=ignore)
+    """A copy, with the files that the manual's commands make."""
+    ignore = shutil.ignore_patterns(*OWN_FILES)
+    copy = shutil.copytree(DEPLOY / "kubernetes", tmp_path / "deploy/kubernetes", ignore=ignore)
+    section = (ROOT / "docs/deployment.md").read_text().partition("## Kubernetes")[2]
+    commands = section.partition("```sh")[2].partition("kubectl apply")[0]
+    run("sh", "-ec", commands, cwd=tmp_path)
+    return copy
+
+
+def mounted(pod: Manifest, objects: list[Manifest], root: Path) -> dict[str, Path]:
+    """Writes the pod's secrets and config maps below `root`, and gives each mount's place."""
+    by_name = {(found["kind"], found["metadata"]["name"]): found for found in objects}
+    volumes = {volume["name"]: volume for volume in pod["volumes"]}
+    places = {}
+    for mount in pod["containers"][0]["volumeMounts"]:
+        volume = volumes[mount["name"]]
+        if "secret" in volume:
+            encoded = by_name["Secret", volume["secret"]["secretName"]]["data"]
+            files = {name: base64.b64decode(text).decode() for name, text in encoded.items()}
+        elif "configMap" in volume:
+            files = by_name["ConfigMap", volume["configMap"]["name"]]["data"]
+        else:
+            continue
+        folder = root / mount["name"]
+        folder.mkdir(parents=True)
+        for name, text in files.items():
+            (folder / name).write_text(text)
+            places[f"{mount['mountPath']}/{name}"] = folder / name
+    return places
+
+
+def serve_as_pod(objects: list[Manifest], root: Path, source: Path | None = None) -> Served:
+    pod = of_kind("Deployment", objects)["spec"]["template"]["spec"]
+    places = mounted(pod, objects, root) | {"/sources/data": source}
+    variables = pod["containers"][0]["env"]
+    return Served(
+        env={variable["name"]: moved(variable["value"], places) for variable in variables}
+    )
+
+
+def of_kind(kind: str, objects: list[Manifest]) -> Manifest:
+    return next(found for found in objects if found["kind"] == kind)
+
+
+def test_the_pods_speak_only_tls_under_the_services_names(manifests: Path, tmp_path: Path) -> None:
+    objects = list(yaml.safe_load_all(run(program("kustomize"), "build", manifests).stdout))
+    token = (manifests / "tokens").read_text().strip()
+    curl = [program("curl"), "-fsS", "--noproxy", "*", "-H", f"Authorization: Bearer {token}"]
+    names = [found["metadata"]["name"] for found in objects if found["kind"] == "Service"]
+    with serve_as_pod(objects, tmp_path / "pod") as server:
+        trusting = ["--cacert", manifests / "ca.crt", "--connect-to", f"::{server.address}"]
+        for name in names:
+            run(*curl, *trusting, f"https://{name}:50051/v1/describe")
+        assert run(*curl, f"http://{server.address}/v1/describe", code=None).returncode
+        with Client(
+            server.address.replace("127.0.0.1", "localhost"),
+            token=token,
+            tls_ca=manifests / "ca.crt",
+        ) as client:
+            assert client.hash(b"abc").digest == digest(b"abc")
 
 
 def test_manifests_validate(manifests, tmp_path):
-    (manifests / "tokens").write_text("only-for-this-test\n")
     built = tmp_path / "built.yaml"
     run(program("kustomize"), "build", manifests, "-o", built)
     run(program("kubernetes-validate"), "--strict", built)
@@ -161,12 +225,13 @@ def test_manifests_validate(manifests, tmp_path):
     labels = pod["metadata"]["labels"]
     assert objects["Service"]["spec"]["selector"] == labels
     assert objects["PodDisruptionBudget"]["spec"]["selector"]["matchLabels"] == labels
-    secret = pod["spec"]["volumes"][0]["secret"]["secretName"]
-    assert secret == objects["Secret"]["metadata"]["name"]
 
 
-def test_manifests_have_no_default_token(manifests):
-    assert b"tokens" in run(program("kustomize"), "build", manifests, code=1).stderr
+@pytest.mark.parametrize("name", OWN_FILES)
+def test_manifests_have_no_default_token_or_certificate(manifests: Path, name: str) -> None:
+    (manifests / name).unlink()
+    assert name.encode() in run(program("kustomize"), "build", manifests, code=1).stderr
+    assert f"/{name}" in (manifests / ".gitignore").read_text().split()
 
 
 def test_manifests_set_only_variables_that_the_server_reads():
@@ -180,42 +245,41 @@ def test_manifests_set_only_variables_that_the_server_reads():
 def with_source(manifests, tokens, tmp_path):
     """The objects of the overlay, validated."""
     shutil.copy(tokens, manifests)
-    overlay = shutil.copytree(JOB.parent, tmp_path / JOB.parent.name)
+    overlay = shutil.copytree(JOB.parent, manifests.with_name(JOB.parent.name))
     built = tmp_path / "built.yaml"
     run(program("kustomize"), "build", overlay, "-o", built)
     run(program("kubernetes-validate"), "--strict", built, JOB)
-    return {found["kind"]: found for found in yaml.safe_load_all(built.read_text())}
+    return list(yaml.safe_load_all(built.read_text()))
 
 
 def test_the_job_fits_the_deployment(with_source):
     job = yaml.safe_load(JOB.read_text())["spec"]["template"]
-    servers = with_source["Deployment"]["spec"]["template"]["spec"]
-    assert (
-        not with_source["Service"]["spec"]["selector"].items() <= job["metadata"]["labels"].items()
-    )
+    servers = of_kind("Deployment", with_source)["spec"]["template"]["spec"]
+    selector = of_kind("Service", with_source)["spec"]["selector"]
+    assert not selector.items() <= job["metadata"]["labels"].items()
     assert job["spec"]["containers"][0]["image"] == servers["containers"][0]["image"]
     volumes = {volume["name"]: volume for volume in servers["volumes"]}
     assert volumes["tokens"] in job["spec"]["volumes"]
+    assert volumes["tls"] not in job["spec"]["volumes"]
     assert volumes["data"]["persistentVolumeClaim"]["readOnly"]
     assert all(mount["readOnly"] for mount in servers["containers"][0]["volumeMounts"])
 
 
-def test_the_jobs_shards_list_the_source(with_source, volume, tokens, tmp_path):
+def test_the_jobs_shards_list_the_source(with_source, volume, tmp_path):
     """Runs the commands of both pods, outside a cluster."""
-    (servers,) = with_source["Deployment"]["spec"]["template"]["spec"]["containers"]
     job = yaml.safe_load(JOB.read_text())["spec"]
     (container,) = job["template"]["spec"]["containers"]
-    places = {"/sources/data": volume, "/etc/hashlane/tokens": tokens}
+    places = mounted(job["template"]["spec"], with_source, tmp_path / "job")
     search = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
     (sums := tmp_path / "sums").mkdir()
 
     def run_shard(index, address, code):
-        own = places | {"hashlane:50051": address, "$(JOB_COMPLETION_INDEX)": index}
+        named = address.replace("127.0.0.1", "localhost")
+        own = places | {"hashlane:50051": named, "$(JOB_COMPLETION_INDEX)": index}
         words = [moved(word, own) for word in container["command"] + container["args"]]
         run(*words, cwd=sums, env=search, code=code)
 
-    env = {variable["name"]: moved(variable["value"], places) for variable in servers["env"]}
-    with Served(env=env) as server:
+    with serve_as_pod(with_source, tmp_path / "server", volume) as server:
         for index in range(job["completions"]):
             run_shard(index, server.address, code=0)
     lines = [line for file in sums.glob("*.sums") for line in file.read_text().splitlines()]
