@@ -10,7 +10,8 @@ pub struct SignerOptions {
     pub context: Vec<u8>,
     /// For `sshsig`. Empty means `file`.
     pub namespace: String,
-    /// For `ecdsa`: the digest is cut to the size of this curve's order.
+    /// For `ecdsa`: it chooses the default algorithm, and a longer digest is cut to the size of
+    /// its order.
     pub curve: String,
     /// For `aws-kms`, `gcp-kms` and `vault`: the service's name for the kind of signature.
     pub signing_algorithm: String,

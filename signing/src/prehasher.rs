@@ -17,7 +17,7 @@ pub struct Prehasher {
 }
 
 impl Prehasher {
-    /// The algorithm of every scheme that leaves a choice.
+    /// The algorithm where neither the scheme nor its options imply one.
     pub const DEFAULT_ALGORITHM: Algorithm = Algorithm::SHA512;
 
     /// Every scheme.
@@ -25,24 +25,30 @@ impl Prehasher {
         SCHEMES
     }
 
-    /// For a caller who names none: the one that the scheme or a key service's `signing_algorithm`
-    /// dictates, or else [the default](Self::DEFAULT_ALGORITHM).
+    /// The algorithm for a caller who names none: the scheme's only one, the `curve`'s usual one
+    /// or that of the `signing_algorithm`, or else [the default](Self::DEFAULT_ALGORITHM).
+    pub fn algorithm_for(scheme: &str, options: &SignerOptions) -> Algorithm {
+        let implied = find(scheme)
+            .ok()
+            .and_then(|scheme| match scheme.algorithms {
+                &[only] => Some(only),
+                _ => (scheme.implied)(options),
+            });
+        implied.unwrap_or(Self::DEFAULT_ALGORITHM)
+    }
+
+    /// [`algorithm_for`](Self::algorithm_for), for options that have no `curve`.
     pub fn default_algorithm(scheme: &str, signing_algorithm: &str) -> Algorithm {
-        find(scheme).map_or(Self::DEFAULT_ALGORITHM, |scheme| match scheme.algorithms {
-            &[only] => only,
-            _ => (scheme.dictated)(signing_algorithm).unwrap_or(Self::DEFAULT_ALGORITHM),
-        })
+        let options = SignerOptions {
+            signing_algorithm: signing_algorithm.into(),
+            ..SignerOptions::default()
+        };
+        Self::algorithm_for(scheme, &options)
     }
 
     /// Refuses any combination whose signature could not be verified, before a byte is hashed.
     pub fn new(scheme: &str, algorithm: Algorithm, options: SignerOptions) -> Result<Self, Error> {
-        let scheme = find(scheme).ok_or_else(|| {
-            let choices = list(SCHEMES.iter().map(|known| known.name));
-            Error::Invalid(format!(
-                "unknown scheme {}; choose {choices}",
-                Quoted(scheme)
-            ))
-        })?;
+        let scheme = find(scheme).map_err(Error::Invalid)?;
         let refuse = |why: String| Error::Invalid(format!("{} {why}", scheme.name));
         if !scheme.algorithms.contains(&algorithm) {
             let choices = list(scheme.algorithms);
@@ -135,6 +141,13 @@ impl Prehasher {
     }
 }
 
-fn find(name: &str) -> Option<&'static Scheme> {
-    (SCHEMES.iter()).find(|known| known.name.eq_ignore_ascii_case(name.trim()))
+/// A scheme's name has no case.
+pub(crate) fn find(name: &str) -> Result<&'static Scheme, String> {
+    let found = SCHEMES
+        .iter()
+        .find(|known| known.name.eq_ignore_ascii_case(name.trim()));
+    found.ok_or_else(|| {
+        let choices = list(SCHEMES.iter().map(|known| known.name));
+        format!("unknown scheme {}; choose {choices}", Quoted(name))
+    })
 }

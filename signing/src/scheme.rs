@@ -26,8 +26,8 @@ pub struct Scheme {
     pub algorithms: &'static [Algorithm],
     /// The fields of [`SignerOptions`] that it uses.
     pub options: &'static [&'static str],
-    /// The algorithm that a `signing_algorithm` stands for.
-    pub(crate) dictated: fn(&str) -> Option<Algorithm>,
+    /// The algorithm that a `curve` or a `signing_algorithm` stands for.
+    pub(crate) implied: fn(&SignerOptions) -> Option<Algorithm>,
     /// Why the default algorithm may not be the key's.
     pub(crate) advice: fn(&SignerOptions) -> Option<String>,
     /// It runs once, before the message.
@@ -42,7 +42,7 @@ impl Scheme {
         name: "",
         algorithms: &[],
         options: &[],
-        dictated: |_| None,
+        implied: |_| None,
         advice: |_| None,
         prepare: |_, _| Ok(Prepared::default()),
         encode: |input| Ok(Prehash::of(input.digest)),

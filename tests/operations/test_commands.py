@@ -192,7 +192,7 @@ def test_a_bad_value_is_answered_with_what_is_expected(command):
             "cannot reach a server at {closed}: Connection refused",
         ),
         ("sum --server={server} --workers=1", 0, "warning: --workers .*"),
-        ("prehash --scheme=ecdsa --curve=P-256", 0, "warning: .*, or choose with -a"),
+        ("prehash --scheme=aws-kms", 0, "warning: .*, or choose with -a"),
     ],
 )
 def test_like_troubles_have_like_messages(server, tmp_path, command, code, message):

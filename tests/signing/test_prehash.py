@@ -87,9 +87,9 @@ def test_a_context_as_text(stub):
 def test_a_stream_may_repeat_its_options(stub):
     first = pb.PrehashStreamRequest(scheme="ecdsa", curve="P-256", data=b"a")
     last = pb.PrehashStreamRequest(
-        scheme="ECDSA", curve="p-256", algorithm="SHA-512", data=b"bc", finish=True
+        scheme="ECDSA", curve="p-256", algorithm="SHA-256", data=b"bc", finish=True
     )
-    assert stub.PrehashStream(iter([first, last])).signer_input == digest(b"abc", "sha512")[:32]
+    assert stub.PrehashStream(iter([first, last])).signer_input == digest(b"abc", "sha256")
 
 
 def test_describe_lists_the_schemes(stub):

@@ -26,7 +26,7 @@ TIME = 2_000_000_000
 SCHEMES = {
     "rsa-pkcs1": (FIXED_LENGTH, {}),
     "rsa-pss": (FIXED_LENGTH, {}),
-    "ecdsa": (FIXED_LENGTH, {"curve": "P-256"}),
+    "ecdsa": (FIXED_LENGTH, {"curve": "P-521"}),
     "ed25519ph": (["sha512"], {"context": b"release"}),
     "hash-ml-dsa": (WITH_SHAKE, {"context": b"\0\xff"}),
     "hash-slh-dsa": (WITH_SHAKE, {"context": b"release"}),

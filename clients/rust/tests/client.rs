@@ -160,6 +160,18 @@ fn a_digest_becomes_a_signers_input() {
 }
 
 #[test]
+fn a_curve_chooses_its_usual_hash() {
+    with_each_client(async |client, _| {
+        let mut signer = SignerOptions::default();
+        signer.curve = "P-256".into();
+        let algorithm = Prehasher::algorithm_for("ecdsa", &signer);
+        let prehasher = Prehasher::new("ecdsa", algorithm, signer).unwrap();
+        let prehash = client.prehash(&prehasher, "abc").await.unwrap();
+        assert_eq!(prehash.signer_input, sha2::Sha256::digest("abc")[..]);
+    });
+}
+
+#[test]
 fn an_unknown_backend_is_refused_with_the_known_ones() {
     with_each_client(async |client, options| {
         let error = client.hash(&options.on("gpu"), "").await.unwrap_err();

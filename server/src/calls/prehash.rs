@@ -15,6 +15,7 @@ use super::{
     response::{with_digest, with_receipt},
     source_job::{SourceJob, text_or_bytes},
     upload::{Ending, Upload},
+    upload_request::prehash_algorithm,
 };
 use crate::{
     call::Call,
@@ -63,7 +64,7 @@ macro_rules! response {
 
 pub(super) async fn unary(call: &Call, reader: Reader) -> Result<PrehashResponse, Status> {
     let (request, data): (PrehashRequest, _) = reader.only().await?;
-    let default = Prehasher::default_algorithm(&request.scheme, &request.signing_algorithm);
+    let default = prehash_algorithm(&request.scheme, &request.curve, &request.signing_algorithm);
     let algorithm = algorithm_or(&request.algorithm, default)?;
     let (prehasher, object) = asked_by!(request, algorithm);
     let hashed = match object {

@@ -3,7 +3,7 @@
 use hashlane_engine::{AUTO, Error, Wanted};
 use hashlane_hashes::Algorithm;
 use hashlane_proto::v1::*;
-use hashlane_signing::Prehasher;
+use hashlane_signing::{Prehasher, SignerOptions};
 use prost::Message;
 
 pub(super) trait UploadRequest: Message + Default {
@@ -98,7 +98,7 @@ upload_request!(
 );
 upload_request!(
     PrehashStreamRequest,
-    |first| Prehasher::default_algorithm(&first.scheme, &first.signing_algorithm),
+    |first| prehash_algorithm(&first.scheme, &first.curve, &first.signing_algorithm),
     [
         backend = AUTO,
         scheme = "",
@@ -134,6 +134,14 @@ upload_request!(
         whole_digest
     ]
 );
+
+/// What an empty `algorithm` means in either call for a prehash.
+pub(super) fn prehash_algorithm(scheme: &str, curve: &str, signing_algorithm: &str) -> Algorithm {
+    let mut options = SignerOptions::default();
+    options.curve = curve.into();
+    options.signing_algorithm = signing_algorithm.into();
+    Prehasher::algorithm_for(scheme, &options)
+}
 
 pub(super) fn is_changed<T: Default + PartialEq>(later: &T, first: &T) -> bool {
     later != first && *later != T::default()

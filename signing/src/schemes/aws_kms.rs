@@ -9,7 +9,7 @@ pub(super) const SCHEME: Scheme = Scheme {
     name: "aws-kms",
     algorithms: &[Algorithm::SHA512, Algorithm::SHA384, Algorithm::SHA256],
     options: &["signing_algorithm"],
-    dictated: |name| key_service::hash_of(NAMES, name),
+    implied: |options| key_service::hash_of(NAMES, &options.signing_algorithm),
     advice: key_service::advice,
     encode,
     ..Scheme::BASE

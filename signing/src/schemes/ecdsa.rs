@@ -1,10 +1,9 @@
 //! FIPS 186-5 signs the digest's leftmost bits. Some signers cut it themselves; others refuse it.
 
-use hashlane_hashes::Quoted;
+use hashlane_hashes::{Algorithm, Quoted};
 
 use crate::{
     algorithms::FIXED_LENGTH,
-    options::SignerOptions,
     scheme::{Input, Prehash, Scheme, list},
 };
 
@@ -12,47 +11,44 @@ pub(super) const SCHEME: Scheme = Scheme {
     name: "ecdsa",
     algorithms: FIXED_LENGTH,
     options: &["curve"],
-    advice,
+    implied: |options| usual_hash(&options.curve),
     encode,
     ..Scheme::BASE
 };
 
-/// Each curve's names, and the bytes of its order. Only P-521's is not whole bytes, and no digest
-/// is that long.
-const CURVES: [(&[&str], usize); 8] = [
-    (&["P-224", "p224", "secp224r1"], 28),
+/// Each curve's names, and the hash that verifiers pair it with. That hash is as long as the
+/// curve's order, or for P-521 is the longest there is, so it also says where a digest is cut.
+const CURVES: [(&[&str], Algorithm); 8] = [
+    (&["P-224", "p224", "secp224r1"], Algorithm::SHA224),
     (
         &["P-256", "p256", "secp256r1", "prime256v1", "nistp256"],
-        32,
+        Algorithm::SHA256,
     ),
-    (&["P-384", "p384", "secp384r1", "nistp384"], 48),
-    (&["P-521", "p521", "secp521r1", "nistp521"], 66),
-    (&["secp256k1"], 32),
-    (&["brainpoolP256r1"], 32),
-    (&["brainpoolP384r1"], 48),
-    (&["brainpoolP512r1"], 64),
+    (
+        &["P-384", "p384", "secp384r1", "nistp384"],
+        Algorithm::SHA384,
+    ),
+    (
+        &["P-521", "p521", "secp521r1", "nistp521"],
+        Algorithm::SHA512,
+    ),
+    (&["secp256k1"], Algorithm::SHA256),
+    (&["brainpoolP256r1"], Algorithm::SHA256),
+    (&["brainpoolP384r1"], Algorithm::SHA384),
+    (&["brainpoolP512r1"], Algorithm::SHA512),
 ];
 
-fn order_bytes(curve: &str) -> Option<usize> {
+fn usual_hash(curve: &str) -> Option<Algorithm> {
     let is_named = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(curve));
-    (CURVES.iter()).find_map(|&(names, order_bytes)| is_named(names).then_some(order_bytes))
-}
-
-fn advice(options: &SignerOptions) -> Option<String> {
-    let (curve, order_bytes) = (&options.curve, order_bytes(&options.curve)?);
-    (order_bytes < 64).then(|| {
-        format!(
-            "this digest is sha512 cut to {order_bytes} bytes, and most verifiers of {curve} assume sha{}; \
-             tell yours that it is sha512",
-            8 * order_bytes
-        )
-    })
+    CURVES
+        .iter()
+        .find_map(|&(names, hash)| is_named(names).then_some(hash))
 }
 
 fn encode(input: &Input<'_>) -> Result<Prehash, String> {
     let curve = &input.options.curve;
-    let len = match order_bytes(curve) {
-        Some(order_bytes) => input.digest.len().min(order_bytes),
+    let len = match usual_hash(curve) {
+        Some(hash) => input.digest.len().min(hash.digest_bytes()),
         None if curve.is_empty() => input.digest.len(),
         None => {
             let choices = list(CURVES.map(|(names, _)| names[0]));

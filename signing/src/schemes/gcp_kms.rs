@@ -10,7 +10,7 @@ pub(super) const SCHEME: Scheme = Scheme {
     name: "gcp-kms",
     algorithms: &[Algorithm::SHA512, Algorithm::SHA384, Algorithm::SHA256],
     options: &["signing_algorithm"],
-    dictated: |name| key_service::hash_of(NAMES, name),
+    implied: |options| key_service::hash_of(NAMES, &options.signing_algorithm),
     advice: key_service::advice,
     encode: |input| {
         // The key version has its algorithm, so the request does not.

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", help = scheme_help())]
     scheme: String,
 
-    /// The algorithm [default: the one that the scheme or --signing-algorithm needs, or sha512]
+    /// The algorithm [default: the one that goes with the scheme, --curve or --signing-algorithm, or sha512]
     #[arg(short, long, value_name = "NAME")]
     algorithm: Option<Algorithm>,
 
@@ -70,7 +70,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     namespace: Option<String>,
 
-    /// For ecdsa: cut the digest to this curve's size, such as P-256
+    /// For ecdsa: the key's curve, such as P-256. It chooses the algorithm, and cuts a longer digest
     #[arg(long, value_name = "NAME")]
     curve: Option<String>,
 
@@ -112,9 +112,8 @@ pub enum Format {
 impl Args {
     /// Warns if the default algorithm may not be the key's.
     pub fn prehasher(&self) -> Result<Prehasher> {
-        let (mut signer, text) = (SignerOptions::default(), |flag: &Option<String>| {
-            flag.clone().unwrap_or_default()
-        });
+        let text = |flag: &Option<String>| flag.clone().unwrap_or_default();
+        let mut signer = SignerOptions::default();
         let context = self.context.clone().map(OsString::into_vec);
         signer.context = context.or(self.context_hex.clone()).unwrap_or_default();
         signer.namespace = text(&self.namespace);
@@ -134,7 +133,7 @@ impl Args {
                 ))
             );
         }
-        let default = Prehasher::default_algorithm(&self.scheme, &signer.signing_algorithm);
+        let default = Prehasher::algorithm_for(&self.scheme, &signer);
         let prehasher = Prehasher::new(&self.scheme, self.algorithm.unwrap_or(default), signer)
             .map_err(hashlane_client::Error::from)?;
         if let (None, Some(advice)) = (self.algorithm, prehasher.advice()) {
