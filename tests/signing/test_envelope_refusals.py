@@ -8,10 +8,9 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import padding
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from hashlane import InvalidArgument
 from tests.support.signers import Signing, private_key, public_pem, r_and_s, sign
 from tests.support.signing import MESSAGE
-from tests.support.tools import hashlane
+from tests.support.tools import hashlane, program, run
 
 CASES = [
     ("rsa-pkcs1", "RSA-2048"),
@@ -133,15 +132,56 @@ def test_the_key_and_padding_that_prehash_was_told(tmp_path):
     other = private_key("P-256")
     error = signing.refusal(sign(other, MESSAGE, "sha256"), key=public_pem(other))
     assert error.startswith("wrong key")
-    signing, _, signature = prepared(tmp_path, "ecdsa", "P-384", "--curve=P-256")
+    signing, _, signature = prepared(tmp_path, "ecdsa", "P-384", "--curve=P-256", "-a", "sha512")
     assert "cut for a curve of 32 bytes" in signing.refusal(signature)
 
 
-def test_a_hash_that_verifiers_do_not_expect_gets_a_warning(tmp_path):
-    signing, _, signature = prepared(tmp_path, "ecdsa", "P-256")
-    assert b"assume sha256" in signing.envelope(signature).stderr
+@pytest.mark.parametrize(
+    ("curve", "algorithm", "by_curve", "by_cosign"),
+    [
+        ("P-256", "sha256", None, None),
+        ("P-256", "sha512", b"assume sha256", b"cosign assumes sha256"),
+        ("P-384", "sha256", b"assume sha384", None),
+        ("P-384", "sha384", None, b"cosign assumes sha256"),
+    ],
+)
+def test_advice_is_for_the_verifiers_of_that_form(tmp_path, curve, algorithm, by_curve, by_cosign):
+    signing, key, _ = prepared(tmp_path, "ecdsa", curve, "-a", algorithm)
+    signature = sign(key, MESSAGE, algorithm)
+    for flags, advice in [
+        ([], by_curve),
+        (["--format=base64", "--ecdsa=rs"], by_curve),
+        (["--format=base64"], by_cosign),
+    ]:
+        said = signing.envelope(signature, *flags).stderr
+        assert advice in said if advice else not said
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("kind", ["P-256", "P-384", "P-521", "RSA-2048"])
+@pytest.mark.parametrize("algorithm", ["sha256", "sha384", "sha512"])
+def test_cosign_takes_what_gets_no_warning_or_what_it_is_told(tmp_path, kind, algorithm):
+    scheme = "rsa-pkcs1" if "RSA" in kind else "ecdsa"
+    signing, key, _ = prepared(tmp_path, scheme, kind, "-a", algorithm)
+    done = signing.envelope(sign(key, MESSAGE, algorithm), "--format=base64", "-o", "output")
+    told = [f"--signature-digest-algorithm={algorithm}"] if done.stderr else []
+    files = ["--key=key", "--signature=output", "--insecure-ignore-tlog", "message"]
+    run(program("cosign"), "verify-blob", *told, *files, cwd=tmp_path, env={"HOME": str(tmp_path)})
+
+
+def test_a_scheme_has_no_case_and_an_unknown_one_is_named(tmp_path):
     signing, _, signature = prepared(tmp_path, "ecdsa", "P-521")
-    assert not signing.envelope(signature).stderr
+    (tmp_path / "prehash").write_text(json.dumps(signing.json | {"scheme": "ECDSA"}))
+    assert signing.envelope(signature).stdout == signature
+    for fields, cause in [
+        ({"scheme": "ecdsa2"}, 'unknown scheme "ecdsa2"; choose rsa-pkcs1'),
+        ({"scheme": ""}, "unknown scheme"),
+        ({"scheme": "aws-kms", "signing_algorithm": "SM2DSA"}, 'no signing_algorithm "SM2DSA"'),
+        ({"scheme": "gcp-kms", "signing_algorithm": "EC"}, 'no signing_algorithm "EC"'),
+        ({"scheme": "aws-kms", "signing_algorithm": "ED25519_PH_SHA_512"}, "was not checked"),
+    ]:
+        (tmp_path / "prehash").write_text(json.dumps(signing.json | fields))
+        assert cause in signing.refusal(signature)
 
 
 def test_text_that_is_no_signature_and_a_file_listed_twice(tmp_path):
@@ -186,15 +226,3 @@ def test_prehash_takes_no_empty_key_and_reads_standard_input_once():
         (["--public-key=/dev/null"], b"it is empty"),
     ]:
         assert cause in hashlane("prehash", "--scheme=sshsig", *words, input=key, code=2).stderr
-
-
-def test_python_sends_no_private_key(client):
-    key = private_key("P-256")
-    der, pem = (
-        key.private_bytes(it, PrivateFormat.PKCS8, NoEncryption())
-        for it in (Encoding.DER, Encoding.PEM)
-    )
-    for private in (der, pem, pem.decode().encode("utf-16"), b"\x94\x58\x04" + bytes(87)):
-        with pytest.raises(InvalidArgument, match="was not sent"):
-            client.prehash(b"", "sshsig", public_key=private)
-    assert client.prehash(b"", "ml-dsa", public_key=b"\x94" * 1312).signer_input

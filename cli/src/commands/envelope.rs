@@ -95,10 +95,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     args.refuse_unused_flags(&envelope)?;
     let (contents, public_key) = match envelope {
         Envelope::Bare(bare) => {
-            if let Some(advice) = &bare.advice {
-                output::warn(advice);
-            }
             let r_and_s = bare.r_and_s.filter(|_| args.ecdsa == Some(EcdsaForm::Rs));
+            let is_cosigns_form = args.format == Some(Format::Base64) && r_and_s.is_none();
+            let advice = match is_cosigns_form {
+                true => bare.cosign_advice,
+                false => bare.curve_advice,
+            };
+            if let Some(advice) = advice {
+                output::warn(&advice);
+            }
             (
                 args.encoded(r_and_s.unwrap_or(bare.bytes), Format::Raw)?,
                 None,

@@ -1,6 +1,6 @@
 //! A signature with nothing around it, as OpenSSL and cosign read it.
 
-use hashlane_hashes::Quoted;
+use hashlane_hashes::Algorithm;
 
 use super::{
     check,
@@ -20,8 +20,10 @@ pub struct Bare {
     pub bytes: Vec<u8>,
     /// ECDSA's r and then s, as PKCS #11 and JOSE have it.
     pub r_and_s: Option<Vec<u8>>,
-    /// What its verifiers must be told, since they would assume otherwise.
-    pub advice: Option<String>,
+    /// What a verifier that goes by the curve must be told, since it would assume another hash.
+    pub curve_advice: Option<String>,
+    /// The same for cosign, which does not go by the curve.
+    pub cosign_advice: Option<String>,
 }
 
 /// The kinds of signature that a prehash leaves open.
@@ -32,7 +34,14 @@ pub(super) struct Accepted {
 
 pub(super) fn accepted_by(prehashed: &Prehashed) -> Result<Accepted, Refusal> {
     let name = prehashed.signing_algorithm();
-    let (ecdsa, rsa): (_, &[_]) = match &*prehashed.scheme {
+    if !name.is_empty() {
+        // A name that the service does not have must not be sorted by the way it looks.
+        prehashed.check_input(SignerOptions {
+            signing_algorithm: name.clone(),
+            ..SignerOptions::default()
+        })?;
+    }
+    let (ecdsa, rsa): (_, &[_]) = match prehashed.scheme {
         "ecdsa" => (true, &[]),
         "rsa-pkcs1" => (false, &[Padding::Pkcs1]),
         "rsa-pss" => (false, &[Padding::Pss]),
@@ -45,8 +54,8 @@ pub(super) fn accepted_by(prehashed: &Prehashed) -> Result<Accepted, Refusal> {
         "aws-kms" | "gcp-kms" if name.contains("PSS") => (false, &[Padding::Pss]),
         scheme => {
             return Err(Refusal::Invalid(format!(
-                "this signature of {} needs no envelope: what its signer gives is what verifiers read",
-                Quoted(scheme)
+                "this signature of {scheme} needs no envelope, and was not checked: \
+                 what its signer gives is what verifiers read"
             )));
         }
     };
@@ -76,31 +85,41 @@ impl Bare {
             PublicKey::Rsa(_) => accepted
                 .rsa
                 .iter()
-                .map(|&it| claim.clone().padded(it))
+                .map(|&padding| claim.clone().padded(padding))
                 .collect(),
             _ => Vec::new(),
         };
         if claims.is_empty() {
             return Err(prehashed.wrong_key(format!("cannot use this {key} key")));
         }
-        let (signature, _) = check::verify(&key, signature, &claims, &prehashed.signer_input)?;
-        let (r, s) = signature.split_at(signature.len() / 2);
-        Ok(match key {
-            PublicKey::Ecdsa(curve, _) => Self {
-                advice: (prehashed.algorithm != curve.usual_hash()).then(|| {
-                    format!(
-                        "cosign and most other verifiers of {} assume {}; tell yours that this is {}",
-                        curve.name(), curve.usual_hash(), prehashed.algorithm
-                    )
-                }),
-                bytes: der::sequence(&[&der::integer(r), &der::integer(s)]),
-                r_and_s: Some(signature),
-            },
-            _ => Self {
+        let (signature, claim) = check::verify(&key, signature, &claims, &prehashed.signer_input)?;
+        let algorithm = prehashed.algorithm;
+        // cosign takes an RSA key for one of PKCS #1, so no hash would help with PSS.
+        let misleads_cosign = algorithm != Algorithm::SHA256 && claim.padding != Padding::Pss;
+        let cosign_advice = misleads_cosign.then(|| {
+            format!("cosign assumes sha256 whatever the key is; tell your verifier that this is {algorithm}")
+        });
+        let PublicKey::Ecdsa(curve, _) = key else {
+            return Ok(Self {
                 bytes: signature,
                 r_and_s: None,
-                advice: None,
-            },
+                curve_advice: None,
+                cosign_advice,
+            });
+        };
+        let curve_advice = (algorithm != curve.usual_hash()).then(|| {
+            format!(
+                "verifiers that go by the curve assume {} for {}; tell yours that this is {algorithm}",
+                curve.usual_hash(),
+                curve.name()
+            )
+        });
+        let (r, s) = signature.split_at(signature.len() / 2);
+        Ok(Self {
+            bytes: der::sequence(&[&der::integer(r), &der::integer(s)]),
+            r_and_s: Some(signature),
+            curve_advice,
+            cosign_advice,
         })
     }
 }

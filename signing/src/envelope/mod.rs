@@ -36,7 +36,7 @@ impl Envelope {
         signature: &[u8],
     ) -> Result<Self, Refusal> {
         let key = || keys::read(public_key).map_err(|cause| prehashed.wrong_key(cause));
-        match &*prehashed.scheme {
+        match prehashed.scheme {
             "sshsig" => Ssh::new(prehashed, key()?, signature).map(Self::Ssh),
             "openpgp" => OpenPgp::new(prehashed, key()?, signature).map(Self::OpenPgp),
             "minisign" => Ok(Self::Minisign(

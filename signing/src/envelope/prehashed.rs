@@ -7,7 +7,12 @@ use hashlane_hashes::Algorithm;
 use serde::Deserialize;
 
 use super::refusal::Refusal;
-use crate::{keys::spelling, options::SignerOptions, prehasher::Prehasher, schemes::key_service};
+use crate::{
+    keys::spelling,
+    options::SignerOptions,
+    prehasher::{self, Prehasher},
+    schemes::key_service,
+};
 
 /// The command's JSON, or that of the route `/v1/prehash`.
 #[derive(Deserialize)]
@@ -30,7 +35,8 @@ struct Json {
 pub struct Prehashed {
     /// Its name, if it had one.
     pub file: Option<PathBuf>,
-    pub(super) scheme: String,
+    /// The canonical name.
+    pub(super) scheme: &'static str,
     pub(super) algorithm: Algorithm,
     /// Google's parameters lack it, so the command prints it beside them.
     signing_algorithm: Option<String>,
@@ -52,7 +58,9 @@ impl Prehashed {
         let exact_name = exact_name.transpose().map_err(invalid_prehash)?;
         Ok(Self {
             file: (exact_name.map(|name| OsString::from_vec(name).into())).or(json.file),
-            scheme: json.scheme,
+            scheme: prehasher::find(&json.scheme)
+                .map_err(Refusal::Invalid)?
+                .name,
             algorithm: json.algorithm.parse().map_err(invalid_prehash)?,
             signing_algorithm: json.signing_algorithm,
             digest: hex::decode(json.hex).map_err(invalid_prehash)?,
@@ -90,7 +98,7 @@ impl Prehashed {
     /// ECDSA's may be cut short.
     pub(super) fn check_input(&self, options: SignerOptions) -> Result<(), Refusal> {
         let prehasher =
-            Prehasher::new(&self.scheme, self.algorithm, options).map_err(invalid_prehash)?;
+            Prehasher::new(self.scheme, self.algorithm, options).map_err(invalid_prehash)?;
         let own = prehasher.encode_digest(&self.digest, prehasher.affixes());
         let own = own.map_err(invalid_prehash)?.signer_input;
         (own == self.signer_input || self.scheme == "ecdsa" && own.starts_with(&self.signer_input))
