@@ -1,6 +1,9 @@
 //! Tells a key file's format from its contents.
 
-use pgp::composed::{Deserializable, SignedPublicKey};
+use pgp::{
+    composed::{Deserializable, SignedPublicKey},
+    packet::{Packet, PacketParser, SignatureType},
+};
 
 use super::{
     minisign::{MinisignKey, UNTRUSTED},
@@ -95,17 +98,17 @@ fn from_binary(bytes: &[u8]) -> Result<KeyFile, String> {
     if let Some(key) = spki::read(bytes) {
         return key.map(KeyFile::Plain);
     }
-    let certificates = || {
-        let all = SignedPublicKey::from_bytes_many(bytes).ok()?;
-        all.collect::<Result<Vec<_>, _>>()
-            .ok()
-            .filter(|all| !all.is_empty())
-    };
-    let raw = || PublicKey::ed25519(bytes).or_else(|| PublicKey::ml_dsa(bytes));
-    let key = (MinisignKey::read(bytes).map(KeyFile::Minisign))
-        .or_else(|| certificates().map(KeyFile::OpenPgp))
-        .or_else(|| raw().map(KeyFile::Plain));
-    key.ok_or_else(|| match bytes {
+    if let Some(key) = MinisignKey::read(bytes) {
+        return Ok(KeyFile::Minisign(key));
+    }
+    if let Some(certificates) = certificates(bytes) {
+        return match has_stray_revocation(bytes, &certificates) {
+            true => Err("a revocation stands apart from its key; import the file with gpg, and export the key".into()),
+            false => Ok(KeyFile::OpenPgp(certificates)),
+        };
+    }
+    let raw = PublicKey::ed25519(bytes).or_else(|| PublicKey::ml_dsa(bytes));
+    raw.map(KeyFile::Plain).ok_or_else(|| match bytes {
         // OpenPGP's secret key packet, and DER that starts with a version.
         [0x94..=0x96 | 0xc5, ..]
         | [0x30, _, 2, 1, ..]
@@ -113,6 +116,24 @@ fn from_binary(bytes: &[u8]) -> Result<KeyFile, String> {
         | [0x30, 0x82, _, _, 2, 1, ..] => PRIVATE.into(),
         _ => UNKNOWN.into(),
     })
+}
+
+fn certificates(bytes: &[u8]) -> Option<Vec<SignedPublicKey>> {
+    let all = SignedPublicKey::from_bytes_many(bytes).ok()?;
+    let all: Vec<_> = all.collect::<Result<_, _>>().ok()?;
+    (!all.is_empty()).then_some(all)
+}
+
+/// The crate drops a key's revocation that does not follow that key at once, as when it was
+/// appended to an export.
+fn has_stray_revocation(bytes: &[u8], certificates: &[SignedPublicKey]) -> bool {
+    let in_file = PacketParser::new(bytes).flatten().filter(|packet| {
+        matches!(packet, Packet::Signature(own) if own.typ() == Some(SignatureType::KeyRevocation))
+    });
+    let kept = certificates
+        .iter()
+        .flat_map(|certificate| &certificate.details.revocation_signatures);
+    in_file.count() > kept.count()
 }
 
 impl KeyFile {

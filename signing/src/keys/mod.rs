@@ -4,6 +4,7 @@ mod file;
 pub(crate) mod minisign;
 pub(crate) mod openpgp;
 mod openpgp_certificate;
+mod openpgp_terms;
 mod public_key;
 pub(crate) mod spelling;
 mod spki;

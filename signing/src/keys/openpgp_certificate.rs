@@ -1,26 +1,23 @@
 //! Chooses the key of an OpenPGP certificate that signs.
-//!
-//! Self-signatures are read and not verified: the certificate is the caller's own, and only its
-//! verifiers have to trust it.
 
 use hashlane_hashes::Quoted;
 use p256::elliptic_curve::sec1::ToEncodedPoint;
 use pgp::{
     composed::SignedPublicKey,
-    packet::{Signature, SignatureType, SubpacketData},
-    types::{
-        EcdsaPublicParams, EddsaLegacyPublicParams, KeyDetails, KeyVersion, PublicParams, Timestamp,
-    },
+    types::{EcdsaPublicParams, EddsaLegacyPublicParams, KeyDetails, KeyVersion, PublicParams},
 };
 
 use super::{
     openpgp::OpenPgpKey,
+    openpgp_terms::{self, Terms, UNSUPPORTED},
     public_key::{Curve, PublicKey},
 };
 use crate::scheme::list;
 
 /// A key id, which is the end of a fingerprint. Shorter ones are easily forged.
 const LEAST_ID_DIGITS: usize = 16;
+/// It bounds the arithmetic that one request can ask of a server.
+const MAX_SELF_SIGNATURES: usize = 200;
 
 /// A key by its fingerprint, or why it cannot sign.
 struct Candidate {
@@ -36,47 +33,64 @@ pub(super) fn choose(
 ) -> Result<OpenPgpKey, String> {
     let wanted = key_id.trim().trim_start_matches("0x").trim_end_matches('!');
     let wanted = wanted.replace(' ', "").to_ascii_uppercase();
-    let mut all = Vec::new();
-    for certificate in &merged(certificates) {
-        let (primary, subkeys) = candidates(certificate, time);
-        let is_outranked = wanted.is_empty() && subkeys.iter().any(|it| it.key.is_ok());
-        all.extend(
-            (!is_outranked)
-                .then_some(primary)
-                .into_iter()
-                .chain(subkeys),
-        );
-    }
+    let mut certificates = merged(certificates);
     if !wanted.is_empty() {
-        let known = list(all.iter().map(|it| &it.fingerprint));
+        let known = list(certificates.iter().flat_map(fingerprints));
         if wanted.len() < LEAST_ID_DIGITS {
             return Err(format!(
                 "needs at least {LEAST_ID_DIGITS} digits of a key id; the file has {known}"
             ));
         }
-        all.retain(|it| it.fingerprint.ends_with(&wanted));
-        if all.is_empty() {
+        certificates
+            .retain(|certificate| fingerprints(certificate).any(|own| own.ends_with(&wanted)));
+        if certificates.is_empty() {
             return Err(format!(
                 "finds no key {} in the file, which has {known}",
                 Quoted(key_id)
             ));
         }
     }
-    let problems = (all.iter())
-        .filter_map(|it| Some(format!("{} {}", it.fingerprint, it.key.as_ref().err()?)));
-    let problems = list(problems);
-    let mut usable: Vec<_> = all.into_iter().filter_map(|it| it.key.ok()).collect();
+    let signature_count: usize = certificates.iter().map(openpgp_terms::count).sum();
+    if signature_count > MAX_SELF_SIGNATURES {
+        return Err(format!(
+            "verifies at most {MAX_SELF_SIGNATURES} self-signatures, and finds {signature_count}; \
+             export only the signer's key, with gpg's `--export-options export-minimal`"
+        ));
+    }
+    let mut all = Vec::new();
+    for certificate in &certificates {
+        let (primary, subkeys) = candidates(certificate, time);
+        let is_outranked = wanted.is_empty() && subkeys.iter().any(|subkey| subkey.key.is_ok());
+        if !is_outranked {
+            all.push(primary);
+        }
+        all.extend(subkeys);
+    }
+    all.retain(|candidate| candidate.fingerprint.ends_with(&wanted));
+    only_usable(all)
+}
+
+fn only_usable(candidates: Vec<Candidate>) -> Result<OpenPgpKey, String> {
+    let mut usable = Vec::new();
+    let mut problems = Vec::new();
+    for Candidate { fingerprint, key } in candidates {
+        match key {
+            Ok(key) => usable.push(key),
+            Err(problem) => problems.push(format!("{fingerprint} {problem}")),
+        }
+    }
     match usable.len() {
-        0 => Err(format!("finds no key that can sign: {problems}")),
+        0 => Err(format!("finds no key that can sign: {}", list(problems))),
         1 => Ok(usable.remove(0)),
-        _ => Err(format!(
-            "finds several signing keys; choose one as the key id: {}",
-            list(
-                usable
-                    .iter()
-                    .map(|it| format!("{} ({})", it.fingerprint(), it.key))
-            )
-        )),
+        _ => {
+            let named = usable
+                .iter()
+                .map(|signer| format!("{} ({})", signer.fingerprint(), signer.key));
+            Err(format!(
+                "finds several signing keys; choose one as the key id: {}",
+                list(named)
+            ))
+        }
     }
 }
 
@@ -84,16 +98,35 @@ pub(super) fn choose(
 fn merged(copies: Vec<SignedPublicKey>) -> Vec<SignedPublicKey> {
     let mut all: Vec<SignedPublicKey> = Vec::new();
     for copy in copies {
-        let Some(first) = all.iter_mut().find(|it| it.primary_key == copy.primary_key) else {
+        let Some(first) = all
+            .iter_mut()
+            .find(|known| is_same(&known.primary_key, &copy.primary_key))
+        else {
             all.push(copy);
             continue;
         };
-        let (details, more) = (&mut first.details, copy.details);
-        (details.revocation_signatures).extend(more.revocation_signatures);
+        let details = &mut first.details;
+        let more = copy.details;
+        details
+            .revocation_signatures
+            .extend(more.revocation_signatures);
         details.direct_signatures.extend(more.direct_signatures);
-        details.users.extend(more.users);
+        for user in more.users {
+            match details
+                .users
+                .iter_mut()
+                .find(|known| known.id.id() == user.id.id())
+            {
+                Some(known) => known.signatures.extend(user.signatures),
+                None => details.users.push(user),
+            }
+        }
         for subkey in copy.public_subkeys {
-            match (first.public_subkeys.iter_mut()).find(|it| it.key == subkey.key) {
+            match first
+                .public_subkeys
+                .iter_mut()
+                .find(|known| is_same(&known.key, &subkey.key))
+            {
                 Some(known) => known.signatures.extend(subkey.signatures),
                 None => first.public_subkeys.push(subkey),
             }
@@ -102,82 +135,67 @@ fn merged(copies: Vec<SignedPublicKey>) -> Vec<SignedPublicKey> {
     all
 }
 
-/// The primary key, and the subkeys.
+/// The packets themselves may differ, since a packet's header has two forms.
+fn is_same(first: &dyn KeyDetails, second: &dyn KeyDetails) -> bool {
+    first.public_params() == second.public_params() && first.fingerprint() == second.fingerprint()
+}
+
+fn fingerprint(key: &dyn KeyDetails) -> String {
+    hex::encode_upper(key.fingerprint().as_bytes())
+}
+
+fn fingerprints(certificate: &SignedPublicKey) -> impl Iterator<Item = String> {
+    let subkeys = certificate.public_subkeys.iter();
+    [fingerprint(&certificate.primary_key)]
+        .into_iter()
+        .chain(subkeys.map(|subkey| fingerprint(&subkey.key)))
+}
+
+/// The primary key, and the subkeys. A subkey is valid only while its primary key is.
 fn candidates(certificate: &SignedPublicKey, time: u32) -> (Candidate, Vec<Candidate>) {
-    let (primary, details) = (&certificate.primary_key, &certificate.details);
-    let of_users = details.users.iter().flat_map(|user| &user.signatures);
-    let own = newest_first(primary, details.direct_signatures.iter().chain(of_users));
-    let validity = match details.revocation_signatures[..] {
-        [] => lifetime(primary, &own, time),
-        _ => Err("is revoked"),
-    };
-    let subkeys = certificate.public_subkeys.iter().map(|subkey| {
-        let bindings = newest_first(primary, subkey.signatures.iter());
-        let revokes = |it: &&Signature| it.typ() == Some(SignatureType::SubkeyRevocation);
-        let validity = match bindings.iter().any(revokes) {
-            true => Err("is revoked"),
-            false => validity.and_then(|()| lifetime(&subkey.key, &bindings, time)),
-        };
-        candidate(&subkey.key, &bindings, validity)
+    let primary = &certificate.primary_key;
+    let primary_terms = openpgp_terms::of_primary(certificate, time);
+    let subkeys = certificate.public_subkeys.iter().map(|subkey| Candidate {
+        fingerprint: fingerprint(&subkey.key),
+        key: primary_terms.and_then(|primary_terms| {
+            let terms = openpgp_terms::of_subkey(primary, subkey, time)?;
+            let signer = signer(&subkey.key, terms, time)?;
+            check_validity(primary, primary_terms, time)?;
+            Ok(signer)
+        }),
     });
-    (candidate(primary, &own, validity), subkeys.collect())
-}
-
-/// The signatures that the primary key made. A user id's revocation says nothing of the key.
-fn newest_first<'a>(
-    primary: &dyn KeyDetails,
-    signatures: impl Iterator<Item = &'a Signature>,
-) -> Vec<&'a Signature> {
-    let is_own = |it: &&Signature| {
-        it.typ() != Some(SignatureType::CertRevocation)
-            && (it.issuer_fingerprint().contains(&&primary.fingerprint())
-                || it.issuer_key_id().contains(&&primary.legacy_key_id()))
+    let own = Candidate {
+        fingerprint: fingerprint(primary),
+        key: primary_terms.and_then(|terms| signer(primary, terms, time)),
     };
-    let mut own: Vec<_> = signatures.filter(is_own).collect();
-    own.sort_by_key(|it| it.created().map(Timestamp::as_secs));
-    own.reverse();
-    own
+    (own, subkeys.collect())
 }
 
-fn lifetime(key: &dyn KeyDetails, own: &[&Signature], time: u32) -> Result<(), &'static str> {
-    let seconds = own
-        .first()
-        .and_then(|newest| newest.key_expiration_time()?.as_secs());
+fn check_validity(key: &dyn KeyDetails, terms: Terms, time: u32) -> Result<(), &'static str> {
     match time.checked_sub(key.created_at().as_secs()) {
+        _ if terms.is_revoked => Err("is revoked"),
         None => Err("is newer than the signature's creation time"),
-        Some(age) if seconds.is_some_and(|seconds| age >= seconds) => Err("has expired"),
+        Some(age) if terms.lifetime_seconds.is_some_and(|seconds| age >= seconds) => {
+            Err("has expired")
+        }
         Some(_) => Ok(()),
     }
 }
 
-fn candidate(
-    key: &dyn KeyDetails,
-    own: &[&Signature],
-    validity: Result<(), &'static str>,
-) -> Candidate {
-    let mut subpackets =
-        (own.iter().filter_map(|it| it.config())).flat_map(|it| it.hashed_subpackets());
-    let may_sign = subpackets.find_map(|it| match &it.data {
-        SubpacketData::KeyFlags(flags) => Some(flags.sign()),
-        _ => None,
-    });
-    let usable = match (may_sign, key.version()) {
-        (Some(false), _) => Err("is not for signing"),
-        (_, KeyVersion::V4) => validity.and_then(|()| {
-            Ok(OpenPgpKey {
-                key: public_key(key.public_params())
-                    .ok_or("is not RSA, Ed25519, or ECDSA on a NIST curve or secp256k1")?,
-                algorithm: key.algorithm(),
-                fingerprint: key.fingerprint(),
-                id: key.legacy_key_id(),
-            })
-        }),
-        _ => Err("is not of version 4"),
-    };
-    Candidate {
-        fingerprint: hex::encode_upper(key.fingerprint().as_bytes()),
-        key: usable,
+fn signer(key: &dyn KeyDetails, terms: Terms, time: u32) -> Result<OpenPgpKey, &'static str> {
+    if !terms.may_sign {
+        return Err("is not for signing");
     }
+    if key.version() != KeyVersion::V4 {
+        return Err("is not of version 4");
+    }
+    check_validity(key, terms, time)?;
+    Ok(OpenPgpKey {
+        key: public_key(key.public_params()).ok_or(UNSUPPORTED)?,
+        algorithm: key.algorithm(),
+        fingerprint: key.fingerprint(),
+        id: key.legacy_key_id(),
+    })
 }
 
 fn public_key(parameters: &PublicParams) -> Option<PublicKey> {
