@@ -187,7 +187,8 @@ class Client(BaseClient):
     ) -> Prehash:
         """The bytes that a signer must sign for the source.
 
-        The default algorithm is the one that the scheme or its options dictate, or else SHA-512.
+        The default algorithm is the one that goes with the scheme, `curve` or
+        `signing_algorithm`, or else SHA-512. `public_key` is sent only if its form is public.
         """
         deadline = self._deadline(timeout)
         with Upload(self._connection, options, checkpoint, scheme or "") as upload:

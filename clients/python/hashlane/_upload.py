@@ -15,8 +15,9 @@ from ._deadline import Deadline
 from ._errors import InvalidArgument, older_release
 from ._extras import Asked
 from ._frames import FINISH, FRAME_BYTES, SAFE_FRAME_BYTES, Framer, data_field
+from ._hmac_guard import refuse_hmac
 from ._options import MessageOptions, PrehashOptions, checked
-from ._private_key import is_private_key
+from ._public_key import public_part
 from ._results import Digest, ExtraDigest, Prehash
 
 SEGMENT_BYTES = 8 << 20
@@ -36,6 +37,7 @@ class Upload:
         scheme: str | None = None,
     ) -> None:
         """With a scheme it calls Prehash, and without one Hash."""
+        refuse_hmac()
         # On the wire it would mean a new message, and the digest would be of the rest alone.
         if checkpoint is not None and not checkpoint:
             raise InvalidArgument("the checkpoint is empty; pass None to start a new message")
@@ -61,6 +63,7 @@ class Upload:
             self._in_flight.cancel()
 
     async def update(self, data: memoryview, deadline: Deadline) -> None:
+        refuse_hmac()  # It may have been handed a hash object that was made earlier.
         self._check_whole()
         self._is_updating = True
         deadline.remaining()  # A slow source may go on for long without filling a segment.
@@ -164,6 +167,6 @@ def _encoded(options: Mapping[str, Any], scheme: str | None) -> bytes:
     if scheme is None:
         return _Request(**checked(MessageOptions, options)).SerializeToString()
     request = messages.PrehashStreamRequest(scheme=scheme, **checked(PrehashOptions, options))
-    if is_private_key(request.public_key, scheme):
-        raise InvalidArgument("public_key is a private key, and was not sent")
+    if request.public_key:
+        request.public_key = public_part(request.public_key, scheme)
     return request.SerializeToString()

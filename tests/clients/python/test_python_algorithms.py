@@ -1,7 +1,6 @@
 """Both Python clients learn what they need of an algorithm from the server."""
 
 import hashlib
-import hmac
 
 import pytest
 from blake3 import blake3
@@ -65,11 +64,9 @@ def test_hash_objects_have_their_sizes_from_one_description(connect, start_serve
 
 
 @pytest.mark.parametrize("algorithm", ["sha3-224", "md5", "sha1", "blake2b", "blake3"])
-def test_hmac_gets_the_block_size(server, algorithm):
+def test_the_block_size_is_that_of_other_libraries(client, algorithm):
     peer = blake3 if algorithm == "blake3" else getattr(hashlib, algorithm.replace("-", "_"))
-    with hashlane.Client(server.address) as client:
-        mac = hmac.new(b"key", b"abc", lambda data=b"": client.new(algorithm, data))
-        assert mac.digest() == hmac.new(b"key", b"abc", peer).digest()
+    assert client.new(algorithm).block_size == peer().block_size
 
 
 def test_a_server_of_the_first_release_and_then_its_successor(client, monkeypatch):

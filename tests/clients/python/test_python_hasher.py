@@ -1,7 +1,6 @@
 """The hashlib-like object, and its checkpoints."""
 
 import hashlib
-import hmac
 import io
 import time
 
@@ -34,8 +33,6 @@ def test_the_standard_library_takes_it(server, data, tmp_path):
     with hashlane.Client(server.address) as client, (tmp_path / "file").open("rb") as file:
         assert hashlib.file_digest(file, client.new).digest() == digest(data * 2)
         assert hashlib.file_digest(io.BytesIO(b"abc"), client.new).digest() == digest(b"abc")
-        mac = hmac.new(b"key", b"abc", lambda data=b"": client.new("sha512", data))
-        assert mac.digest() == hmac.digest(b"key", b"abc", "sha512")
 
 
 STEPS = st.one_of(st.integers(0, 1500), st.sampled_from(["digest", "copy", "resume"]))
