@@ -1,4 +1,4 @@
-"""The recipes of docs/signing-recipes.md, as printed."""
+"""The recipes of docs/signing.md, as printed."""
 
 import contextlib
 from pathlib import Path
@@ -12,7 +12,7 @@ from tests.support.signing import SCHEMES, softhsm
 from tests.support.tools import program
 from tools.served import ROOT
 
-RECIPES, TOKEN = examples("docs/signing-recipes.md"), "A token to try them with"
+RECIPES, TOKEN = examples("docs/signing.md"), "A token to try them with"
 
 
 @contextlib.contextmanager
@@ -33,13 +33,13 @@ CASES = {
     "cosign": (hsm, "cosign", "Verified OK"),
     "SSH signatures": (hsm, "ssh-keygen", 'Good "file" signature'),
     "minisign": (hsm, "minisign", "file:release.tar"),
-    "OpenPGP": (hsm, "gpgsm", "Good signature"),
+    "OpenPGP signatures": (hsm, "gpgsm", "Good signature"),
     "RSA PKCS#1 v1.5": (files, "openssl", "Verified OK"),
     "RSA-PSS": (files, "openssl", "Verified OK"),
     "ECDSA": (files, "openssl", "Verified OK"),
     "Several files": (files, "openssl", "Verified OK"),
     "Ed25519ph": (files, "openssl4", "Signature Verified Successfully"),
-    "ML-DSA": (files, "openssl4", "Signature Verified Successfully"),
+    "ML-DSA signatures": (files, "openssl4", "Signature Verified Successfully"),
     "HashML-DSA": (files, "openssl4", "True"),
     "HashSLH-DSA": (files, "openssl4", "True"),
     "Time stamps": (files, "openssl", "Verification: OK"),
@@ -66,6 +66,6 @@ def test_a_recipe(data, tmp_path, tmp_path_factory, heading):
             run_examples(blocks[-1:], tmp_path, env, path, succeeds=False)
 
 
-def test_the_pages_leave_nothing_out():
+def test_the_page_leaves_nothing_out():
     assert set(RECIPES) == {*CASES, TOKEN}
     assert all(f"| `{scheme}` |" in (ROOT / "docs/signing.md").read_text() for scheme in SCHEMES)

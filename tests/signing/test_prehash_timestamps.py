@@ -12,7 +12,7 @@ from tests.support.tools import program, run
 def ts(tmp_path_factory):
     openssl, folder = program("openssl"), tmp_path_factory.mktemp("authority")
     (folder / "message").write_bytes(MESSAGE)
-    make_authority = examples("docs/signing-recipes.md")["Time stamps"][0]
+    make_authority = examples("docs/signing.md")["Time stamps"][0]
     run_examples([make_authority], folder)
 
     def run_ts(words, **files):
