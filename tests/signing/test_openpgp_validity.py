@@ -121,7 +121,7 @@ def test_a_subkey_and_its_primary_key_must_have_signed_each_other(gpg, stub):
     assert chosen(stub, *before, binding) == subkey
     with refused(Code.INVALID_ARGUMENT, f"{subkey} has no valid binding"):
         chosen(stub, *before, damaged(binding))
-    # The subkey's signature is embedded in a part of the binding that the primary key does not sign.
+    # The subkey's signature lies in a part of the binding that the primary key does not sign.
     embedded = binding.index(b"\x20\x04\x19")
     with refused(Code.INVALID_ARGUMENT, f"{subkey} has no valid signature of its primary key"):
         chosen(stub, *before, damaged(binding, embedded + 100))
