@@ -377,6 +377,8 @@ class HashObjectsRequest(Message):
     start_after_bytes: bytes
     data_prefix: bytes
     data_suffix: bytes
+    exclude: Sequence[str]
+    skip_links: bool
     extra_algorithms: Sequence[str]
     def __init__(
         self,
@@ -395,6 +397,8 @@ class HashObjectsRequest(Message):
         start_after_bytes: bytes = ...,
         data_prefix: bytes = ...,
         data_suffix: bytes = ...,
+        exclude: Sequence[str] = ...,
+        skip_links: bool = ...,
         extra_algorithms: Sequence[str] = ...,
     ) -> None: ...
 
@@ -404,6 +408,10 @@ class HashObjectsResponse(Message):
     read_bytes: int
     algorithm: str
     affix_bytes: int
+    exclude_count: int
+    lists_links: bool
+    skipped_link_count: int
+    special_file_count: int
     def __init__(
         self,
         *,
@@ -412,6 +420,10 @@ class HashObjectsResponse(Message):
         read_bytes: int = ...,
         algorithm: str = ...,
         affix_bytes: int = ...,
+        exclude_count: int = ...,
+        lists_links: bool = ...,
+        skipped_link_count: int = ...,
+        special_file_count: int = ...,
     ) -> None: ...
 
 class HashedObject(Message):
