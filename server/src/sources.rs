@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use hashlane_files::{READER_BYTES, SharedReaders};
 use hashlane_hashes::Quoted;
-use hashlane_objects::{READER_BYTES, SharedReaders};
 use hashlane_storage::Source;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tonic::Status;

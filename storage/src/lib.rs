@@ -5,8 +5,8 @@
 mod blocking;
 mod entry;
 mod error;
-mod folder;
 mod http;
+mod local;
 mod os_error;
 mod s3;
 mod source;

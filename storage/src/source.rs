@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use crate::{
     BucketSettings, Entry, Error,
     blocking::blocking,
-    folder::{FilePieces, OpenFile, Walk},
+    local::{FilePieces, OpenFile, Walk},
     s3::{self, Bucket},
 };
 

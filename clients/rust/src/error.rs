@@ -123,9 +123,9 @@ impl From<hashlane_types::Mismatch> for Error {
 }
 
 #[cfg(feature = "sources")]
-impl From<hashlane_objects::Error> for Error {
-    fn from(error: hashlane_objects::Error) -> Self {
-        use hashlane_objects::Error::{Engine, Source};
+impl From<hashlane_files::Error> for Error {
+    fn from(error: hashlane_files::Error) -> Self {
+        use hashlane_files::Error::{Engine, Source};
         let kind = match error {
             Engine(error) => return error.into(),
             Source(hashlane_storage::Error::Unavailable(_)) => ErrorKind::Unavailable,

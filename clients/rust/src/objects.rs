@@ -1,5 +1,5 @@
 #[cfg(feature = "sources")]
-use hashlane_objects::Job;
+use hashlane_files::Job;
 use hashlane_types::{ObjectPage, ObjectSummary};
 
 use crate::{Error, remote::RemoteObjects};

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use hashlane_engine::Engine;
+use hashlane_files::{Job, Place, SharedReaders};
 use hashlane_hashes::Quoted;
-use hashlane_objects::{Job, Place, SharedReaders};
 use hashlane_storage::Source;
 use hashlane_types::Objects;
 

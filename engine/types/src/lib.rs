@@ -12,9 +12,9 @@ mod expected;
 mod gear;
 mod objects;
 mod outcome;
+mod request;
 mod scanner;
 mod status;
-mod wanted;
 
 pub use affixes::Affixes;
 pub use checkpoint::Checkpoint;
@@ -26,6 +26,6 @@ pub use objects::{
     HashedObject, ObjectDigests, ObjectError, ObjectFailure, ObjectPage, ObjectSummary, Objects,
 };
 pub use outcome::{ExtraDigests, Hashed, HashedBatch, Receipt};
+pub use request::Wanted;
 pub use scanner::{Scan, Scanner};
 pub use status::{BackendStatus, FamilyStatus};
-pub use wanted::Wanted;

@@ -2,7 +2,7 @@
 
 use futures_util::FutureExt;
 use hashlane_engine::Checkpoint;
-use hashlane_objects::{Error, Job, Place};
+use hashlane_files::{Error, Job, Place};
 use hashlane_types::{ObjectPage, Objects};
 use tokio::sync::SemaphorePermit;
 use tonic::Status;

@@ -3,8 +3,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use hashlane_engine::Engine;
+use hashlane_files::{READER_BYTES, SharedReaders};
 use hashlane_hashes::Quoted;
-use hashlane_objects::{READER_BYTES, SharedReaders};
 use parking_lot::Mutex;
 
 use super::{

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use hashlane_engine::Tenant as EngineTenant;
-use hashlane_objects::SharedReaders;
+use hashlane_files::SharedReaders;
 use tonic::Status;
 
 use super::usage::{Permit, Usage};

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use hashlane_objects::SharedReaders;
+use hashlane_files::SharedReaders;
 use tonic::Status;
 
 use super::throttle::Throttle;
