@@ -77,6 +77,12 @@ def test_what_is_new_follows_the_inputs_mode(dedup, source, folders, files, inde
         assert (mode(out), modes_in(cache)) == (index, ({folders}, {files}))
 
 
+def test_an_empty_folder_is_a_new_store(dedup):
+    dedup.store.mkdir(0o755)
+    assert b"private" in add(dedup, file_with(dedup, "input", 0o600)).stderr
+    assert modes_in(dedup.store) == ({0o700}, {0o400})
+
+
 def test_a_pipe_follows_the_umask_and_a_redirected_file_its_mode(dedup):
     add(dedup, "-", input=b"piped", umask=0o002)
     assert (mode(dedup.store), mode(dedup.index())) == (0o775, 0o664)
@@ -91,6 +97,7 @@ def test_a_pipe_follows_the_umask_and_a_redirected_file_its_mode(dedup):
 )
 def test_new_chunks_follow_the_folder_of_their_store(dedup, folder, umask, files):
     dedup.store.mkdir()
+    file_with(dedup, "store/README", files)
     dedup.store.chmod(folder)
     assert add(dedup, file_with(dedup, "input", 0o600), umask=umask).stderr == b""
     assert (modes_in(dedup.store), mode(dedup.index())) == (({folder}, {files}), 0o600)

@@ -158,6 +158,14 @@ def test_verify_names_the_damage_and_add_mends_it(dedup, data, flags):
     dedup.verify("a", "b")
 
 
+def test_a_link_that_leads_nowhere_is_no_chunk(dedup):
+    chunk = dedup.chunk(digest(b"hello"))
+    chunk.parent.mkdir(exist_ok=True)
+    chunk.symlink_to("nowhere")
+    dedup.add(b"hello")
+    assert dedup.restore() == b"hello"
+
+
 def test_a_failed_restore_keeps_the_earlier_file(dedup, data):
     dedup.add(data)
     dedup.chunk(entries(dedup.index())[-1][1]).unlink()

@@ -142,6 +142,18 @@ def test_forget_guesses_nothing(dedup):
     assert blockers(dedup, "--forget", dedup.index("monday")) == ["monday.caibx", "tuesday.caibx"]
 
 
+@pytest.mark.parametrize("twin", ["twin", "elsewhere/twin"])
+def test_forgetting_a_backup_keeps_another_of_the_same_data(dedup, twin):
+    dedup.add(DATA["monday"], twin)
+    age(dedup.store)
+    tuesday, forget = dedup.index("tuesday"), ["--forget", dedup.index("monday")]
+    assert blockers(dedup, tuesday) == ["monday.caibx", "twin.caibx"]
+    assert blockers(dedup, tuesday, *forget) == ["twin.caibx"]
+    assert deleted(dedup, tuesday, dedup.index(twin), *forget) == 0
+    assert blockers(dedup, tuesday) == blockers(dedup, tuesday, *forget) == ["twin.caibx"]
+    assert deleted(dedup, tuesday, "--forget", dedup.index(twin)) == 1
+
+
 def test_a_copy_of_a_named_index_is_not_forgotten(dedup):
     shutil.copy(dedup.index("wednesday"), dedup.index("copy"))
     assert deleted(dedup, "--forget", dedup.index("copy"), "--forget-unnamed") == 2

@@ -69,6 +69,13 @@ impl Readers {
         }
     }
 
+    /// Takes from an empty folder whatever a new one would not have had.
+    pub(crate) fn narrow(self, folder: &File) -> io::Result<()> {
+        let mode = folder.metadata()?.mode() & MODE_BITS;
+        set_mode(folder, mode & !0o777 | self.limit(mode))?;
+        self.admit_to(folder)
+    }
+
     /// Makes the group bits of a new file or folder count for the right group, or else for nobody.
     pub(crate) fn admit_to(self, new: &File) -> io::Result<()> {
         let Self::Group(group) = self else {

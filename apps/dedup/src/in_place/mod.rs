@@ -43,6 +43,12 @@ pub fn restore_in_place(
     };
     let (plan, own, right_bytes) = prepare().map_err(|error: Error| {
         output.abandon();
+        if let Error::Chunk { .. } = error {
+            origins.warn(&format!(
+                "{} is unchanged: an update in place needs each chunk from elsewhere that it lacks, or would overwrite before moving it",
+                path.display()
+            ));
+        }
         error.with_output(path)
     })?;
 

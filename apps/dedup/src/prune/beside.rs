@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use hashlane_storage::{Bucket, BucketListing};
+use hashlane_storage::{Bucket, BucketListing, cause};
 
 use crate::{
     Error, Index, Location, Network, error::unless_absent, location::MAX_INDEX_BYTES,
@@ -41,7 +41,13 @@ pub fn each_beside(named: &[Location], network: &Network, each: &mut OnIndex) ->
         }
     }
     for folder in folders {
-        each_in_folder(&folder, &known, network, each).map_err(Error::at(&folder))?;
+        each_in_folder(&folder, &known, network, each).map_err(|error| {
+            Error::Unsafe(format!(
+                "{}: {}, so it cannot be searched for other indexes; nothing was deleted",
+                folder.display(),
+                cause(&error)
+            ))
+        })?;
     }
     Ok(())
 }

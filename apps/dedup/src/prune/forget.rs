@@ -14,23 +14,52 @@ const MIN_ID_DIGITS: usize = 8;
 /// The indexes that one prune gives up.
 pub struct Forgetting<'a> {
     known: &'a Known<'a>,
-    labels: BTreeMap<IndexId, Label>,
+    labels: Vec<(Label, Reach)>,
+}
+
+/// Two `add`s of the same data give the same index, as on a day when nothing has changed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// Only the one that was written to the label's place. Its twins still count.
+    OnePlace,
+    /// Wherever it was written.
+    Everywhere,
 }
 
 impl<'a> Forgetting<'a> {
     pub fn new(known: &'a Known<'a>) -> Self {
         Self {
             known,
-            labels: BTreeMap::new(),
+            labels: Vec::new(),
         }
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = IndexId> {
-        self.labels.keys().copied()
+    pub fn count(&self) -> usize {
+        self.labels.len()
     }
 
-    pub fn include(&mut self, label: Label) {
-        self.labels.insert(label.id, label);
+    pub fn include(&mut self, label: Label, reach: Reach) {
+        if !self.labels.contains(&(label.clone(), reach)) {
+            self.labels.push((label, reach));
+        }
+    }
+
+    /// Whether a file or a record of this label is being given up.
+    pub fn covers(&self, label: &Label) -> bool {
+        self.labels.iter().any(|(own, reach)| match reach {
+            Reach::OnePlace => own == label,
+            Reach::Everywhere => own.id == label.id,
+        })
+    }
+
+    /// Whether the index is being given up with all of its records.
+    pub fn ends(&self, id: IndexId) -> bool {
+        self.labels.iter().any(|(label, _)| label.id == id) && !self.leaves_record_of(id)
+    }
+
+    fn leaves_record_of(&self, id: IndexId) -> bool {
+        let mut recorded = self.known.recorded.iter().map(|listed| &listed.label);
+        recorded.any(|label| label.id == id && !self.covers(label))
     }
 
     /// Includes the index that the user means by `place`.
@@ -51,12 +80,26 @@ impl<'a> Forgetting<'a> {
             // Its record may still tell what it was.
             Err(error) => self.find_gone(place).map_err(|_| error)?,
         };
-        match label {
-            Some(label) if named.ids.contains(&label.id) => (network.settings.warn)(&format!(
+        let Some(label) = label else {
+            return Ok(());
+        };
+        let recorded = self.known.recorded.iter().map(|listed| &listed.label);
+        let was_written_there = recorded
+            .chain(&self.known.forgotten)
+            .any(|own| *own == label);
+        let reach = match was_written_there && !is_id_of(&label, &place.to_string()) {
+            true => Reach::OnePlace,
+            false => Reach::Everywhere,
+        };
+        let id = label.id;
+        let count_before = self.count();
+        self.include(label, reach);
+        // A named index keeps a record.
+        if named.ids.contains(&id) && !self.leaves_record_of(id) {
+            self.labels.truncate(count_before);
+            (network.settings.warn)(&format!(
                 "{place} is the same as a named index, so it is kept"
-            )),
-            Some(label) => self.include(label),
-            None => {}
+            ));
         }
         Ok(())
     }
@@ -65,10 +108,7 @@ impl<'a> Forgetting<'a> {
     /// Gives `None` if it was given up before, so that a run can be repeated.
     fn find_gone(&self, place: &Location) -> Result<Option<Label>, Error> {
         let typed = place.to_string();
-        let is_meant = |label: &Label| {
-            label.is_of(place)
-                || typed.len() >= MIN_ID_DIGITS && label.id.to_string().starts_with(&typed)
-        };
+        let is_meant = |label: &Label| label.is_of(place) || is_id_of(label, &typed);
         let has_name = |listed: &&ListedRecord| {
             let record = self.known.records.read(listed).ok().flatten();
             record.is_some_and(|record| record.header.file_name == typed)
@@ -110,10 +150,14 @@ impl<'a> Forgetting<'a> {
         let Known {
             records, recorded, ..
         } = self.known;
-        for label in self.labels.values() {
+        for (label, _) in &self.labels {
             records.mark_forgotten(label)?;
         }
-        let is_given_up = |listed: &&ListedRecord| self.labels.contains_key(&listed.label.id);
+        let is_given_up = |listed: &&ListedRecord| self.covers(&listed.label);
         records.remove(recorded.iter().filter(is_given_up))
     }
+}
+
+fn is_id_of(label: &Label, typed: &str) -> bool {
+    typed.len() >= MIN_ID_DIGITS && label.id.to_string().starts_with(typed)
 }

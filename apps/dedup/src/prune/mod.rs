@@ -10,7 +10,11 @@ use std::{collections::HashSet, time::Duration};
 
 pub use unnamed::{Need, Unnamed};
 
-use self::{forget::Forgetting, known::Known, unnamed::find_unnamed};
+use self::{
+    forget::{Forgetting, Reach},
+    known::Known,
+    unnamed::find_unnamed,
+};
 use crate::{Error, Location, Network, Store, store::Listed};
 
 /// How to [`prune`].
@@ -77,13 +81,13 @@ pub fn prune(
     let mut due = stock.unneeded;
     let unneeded_chunks = due.len() as u64;
     let unneeded_bytes = stored_bytes(&due);
-    // The indexes that cannot stand in the way: the named, the forgotten and the recent.
+    // The indexes that cannot stand in the way: the named and the recent.
     let mut settled = known.named.ids.clone();
-    settled.extend(forgetting.ids());
     let mut spared = HashSet::new();
     for listed in &known.recorded {
         if pruning.is_recent(listed.modified)
             && !settled.contains(&listed.label.id)
+            && !forgetting.covers(&listed.label)
             && let Ok(Some(record)) = known.records.read(listed)
         {
             spared.extend(record.chunks);
@@ -94,13 +98,13 @@ pub fn prune(
     let mut due = pruning.delete(due, true)?;
 
     if options.forgets_unnamed {
-        let unnamed = find_unnamed(&known, &settled, &due, network)?;
+        let unnamed = find_unnamed(&known, &forgetting, &settled, &due, network)?;
         for label in unnamed.into_iter().filter_map(|index| index.label) {
-            forgetting.include(label);
+            forgetting.include(label, Reach::Everywhere);
         }
     }
     while !options.forgets_unnamed && !due.is_empty() {
-        let mut unnamed = find_unnamed(&known, &settled, &due, network)?;
+        let mut unnamed = find_unnamed(&known, &forgetting, &settled, &due, network)?;
         unnamed.retain(|index| index.need != Need::Chunks(0));
         if unnamed.is_empty() {
             break;
@@ -127,7 +131,7 @@ pub fn prune(
         deleted_chunks: deleted.len() as u64,
         deleted_bytes: stored_bytes(&deleted),
         missing_chunks: stock.missing_chunks,
-        forgotten_indexes: forgetting.ids().count() as u64,
+        forgotten_indexes: forgetting.count() as u64,
     }))
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, time::SystemTime};
 
-use super::{beside::each_beside, known::Known};
+use super::{beside::each_beside, forget::Forgetting, known::Known};
 use crate::{ChunkId, Error, IndexId, Network, record::Label, store::Listed};
 
 /// An index that is recorded in the store, or lies beside a named one.
@@ -37,9 +37,10 @@ impl Unnamed {
     }
 }
 
-/// Finds each index once, unless it is `settled`, and counts what it needs of the `due` chunks.
+/// Finds each index that is neither `settled` nor given up, and counts what it needs of the `due` chunks.
 pub fn find_unnamed(
     known: &Known,
+    forgetting: &Forgetting,
     settled: &HashSet<IndexId>,
     due: &[Listed],
     network: &Network,
@@ -48,15 +49,21 @@ pub fn find_unnamed(
     let need_of = |chunks: &mut dyn Iterator<Item = ChunkId>| {
         Need::Chunks(chunks.filter(|id| due.contains(id)).count())
     };
-    // An index that was added again after it was given up counts again.
+    // An index counts again while it has a record: a twin's, or that of a later `add`.
     let recorded: HashSet<_> = known
         .recorded
         .iter()
         .map(|listed| listed.label.id)
         .collect();
-    let mut settled = settled.clone();
-    let forgotten = known.forgotten.iter().map(|label| label.id);
-    settled.extend(forgotten.filter(|id| !recorded.contains(id)));
+    let is_given_up = |label: &Label| {
+        let was_given_up = |earlier: &Label| match recorded.contains(&label.id) {
+            true => earlier == label,
+            false => earlier.id == label.id,
+        };
+        known.forgotten.iter().any(was_given_up)
+            || forgetting.covers(label)
+            || forgetting.ends(label.id)
+    };
 
     let mut unnamed = Vec::new();
     each_beside(known.named.places, network, &mut |place, index| {
@@ -69,13 +76,13 @@ pub fn find_unnamed(
         };
         match index {
             Ok(index) => {
-                let id = IndexId::of(&index);
-                if !settled.insert(id) {
+                let label = Label::new(IndexId::of(&index), &place);
+                if settled.contains(&label.id) || is_given_up(&label) {
                     return;
                 }
                 found.size_bytes = Some(index.size_bytes());
                 found.need = need_of(&mut index.distinct().into_iter().map(|entry| entry.id));
-                found.label = Some(Label::new(id, &place));
+                found.label = Some(label);
             }
             Err(Error::File(_, cause)) => found.need = Need::Unknown(cause.kind().to_string()),
             Err(Error::Index(_, cause)) => found.need = Need::Unknown(cause.to_string()),
@@ -85,8 +92,22 @@ pub fn find_unnamed(
     })?;
     unnamed.sort_by(|first, second| first.name.cmp(&second.name));
 
-    for listed in &known.recorded {
-        if settled.contains(&listed.label.id) {
+    // A file speaks for the record of its own place, or else for one that it was moved from.
+    let mut records: Vec<_> = known.recorded.iter().collect();
+    records
+        .retain(|listed| !settled.contains(&listed.label.id) && !forgetting.covers(&listed.label));
+    let files: Vec<_> = unnamed
+        .iter()
+        .filter_map(|file| file.label.clone())
+        .collect();
+    let mut moved = files.clone();
+    moved.retain(|file| records.iter().all(|listed| listed.label != *file));
+    for listed in records {
+        if files.contains(&listed.label) {
+            continue;
+        }
+        if let Some(position) = moved.iter().position(|file| file.id == listed.label.id) {
+            moved.remove(position);
             continue;
         }
         let mut found = Unnamed {
@@ -106,7 +127,6 @@ pub fn find_unnamed(
             Ok(None) => continue,
             Err(error) => found.need = Need::Unknown(error.to_string()),
         }
-        settled.insert(listed.label.id);
         unnamed.push(found);
     }
     Ok(unnamed)

@@ -93,7 +93,11 @@ impl Folder {
         }
         match placing {
             Placing::Replacing => staged.replace(path),
-            _ => staged.create(path).map(drop),
+            _ => match staged.create(path)? || path.exists() {
+                true => Ok(()),
+                // A link that leads nowhere has its name.
+                false => self.try_write(path, contents, Placing::Replacing),
+            },
         }
     }
 
@@ -171,7 +175,10 @@ impl Store for Folder {
     fn create(&self, readers: Readers) -> Result<bool, Error> {
         let create = || {
             if self.root.is_dir() {
-                return Ok(false);
+                // An empty folder is no store yet. Another user's stays as it is.
+                let is_empty =
+                    fs::read_dir(&self.root).is_ok_and(|mut names| names.next().is_none());
+                return Ok(is_empty && readers.narrow(&File::open(&self.root)?).is_ok());
             }
             fs::create_dir_all(folder_of(&self.root))?;
             // Without a final `.`, which `mkdir` refuses.

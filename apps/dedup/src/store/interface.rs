@@ -59,7 +59,7 @@ pub trait ReadStore: Send + Sync {
 
 /// A store that can be changed.
 pub trait Store: ReadStore {
-    /// Creates it for these readers, unless it is there. Returns whether it was created.
+    /// Creates it for these readers, unless it is there. Returns whether it is new.
     fn create(&self, readers: Readers) -> Result<bool, Error>;
 
     /// The cheapest check that the chunk was written to its end. It does not check the contents.
