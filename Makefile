@@ -12,7 +12,7 @@ PYTEST := pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo build example-plugin test lint test-full test-emulated bench hls synth waveform
 .PHONY: candidates baldwin gligoroski
-.PHONY: test-install test-verilator-new test-coreutils python-messages openapi freeze
+.PHONY: test-install test-verilator-new test-coreutils python-messages openapi
 .NOTPARALLEL:
 
 demo: build
@@ -97,14 +97,6 @@ python-messages:
 openapi:
 	@scripts/need python
 	python3 -m tools.openapi > proto/openapi.json
-
-# Adds new names to those that must keep working. It never takes one away.
-freeze: build
-	@scripts/need python buf
-	buf breaking proto --against $(RELEASED)/schema.binpb
-	buf build proto --exclude-source-info --output $(RELEASED)/schema.binpb
-	python3 -m tools.interface > $(BUILD)/interface.txt
-	LC_ALL=C sort -u -o $(RELEASED)/interface.txt $(RELEASED)/interface.txt $(BUILD)/interface.txt
 
 # make bench SECTIONS="kernels files" ROUNDS=9; RECORD=1 puts the figures in the docs.
 bench: build

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.plugins import families_of
 from tests.support.tools import hashlane
-from tests.support.wire import KIB, Code, digest, pb, refused, requests, split
+from tests.support.wire import KIB, MIB, Code, digest, pb, refused, requests, split
 
 SHA3 = "sha3-256"
 
@@ -73,3 +73,14 @@ def test_junk_in_the_unused_halves_of_sha256_is_dropped(start_server, faulty, da
     assert saved == checkpoint("cpu")
     reply = stub.stream([end], checkpoint=saved, backend="faulty")
     assert reply.digest == digest(start + end, "sha256")
+
+
+def test_auto_routes_around_a_plugin_that_lacks_the_family(start_server, faulty, data):
+    server = start_server("--route", "faulty,cpu", env=faulty.env())
+    assert list(families_of(server.stub, "faulty")) == ["sha512", "sha256"]
+    for algorithm, used in [("sha512/256", "faulty"), ("sha256", "faulty"), ("sha3-256", "cpu")]:
+        reply = server.stub.stream(split(data[:MIB], 50_001), algorithm=algorithm)
+        assert (reply.digest, reply.backends_used) == (digest(data[:MIB], algorithm), [used])
+    assert server.metric("hashlane_failovers_total") == 0
+    with refused(Code.FAILED_PRECONDITION, "does not have sha3-256", "cpu"):
+        server.stub.hash(algorithm="sha3-256", backend="faulty")

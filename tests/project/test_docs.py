@@ -5,6 +5,7 @@ import re
 import pytest
 
 from bench.run import without_targets
+from tests.support.tools import hashlane
 from tools.served import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -24,18 +25,28 @@ def test_links(page):
 
 
 @each_page
-def test_paths_and_metrics(page):
+def test_paths(page):
     folders = (
-        "apps|backends|bench|cli|clients|deploy|engine|hashes|scripts|server|signing|storage"
+        "apps|backends|bench|cli|clients|deploy|engine|files|hashes|scripts|server|signing|storage"
         "|tests|tools"
     )
     paths = re.findall(rf"`((?:{folders})/[\w./-]*)`", page.read_text())
     assert [path for path in paths if not (ROOT / path).exists()] == []
-    released = (ROOT / "tests/fixtures/released/interface.txt").read_text()
-    metrics = re.findall(r"`(hashlane_[a-z_]+)`", page.read_text())
-    assert {name for name in metrics if f"metric {name}" not in released} <= {
-        "hashlane_plugin_entry"
-    }
+
+
+def test_a_server_has_each_metric_that_the_pages_name(start_server, tmp_path):
+    tenants = tmp_path / "tenants.toml"
+    tenants.write_text('[tenants.a]\ntokens = ["t"]\nmax_streams = 9\nmax_bytes_per_second = 9999')
+    with_tenants = start_server("--tenant-file", tenants)
+    with_source = start_server(f"--source=data={tmp_path}")
+    # A metric may have no series until something has been counted.
+    hashlane("sum", "--server", with_source.address, "--source=data", tenants.name)
+    hashlane("sum", "--server", with_tenants.address, env={"HASHLANE_TOKEN": "t"})
+    scraped = with_tenants.scrape() + with_source.scrape()
+    served = set(re.findall(r"^(?:# TYPE )?(hashlane_\w+)", scraped, re.MULTILINE))
+    manual = "".join(page.read_text() for page in PAGES)
+    named = set(re.findall(r"`(hashlane_[a-z_]+)`", manual))
+    assert named - served == {"hashlane_plugin_entry"}
 
 
 def test_the_readme_lists_every_page():
@@ -57,9 +68,8 @@ def test_the_readme_lists_every_page():
 )
 def test_the_readme_repeats_the_measured_ratios(job, page, measure):
     def cells(path, start):
-        (row,) = (
-            it for it in (ROOT / path).read_text().splitlines() if it.startswith(f"| {start}")
-        )
+        lines = (ROOT / path).read_text().splitlines()
+        (row,) = (line for line in lines if line.startswith(f"| {start}"))
         return row.split(" | ")
 
     for kernel, stated in zip(("avx512", "avx2"), cells("README.md", job)[1:3], strict=True):

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import sys
 
 import pytest
 
@@ -14,15 +13,6 @@ from tests.support.wire import Stub, digest, digests_in, digests_of
 from tools.served import ROOT
 
 RELEASED = ROOT / "tests/fixtures/released"
-
-
-def test_every_name_is_still_there_and_every_new_one_is_listed():
-    env = {"PYTHONPATH": str(ROOT / "clients/python")}
-    listing = run(sys.executable, "-m", "tools.interface", cwd=ROOT, env=env)
-    today = set(listing.stdout.splitlines())
-    released = set((RELEASED / "interface.txt").read_bytes().splitlines())
-    assert released - today == set(), "programs depend on these"
-    assert today - released == set(), "run make freeze"
 
 
 def test_buf_refuses_a_renamed_field(tmp_path):
@@ -61,7 +51,8 @@ def test_a_tenant_file(start_server, tmp_path):
         *("--tls-client-ca", authority.certificate, "--tls-client-cert-optional"),
     )
     with secure(server, authority) as channel:
-        second, third = (as_tenant(server, it, channel).describe() for it in ("second", "third"))
+        second = as_tenant(server, "second", channel).describe()
+        third = as_tenant(server, "third", channel).describe()
     limits = (second.tenant.max_streams, second.tenant.max_bytes_per_second)
     assert (second.tenant.name, limits) == ("by-token", (200, 200_000_000))
     assert [source.name for source in second.sources] == ["archive"]

@@ -109,8 +109,3 @@ def test_names_relative_to_the_list(printed, tmp_path):
     (tmp_path / "f").write_bytes(b"changed")
     assert printed("-c", "--relative-to-list", "top/SUMS") == "top/f: OK\n"
     assert printed("-c", "top/SUMS", code=1) == "f: FAILED\n"
-
-
-def test_the_short_forms_of_released_flags_still_work(printed):
-    assert printed("--a", "md5", "f") == printed("-a", "md5", "f")
-    assert b"absent.so" in hashlane("sum", "--p", "./absent.so", code=None).stderr

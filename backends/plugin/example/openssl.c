@@ -130,7 +130,6 @@ static const hashlane_family sha3_256_family = {
 static int hash_job(hashlane_job *job) {
     if (job->family == HASHLANE_FAMILY_SHA512) return hash_sha512(job);
     if (job->family == HASHLANE_FAMILY_SHA256) return hash_sha256(job);
-    /* Only a host that took the list sends other jobs, so they have the fields for it. */
     return job->named_family == &sha3_256_family && hash_sha3_256(job);
 }
 
@@ -139,10 +138,8 @@ static void *openssl_open(hashlane_capabilities *capabilities, const char **erro
     capabilities->kernel = OpenSSL_version(OPENSSL_VERSION);
     capabilities->families = HASHLANE_FAMILY_SHA512 | HASHLANE_FAMILY_SHA256;
     capabilities->slots = SLOTS;
-    /* An older host's struct ends before this field, and that host gets only SHA-2. */
     static const hashlane_family *const named[] = {&sha3_256_family, NULL};
-    if (capabilities->size >= offsetof(hashlane_capabilities, named_families) + sizeof(void *))
-        capabilities->named_families = named;
+    capabilities->named_families = named;
     job_queue *queue = calloc(1, sizeof *queue);
     if (!queue) *error = "out of memory";
     return queue;

@@ -70,8 +70,7 @@ typedef struct hashlane_capabilities {
     /* If simulated: the clock rates at which the cycles of each family's jobs would run, or 0. */
     double projected_clock_hz;
     double projected_sha256_clock_hz;
-    /* A list that ends in null, or null. It must live until close. Older hosts lack this field, so
-     * set it only if `size` reaches past it. */
+    /* A list that ends in null, or null. It must live until close. */
     const hashlane_family *const *named_families;
     /* For a device that cannot load a state: the only algorithms that it computes, such as "sha256",
      * in a list like the one above. It then gets only whole messages, of at most 4 MiB. It need

@@ -8,7 +8,7 @@ import pytest
 import hashlane
 from hashlane import _upload
 from tests.support.python_clients import Scripted
-from tests.support.python_older import Forgetful
+from tests.support.forgetful import Forgetful
 from tests.support.wire import KIB, MIB, Code, digest
 
 EXTRAS = ["md5", "sha1", "sha256"]
@@ -186,8 +186,8 @@ def test_a_batch_is_split_by_the_digests_of_all_its_algorithms(connect, start_se
 
 
 def test_a_server_that_ignores_the_fields_gives_no_digest(connect, stub):
-    with Forgetful(stub) as older:
-        client = connect(older.address)
+    with Forgetful(stub) as forgetful:
+        client = connect(forgetful.address)
         for field, value in (
             ("extra_algorithms", EXTRAS),
             ("expected_digests", [expectation(b"other")]),
@@ -205,7 +205,7 @@ def test_a_server_that_ignores_the_fields_gives_no_digest(connect, stub):
 
 @pytest.mark.parametrize("segment", range(3))
 def test_the_reply_to_each_segment_is_checked(connect, stub, short_segments, segment):
-    with Forgetful(stub, lambda number: number == segment) as older:
+    with Forgetful(stub, lambda number: number == segment) as forgetful:
         with pytest.raises(hashlane.Unsupported, match="ignored expected_digests"):
-            connect(older.address).hash(bytes(1500), expected_digests=[expectation(b"other")])
-        assert older.calls == segment + 1
+            connect(forgetful.address).hash(bytes(1500), expected_digests=[expectation(b"other")])
+        assert forgetful.calls == segment + 1
