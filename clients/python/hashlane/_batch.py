@@ -27,8 +27,6 @@ _LONGEST_DIGEST_BYTES = 128
 
 def _max_items(limits: messages.Limits, digest_lengths: Sequence[int]) -> int:
     """How many items one batch may have, if each has digests of these lengths."""
-    if not limits.max_batch_digest_bytes:  # The first release has no such limit.
-        return limits.max_batch_items
     item_bytes = sum(length + _DIGEST_HEADER_BYTES for length in digest_lengths)
     return min(limits.max_batch_digest_bytes // item_bytes, limits.max_batch_items)
 

@@ -20,7 +20,7 @@ class InvalidArgument(Error, ValueError):
 class Unsupported(Error):
     """The backend is not built or lacks the algorithm, or a source could not be listed.
 
-    Or an older server ignored an option, or lacks the call.
+    Or the server ignored an option, or lacks the call.
     """
 
     code = grpc.StatusCode.FAILED_PRECONDITION
@@ -101,7 +101,10 @@ def _of_kind(code: grpc.StatusCode, details: str, address: str) -> Error:
     for kind, advice in _ADVICE.items():
         if kind.code == code:
             return kind(f"{details}. {advice.format(address=address)}" if advice else details)
-    return _with_code(code, f"{address} ended the call with {code.name}: {details}")
+    fallback = Unsupported if code == grpc.StatusCode.UNIMPLEMENTED else Error
+    error = fallback(f"{address} ended the call with {code.name}: {details}")
+    error.code = code
+    return error
 
 
 def from_proxy_page(code: grpc.StatusCode, http_status: int, address: str) -> Error:
@@ -121,15 +124,8 @@ def broken_reply(reason: str) -> Error:
     return _with_code(grpc.StatusCode.INTERNAL, reason)
 
 
-def older_release(symptom: str) -> Unsupported:
-    """`symptom` is what the server did, such as "lacks HashObjects"."""
-    return Unsupported(f"the server {symptom}, so it is of an older release; upgrade every replica")
-
-
-def unimplemented(method: str) -> Error:
-    error = older_release(f"lacks {method}")
-    error.code = grpc.StatusCode.UNIMPLEMENTED
-    return error
+def ignored(field: str) -> Unsupported:
+    return Unsupported(f"the server ignored {field}; upgrade every replica")
 
 
 def _with_code(code: grpc.StatusCode, message: str) -> Error:

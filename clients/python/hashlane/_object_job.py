@@ -13,12 +13,10 @@ from . import messages
 from ._close_signal import CloseSignal
 from ._connection import Connection
 from ._deadline import Deadline
-from ._errors import Error, InvalidArgument, broken_reply, cancelled, unimplemented
-from ._failures import failure_of
+from ._errors import InvalidArgument, broken_reply, cancelled
 from ._options import ObjectOptions, checked
 from ._results import ExtraDigest, HashedObject, ObjectDigests, ObjectErrorKind, ObjectSummary
 from ._retrier import Retrier
-from ._retry import Status
 
 if TYPE_CHECKING:
     from grpc import _CallIterator
@@ -186,19 +184,11 @@ class ObjectJob:
         """For an attempt that ended without a summary. Raises unless there may be another."""
         self._attempt = None
         self._check_wanted()
-        if error := _lasting_error(attempt):
-            raise error
+        if attempt.code() == grpc.StatusCode.OK:
+            raise broken_reply("the results ended without a summary, so some may be missing")
         pause = self._retrier.pause_after(attempt, self._deadline)
         with self._connection.closed.calling(self._cancelled.set):
             await self._connection.waiter.sleep(pause, self._cancelled)
-
-
-def _lasting_error(attempt: grpc.Call) -> Error | None:
-    if attempt.code() == grpc.StatusCode.OK:
-        return broken_reply("the results ended without a summary, so some may be missing")
-    if failure_of(attempt) == Status("UNIMPLEMENTED"):
-        return unimplemented("HashObjects")
-    return None
 
 
 def encoded_name(name: Name) -> bytes:

@@ -12,7 +12,7 @@ from . import messages
 from ._call import Call
 from ._connection import Connection
 from ._deadline import Deadline
-from ._errors import InvalidArgument, older_release
+from ._errors import InvalidArgument, ignored
 from ._extras import Asked
 from ._frames import FINISH, FRAME_BYTES, SAFE_FRAME_BYTES, Framer, data_field
 from ._hmac_guard import refuse_hmac
@@ -91,10 +91,10 @@ class Upload:
         encoded = await self._end(FINISH, deadline)
         reply = messages.PrehashStreamResponse.FromString(encoded)
         if reply.source != source:
-            raise older_release("ignored the source")
+            raise ignored("the source")
         # A server that knows public_key also names the scheme in its reply.
         if self._has_public_key and not reply.scheme:
-            raise older_release("ignored public_key")
+            raise ignored("public_key")
         return Prehash(
             **self._fields(self._read(encoded)),
             signer_input=reply.signer_input,

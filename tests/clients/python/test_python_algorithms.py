@@ -1,12 +1,12 @@
 """Both Python clients learn what they need of an algorithm from the server."""
 
 import hashlib
+import itertools
 
 import pytest
 from blake3 import blake3
 
 import hashlane
-from hashlane import messages
 from tests.support.algorithms import EXAMPLES, WITH_PEER
 from tests.support.wire import MIB, digest
 
@@ -24,19 +24,18 @@ def calls(server):
     return [server.metric("hashlane_requests_total", method=method) for method in methods]
 
 
-def describe_as_the_first_release(monkeypatch, times):
-    """Takes the newer fields out of this many descriptions."""
-    describe, remaining = hashlane.Client._describe, iter(range(times))
+def describe_no_algorithm_once(monkeypatch):
+    describe = hashlane.Client._describe
+    call_numbers = itertools.count()
 
-    async def older(self, deadline):
+    async def edited(self, deadline):
         reply = await describe(self, deadline)
-        if next(remaining, None) is None:
-            return reply
-        reply.limits.ClearField("max_batch_digest_bytes")
-        return messages.DescribeResponse(limits=reply.limits)
+        if next(call_numbers) == 0:
+            reply.ClearField("algorithms")
+        return reply
 
     for kind in (hashlane.Client, hashlane.AsyncClient):
-        monkeypatch.setattr(kind, "_describe", older)
+        monkeypatch.setattr(kind, "_describe", edited)
 
 
 @pytest.mark.parametrize("algorithm", WITH_PEER)
@@ -69,17 +68,9 @@ def test_the_block_size_is_that_of_other_libraries(client, algorithm):
     assert client.new(algorithm).block_size == peer().block_size
 
 
-def test_a_server_of_the_first_release_and_then_its_successor(client, monkeypatch):
-    describe_as_the_first_release(monkeypatch, times=1)
-    sizes = [client.new(name).block_size for name in ("sha224", "sha256", "sha384", "sha512/13")]
-    assert sizes == [64, 64, 128, 128]
-    assert client.hash_batch([b"a", b"b"]) == [digest(b"a"), digest(b"b")]
-    assert client.new("sha3-256").block_size == 136
-
-
 def test_a_block_size_is_never_guessed(client, monkeypatch):
-    """As when a balancer sends Describe to an older replica than Hash."""
-    describe_as_the_first_release(monkeypatch, times=1)
+    """As when a balancer sends Describe to a replica that lacks the algorithm."""
+    describe_no_algorithm_once(monkeypatch)
     with pytest.raises(hashlane.Unavailable, match="sha3-256"):
         client.new("sha3-256")
     assert client.new("sha3-256").block_size == 136

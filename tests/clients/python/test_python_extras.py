@@ -7,8 +7,8 @@ import pytest
 
 import hashlane
 from hashlane import _upload
-from tests.support.python_clients import Scripted
 from tests.support.forgetful import Forgetful
+from tests.support.python_clients import Scripted
 from tests.support.wire import KIB, MIB, Code, digest
 
 EXTRAS = ["md5", "sha1", "sha256"]

@@ -271,9 +271,10 @@ def test_replies_that_make_no_sense(connect):
             next(objects)
 
 
-def test_an_older_server_is_unsupported(connect):
-    with Scripted() as older, pytest.raises(hashlane.Unsupported, match="older release"):
-        list(connect(older.address).hash_objects("data"))
+def test_a_call_that_the_server_lacks_is_unsupported(connect):
+    with Scripted() as mock, pytest.raises(hashlane.Unsupported) as caught:
+        list(connect(mock.address).hash_objects("data"))
+    assert caught.value.code == Code.UNIMPLEMENTED
 
 
 def test_only_the_jobs_own_timeout_applies(connect):
