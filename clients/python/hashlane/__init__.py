@@ -6,10 +6,8 @@
 `Client` blocks, and `AsyncClient` has the same calls for asyncio.
 """
 
-from ._async_chunks import AsyncChunks
-from ._async_client import AsyncClient
-from ._chunks import Chunks
-from ._client import Client
+from ._chunks import AsyncChunks, Chunks
+from ._client import AsyncClient, Client
 from ._errors import (
     DataLoss,
     DeadlineExceeded,

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 from . import messages
 from ._call import Call
 from ._connection import Connection
-from ._deadline import Deadline
-from ._extras import Asked
 from ._frames import data_field
 from ._options import ExtraOptions, checked
 from ._results import BatchDigests, Digest
 from ._sources import view
-from ._upload import Upload
+from ._upload import Asked, Upload
+from ._waiting import Deadline
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from ._channel import PrivateAddress
+from ._connection import PrivateAddress
 from ._errors import Unavailable
 from ._sources import StrPath
 

@@ -1,13 +1,234 @@
-"""The iterators that `hash_objects` returns."""
+"""The job behind `hash_objects`, and its iterators.
 
+A job is a series of HashObjects calls, and resumes a broken one after its last result.
+"""
+
+from __future__ import annotations
+
+import os
 import threading
 from collections import deque
-from typing import Self
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Self, TypeAlias
 
-from ._errors import cancelled
-from ._object_job import ObjectJob
-from ._results import HashedObject, ObjectSummary
-from ._waiting import complete
+import grpc
+
+from . import messages
+from ._call import Retrier
+from ._connection import Connection
+from ._errors import InvalidArgument, broken_reply, cancelled
+from ._options import ObjectOptions, checked
+from ._results import ExtraDigest, HashedObject, ObjectDigests, ObjectErrorKind, ObjectSummary
+from ._waiting import CloseSignal, Deadline, complete
+
+if TYPE_CHECKING:
+    from grpc import _CallIterator
+
+Name: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+_MAX_PATHS = 10_000
+# Every server takes a request of 256 KiB, and this leaves room for the other fields.
+_MAX_PATH_BYTES = 240 << 10
+_PATH_HEADER_BYTES = 8
+_ERROR_KINDS: dict[int, ObjectErrorKind] = {
+    messages.OBJECT_FAILURE_MISSING: "missing",
+    messages.OBJECT_FAILURE_DENIED: "denied",
+    messages.OBJECT_FAILURE_FOLDER: "folder",
+    messages.OBJECT_FAILURE_CHANGED: "changed",
+}
+
+
+class Listing:
+    """The place of a job that lists its source."""
+
+    def __init__(self) -> None:
+        self._last_name: bytes | None = None
+        self._is_complete = False
+
+    def next_request(self, first: messages.HashObjectsRequest) -> bytes | None:
+        """The request for what is left, if anything is."""
+        if self._is_complete:
+            return None
+        if self._last_name is None:
+            return first.SerializeToString()
+        return _changed(first, messages.HashObjectsRequest(start_after_bytes=self._last_name))
+
+    def move_past(self, name: bytes) -> None:
+        self._last_name = name
+
+    def complete_call(self) -> None:
+        self._is_complete = True
+
+
+class NamedPaths:
+    """The place of a job that names its objects. It holds the paths of one call at a time."""
+
+    def __init__(self, paths: Iterable[Name]) -> None:
+        if isinstance(paths, str | bytes | os.PathLike):
+            raise TypeError(f"paths takes an iterable of names, not one {type(paths).__name__}")
+        self._groups = _groups(map(encoded_name, paths))
+        self._remaining: deque[bytes] = deque()
+
+    def next_request(self, first: messages.HashObjectsRequest) -> bytes | None:
+        # A request without paths would list the whole source.
+        self._remaining = self._remaining or deque(next(self._groups, ()))
+        if not self._remaining:
+            return None
+        return _changed(first, messages.HashObjectsRequest(paths_bytes=list(self._remaining)))
+
+    def move_past(self, name: bytes) -> None:
+        while self._remaining:  # The paths of other shards get no result.
+            if self._remaining.popleft() == name:
+                return
+        raise broken_reply(f"the server sent a result for {name!r}, which was not due")
+
+    def complete_call(self) -> None:
+        self._remaining.clear()
+
+
+class ObjectJob:
+    """It reads a page only when asked, so a caller that is slow slows the server's reading."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        source: str,
+        paths: Iterable[Name] | None,
+        prefix: Name,
+        start_after: Name,
+        shard: tuple[int, int] | None,
+        progress: Callable[[int], object] | None,
+        options: ObjectOptions,
+        deadline: Deadline,
+    ) -> None:
+        index, count = (0, 0) if shard is None else shard
+        if shard is not None and not 0 <= index < count:
+            raise InvalidArgument(f"shard is (index, count) with 0 <= index < count, not {shard}")
+        self._first = messages.HashObjectsRequest(
+            source=source,
+            prefix_bytes=encoded_name(prefix),
+            start_after_bytes=encoded_name(start_after),
+            shard_index=index,
+            shard_count=count,
+            **checked(ObjectOptions, options),
+        )
+        if paths is not None and (self._first.prefix_bytes or self._first.start_after_bytes):
+            raise InvalidArgument("prefix and start_after are for a listing, and not for paths")
+        self._place = Listing() if paths is None else NamedPaths(paths)
+        self._connection, self._progress, self._deadline = connection, progress, deadline
+        self._retrier = Retrier(connection)
+        self._cancelled = CloseSignal()
+        self._attempt: _CallIterator[bytes] | None = None
+        self._read_bytes = self._attempt_read_bytes = 0
+        self._object_count = self._failed_count = self._size_bytes = 0
+        self._found_any = False
+
+    async def take(self) -> deque[HashedObject] | ObjectSummary:
+        """Waits for the next results. After the last it gives the summary."""
+        waiter = self._connection.waiter
+        while attempt := self._attempt or self._start_attempt():
+            self._check_wanted()
+            if (reply := await waiter.next_reply(attempt)) is None:
+                await self._pause_after(attempt)
+                continue
+            page = messages.HashObjectsResponse.FromString(reply)
+            results = self._accept(page)
+            if page.HasField("summary"):
+                # The summary is the proof, but a call left unread would count as cancelled.
+                await waiter.next_reply(attempt)
+                self._found_any |= page.summary.found_any
+                self._place.complete_call()
+                self._retrier.progressed()
+                self._attempt = None
+            if results:
+                return results
+        # A broken call has no summary, so the totals are counted here.
+        found_any = self._found_any or self._object_count > 0
+        return ObjectSummary(self._object_count, self._failed_count, self._size_bytes, found_any)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        if attempt := self._attempt:
+            attempt.cancel()
+
+    def _start_attempt(self) -> _CallIterator[bytes] | None:
+        if (request := self._place.next_request(self._first)) is None:
+            return None
+        self._check_wanted()
+        self._attempt_read_bytes = 0
+        self._attempt = self._connection.start_reading("HashObjects", request, self._deadline)
+        return self._attempt
+
+    def _check_wanted(self) -> None:
+        self._connection.check_open()
+        if self._cancelled.is_set:
+            raise cancelled("the results were closed before their end")
+
+    def _accept(self, page: messages.HashObjectsResponse) -> deque[HashedObject]:
+        results: deque[HashedObject] = deque()
+        for each in page.objects:
+            name = each.path_bytes or each.path.encode()
+            self._place.move_past(name)
+            results.append(result := _result(name, each, page.algorithm))
+            if result.error:
+                self._failed_count += 1
+            else:
+                self._size_bytes += result.size_bytes
+        if results:
+            self._object_count += len(results)
+            self._retrier.progressed()
+        self._read_bytes += page.read_bytes - self._attempt_read_bytes
+        self._attempt_read_bytes = page.read_bytes
+        if self._progress:
+            self._progress(self._read_bytes)
+        return results
+
+    async def _pause_after(self, attempt: grpc.Call) -> None:
+        """For an attempt that ended without a summary. Raises unless there may be another."""
+        self._attempt = None
+        self._check_wanted()
+        if attempt.code() == grpc.StatusCode.OK:
+            raise broken_reply("the results ended without a summary, so some may be missing")
+        pause = self._retrier.pause_after(attempt, self._deadline)
+        with self._connection.closed.calling(self._cancelled.set):
+            await self._connection.waiter.sleep(pause, self._cancelled)
+
+
+def encoded_name(name: Name) -> bytes:
+    """Not `os.fsencode`, because the names are the server's, whatever the locale is here."""
+    plain = os.fspath(name)
+    return plain if isinstance(plain, bytes) else plain.encode("utf-8", "surrogateescape")
+
+
+def _groups(names: Iterable[bytes]) -> Iterator[list[bytes]]:
+    group: list[bytes] = []
+    size = 0
+    for name in names:
+        cost = len(name) + _PATH_HEADER_BYTES
+        if group and (len(group) == _MAX_PATHS or size + cost > _MAX_PATH_BYTES):
+            yield group
+            group, size = [], 0
+        group.append(name)
+        size += cost
+    if group:
+        yield group
+
+
+def _changed(first: messages.HashObjectsRequest, changes: messages.HashObjectsRequest) -> bytes:
+    request = messages.HashObjectsRequest()
+    request.CopyFrom(first)
+    request.MergeFrom(changes)
+    return request.SerializeToString()
+
+
+def _result(name: bytes, reply: messages.HashedObject, algorithm: str) -> HashedObject:
+    path = name.decode("utf-8", "surrogateescape")
+    if reply.error or reply.failure or not reply.digest:
+        error = reply.error or "the server gave no digest"
+        return HashedObject(path, algorithm, error, _ERROR_KINDS.get(reply.failure, "other"), None)
+    extras = tuple(ExtraDigest(each.algorithm, each.digest) for each in reply.extra_digests)
+    digests = ObjectDigests(reply.digest, extras, reply.size_bytes, reply.part_count)
+    return HashedObject(path, algorithm, None, None, digests)
 
 
 class BaseObjects:

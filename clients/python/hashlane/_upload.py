@@ -5,20 +5,20 @@ open, any segment can be sent again, and a copy of the message needs nothing fro
 """
 
 import copy
+import hmac
+import inspect
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from . import messages
 from ._call import Call
 from ._connection import Connection
-from ._deadline import Deadline
 from ._errors import InvalidArgument, ignored
-from ._extras import Asked
 from ._frames import FINISH, FRAME_BYTES, SAFE_FRAME_BYTES, Framer, data_field
-from ._hmac_guard import refuse_hmac
 from ._options import MessageOptions, PrehashOptions, checked
 from ._public_key import public_part
 from ._results import Digest, ExtraDigest, Prehash
+from ._waiting import Deadline
 
 SEGMENT_BYTES = 8 << 20
 # A stream's messages have all the fields of its unary twin's, and Hash and Prehash give the fields
@@ -26,6 +26,41 @@ SEGMENT_BYTES = 8 << 20
 _Request = messages.HashStreamRequest
 _Reply = messages.HashStreamResponse
 _SUSPEND = _Request(suspend=True).SerializeToString()
+
+_HMAC_GLOBALS = vars(hmac)
+
+
+class Asked(NamedTuple):
+    """How many extra algorithms and expectations a call has. Only the server can compare names.
+
+    A server ignores the fields that it does not know, and would seem to approve. The replicas
+    behind an address may differ, so every reply is checked.
+    """
+
+    extra_count: int
+    expected_count: int
+
+    @classmethod
+    def by(cls, options: Mapping[str, Any]) -> Self:
+        extras, expected = options.get("extra_algorithms"), options.get("expected_digests")
+        return cls(len(extras or ()), len(expected or ()))
+
+    def check_message(self, reply: messages.HashStreamResponse, *, is_resumed: bool) -> None:
+        """`is_resumed` says that the message began at a checkpoint of the caller's."""
+        if reply.expected_digest_count != self.expected_count:
+            raise ignored("expected_digests")
+        answered = len(reply.extra_digests)
+        if is_resumed:  # It has the checkpoint's algorithms, however many of them were named.
+            is_answered = answered > 0 or not self.extra_count
+        else:  # Each expectation may add an algorithm.
+            is_answered = 0 <= answered - self.extra_count <= self.expected_count
+        if not is_answered:
+            raise ignored("extra_algorithms")
+
+    def check_batch(self, reply: messages.HashBatchResponse) -> None:
+        lengths = [len(extra.digests) for extra in reply.extra_digests]
+        if lengths != [len(reply.digests)] * self.extra_count:
+            raise ignored("extra_algorithms")
 
 
 class Upload:
@@ -170,3 +205,19 @@ def _encoded(options: Mapping[str, Any], scheme: str | None) -> bytes:
     if request.public_key:
         request.public_key = public_part(request.public_key, scheme)
     return request.SerializeToString()
+
+
+def refuse_hmac() -> None:
+    """Raises if the `hmac` module is among the callers, however many wrappers lie between.
+
+    HMAC hashes its key ahead of the message, under a pad that anyone can remove. Those bytes look
+    like any others, so only the caller shows what they are.
+    """
+    frame = inspect.currentframe()
+    while frame is not None:
+        if frame.f_globals is _HMAC_GLOBALS:
+            raise InvalidArgument(
+                "hmac would send its key to the server, and nothing was sent; "
+                'use hashlib for HMAC, as in hmac.new(key, message, "sha256")'
+            )
+        frame = frame.f_back

@@ -1,7 +1,8 @@
-"""The only difference between the two clients: how they wait.
+"""How a call waits: until its deadline or its client's closing, on a thread or on an event loop.
 
-The shared logic is written once, as coroutines over a `Waiter`. The blocking waiter never yields,
-so `complete` runs them with no event loop.
+That last choice is the only difference between the two clients. The shared logic is written once,
+as coroutines over a `Waiter`. The blocking waiter never yields, so `complete` runs them with no
+event loop.
 
 Both wait on grpcio's futures. `grpc.aio` is not used: it reports a stream that fails in mid-write
 as INTERNAL, in place of the server's status.
@@ -12,15 +13,59 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import threading
+import time
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from typing import Any, Protocol, TypeVar, cast
 
 import grpc
 
-from ._close_signal import CloseSignal
+from ._errors import DeadlineExceeded
 
 T = TypeVar("T")
+
+
+class Deadline:
+    """The end of the time that the caller allows."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self._seconds = seconds
+        self._start = time.monotonic()
+
+    def remaining(self) -> float | None:
+        """The seconds left, if there is a limit. Raises if there are none."""
+        if self._seconds is None:
+            return None
+        if (left := self._seconds - (time.monotonic() - self._start)) > 0:
+            return left
+        raise self.error()
+
+    def error(self) -> DeadlineExceeded:
+        return DeadlineExceeded(f"the timeout of {self._seconds:g} s passed. Raise timeout=.")
+
+
+class CloseSignal:
+    """Tells the calls that wait between attempts that their client has been closed."""
+
+    def __init__(self) -> None:
+        self.is_set = False
+        self._callbacks: set[Callable[[], None]] = set()
+
+    def set(self) -> None:
+        self.is_set = True
+        for callback in self._callbacks.copy():
+            callback()
+
+    @contextlib.contextmanager
+    def calling(self, callback: Callable[[], None]) -> Iterator[None]:
+        """Calls back at least once, on any thread, if the signal is set before the block ends."""
+        self._callbacks.add(callback)
+        try:
+            if self.is_set:
+                callback()
+            yield
+        finally:
+            self._callbacks.discard(callback)
 
 
 class Waiter(Protocol):

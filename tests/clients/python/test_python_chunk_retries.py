@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import hashlane
-from hashlane import _chunk_buffer, _chunk_upload
+from hashlane import _chunks
 from tests.support import python_proxies as proxies
 from tests.support.python_proxies import Answering
 from tests.support.tools import eventually
@@ -140,8 +140,8 @@ def test_the_source_is_read_only_so_far_past_the_last_cut(connect):
 
 
 def test_a_caller_that_reads_late_holds_the_upload_back(connect, start_server, data, monkeypatch):
-    monkeypatch.setattr(_chunk_upload, "MAX_UNREAD_CHUNKS", 1)
-    monkeypatch.setattr(_chunk_buffer, "READ_AHEAD_BYTES", MIB)
+    monkeypatch.setattr(_chunks, "MAX_UNREAD_CHUNKS", 1)
+    monkeypatch.setattr(_chunks, "READ_AHEAD_BYTES", MIB)
     server = start_server("--idle-timeout", "200ms")
     client = connect(server.address)
     chunks = client.chunks(data)
