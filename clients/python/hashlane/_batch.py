@@ -53,7 +53,8 @@ async def hash_batch(
 ) -> BatchDigests:
     """`sample` may cost a call, so it is asked only once its answer could matter."""
     head = messages.HashBatchRequest(**checked(ExtraOptions, options)).SerializeToString()
-    asked, max_bytes = Asked.by(options), limits.max_message_bytes
+    asked = Asked.by(options)
+    max_bytes = limits.max_message_bytes
     max_items = _max_items(limits, [_LONGEST_DIGEST_BYTES] * (1 + asked.extra_count))
     results = BatchDigests()
     in_flight: deque[Call] = deque()

@@ -40,7 +40,8 @@ class Retrier:
         connection = self._connection
         connection.check_open()
         left = deadline.remaining()
-        seen, self._progress_seen = self._progress_seen, connection.progress_count
+        seen = self._progress_seen
+        self._progress_seen = connection.progress_count
         failure = failure_of(attempt)
         pause = self._state.failed(
             failure, others_progressed=seen != self._progress_seen, random=_RANDOM.random()
@@ -70,7 +71,8 @@ class Call:
 
     async def reply(self, deadline: Deadline) -> bytes:
         """After a failure or an interruption, asking again starts the call again."""
-        connection, retrier = self._connection, Retrier(self._connection)
+        connection = self._connection
+        retrier = Retrier(self._connection)
         while True:
             attempt = self._attempt = self._attempt or connection.start(*self._what, deadline)
             try:
@@ -81,7 +83,8 @@ class Call:
             finally:
                 self.cancel()
             if self._may_shrink and failure_of(attempt) == _TOO_LARGE:
-                connection.needs_safe_frames, self._may_shrink = True, False
+                connection.needs_safe_frames = True
+                self._may_shrink = False
             else:
                 pause = retrier.pause_after(attempt, deadline)
                 await connection.waiter.sleep(pause, connection.closed)

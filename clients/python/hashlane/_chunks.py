@@ -159,7 +159,8 @@ class ChunkUpload:
         options: ChunkOptions,
         deadline: Deadline,
     ) -> None:
-        self._connection, self._deadline = connection, deadline
+        self._connection = connection
+        self._deadline = deadline
         self._options = messages.ChunkRequest(**checked(ChunkOptions, options))
         self._buffer = ChunkBuffer(_greatest_chunk_bytes(self._options))
         self._retrier = Retrier(connection, is_chunk_upload=True)
@@ -181,7 +182,8 @@ class ChunkUpload:
                 if self._outcome is not None:
                     return self._outcome
                 self._changed.wait()
-            chunks, self._unread = self._unread, deque()
+            chunks = self._unread
+            self._unread = deque()
             self._changed.notify_all()
             return chunks
 
@@ -217,7 +219,8 @@ class ChunkUpload:
 
     def _read_attempt(self) -> ChunkSummary | None:
         """Passes on the attempt's chunks. None means that it failed."""
-        pages, offset = _pages(self._attempt), self._attempt_offset
+        pages = _pages(self._attempt)
+        offset = self._attempt_offset
         for page in pages:
             if chunks := [Chunk(offset + c.offset, c.size_bytes, c.digest) for c in page.chunks]:
                 self._confirm(chunks)

@@ -116,7 +116,8 @@ class BaseClient:
     ) -> tuple[Upload, Attributes]:
         """A hash object's upload and attributes."""
         verified = {**options, "expected_digests": expected_digests}
-        upload, deadline = Upload(self._connection, verified, checkpoint), self._deadline(None)
+        upload = Upload(self._connection, verified, checkpoint)
+        deadline = self._deadline(None)
         if expected_digests:  # The server reads them at a suspension, but does not compare them.
             await upload.suspend(deadline)
         if checkpoint:
@@ -320,7 +321,8 @@ class Client(BaseClient):
     ) -> Prehash:
         """As `prehash`, for an object that the server reads from one of its sources."""
         with Upload(self._connection, options, None, scheme or "") as upload:
-            name, deadline = encoded_name(path), self._deadline(timeout)
+            name = encoded_name(path)
+            deadline = self._deadline(timeout)
             return complete(upload.prehash_object(source, name, deadline))
 
     def chunks(

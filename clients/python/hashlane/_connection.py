@@ -174,7 +174,8 @@ class Connection:
         self, method: str, request: bytes | list[bytes], deadline: Deadline
     ) -> _CallFuture[bytes]:
         """A list is a stream of requests."""
-        path, timeout = _SERVICE + method, deadline.remaining()
+        path = _SERVICE + method
+        timeout = deadline.remaining()
         if isinstance(request, bytes):
             unary: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.calls.unary_unary(path)
             return unary.future(request, timeout, self.metadata)
@@ -211,7 +212,8 @@ def failure_of(attempt: grpc.Call) -> Failure:
     grpcio gives its own failures a status code as if a server had sent it, so only the text tells
     them apart. tests/clients/python/test_python_proxies.py provokes each text.
     """
-    code, details = attempt.code(), attempt.details() or ""
+    code = attempt.code()
+    details = attempt.details() or ""
     # grpcio resets a stream whose pushback is malformed, so the trailer comes before the text.
     for name, value in attempt.trailing_metadata() or ():
         if name == "grpc-retry-pushback-ms":

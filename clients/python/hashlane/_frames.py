@@ -54,7 +54,8 @@ class Framer:
 
     def __init__(self, frame_bytes: int, frames_in_use: int) -> None:
         """A buffer is used again after `frames_in_use` others."""
-        self._frame_bytes, self._frames_in_use = frame_bytes, frames_in_use
+        self._frame_bytes = frame_bytes
+        self._frames_in_use = frames_in_use
         self._head = bytes(_head(frame_bytes))
         self._used: deque[io.BytesIO] = deque()
         self._begin(io.BytesIO())
@@ -67,10 +68,12 @@ class Framer:
 
     def frames(self, data: memoryview) -> Iterator[bytes]:
         """The frames that this data fills. `rest` is empty at each, and takes what is left."""
-        start, whole_bytes = 0, len(self._head) + self._frame_bytes
+        start = 0
+        whole_bytes = len(self._head) + self._frame_bytes
         while (end := start + whole_bytes - self._buffer.tell()) <= len(data):
             self._buffer.write(data[start:end])
-            frame, start = self._buffer.getvalue(), end
+            frame = self._buffer.getvalue()
+            start = end
             self._used.append(self._buffer)
             has_spare = len(self._used) > self._frames_in_use
             self._begin(self._used.popleft() if has_spare else io.BytesIO())

@@ -27,7 +27,9 @@ class Attributes(NamedTuple):
 
 class _BaseHasher:
     def __init__(self, upload: Upload, attributes: Attributes, timeout: float | None) -> None:
-        self._upload, self._attributes, self._timeout = upload, attributes, timeout
+        self._upload = upload
+        self._attributes = attributes
+        self._timeout = timeout
         self.name, self.digest_size, self.block_size = attributes
 
     def __repr__(self) -> str:

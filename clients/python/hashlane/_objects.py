@@ -115,7 +115,9 @@ class ObjectJob:
         if paths is not None and (self._first.prefix_bytes or self._first.start_after_bytes):
             raise InvalidArgument("prefix and start_after are for a listing, and not for paths")
         self._place = Listing() if paths is None else NamedPaths(paths)
-        self._connection, self._progress, self._deadline = connection, progress, deadline
+        self._connection = connection
+        self._progress = progress
+        self._deadline = deadline
         self._retrier = Retrier(connection)
         self._cancelled = CloseSignal()
         self._attempt: _CallIterator[bytes] | None = None
@@ -207,7 +209,8 @@ def _groups(names: Iterable[bytes]) -> Iterator[list[bytes]]:
         cost = len(name) + _PATH_HEADER_BYTES
         if group and (len(group) == _MAX_PATHS or size + cost > _MAX_PATH_BYTES):
             yield group
-            group, size = [], 0
+            group = []
+            size = 0
         group.append(name)
         size += cost
     if group:

@@ -27,7 +27,9 @@ _SSH_FIELDS = {
     "ecdsa-sha2-nistp384": 3,
     "ecdsa-sha2-nistp521": 3,
 }
-_INTEGER, _BIT_STRING, _SEQUENCE = 0x02, 0x03, 0x30
+_INTEGER = 0x02
+_BIT_STRING = 0x03
+_SEQUENCE = 0x30
 # OpenPGP's signature, key, marker, trust, user id, subkey, user attribute and padding.
 _PUBLIC_PACKETS = {2, 6, 10, 12, 13, 14, 17, 21}
 _PUBLIC_KEY_PACKET = 6
@@ -199,7 +201,8 @@ def _is_ed25519_point(key: bytes) -> bool:
         return False
 
     def add(first: tuple[int, int], second: tuple[int, int]) -> tuple[int, int]:
-        (x1, y1), (x2, y2) = first, second
+        (x1, y1) = first
+        (x2, y2) = second
         product = d * x1 * x2 * y1 * y2 % p
         inverse = pow(1 - product * product, -1, p)
         return (

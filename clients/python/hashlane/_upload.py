@@ -42,7 +42,8 @@ class Asked(NamedTuple):
 
     @classmethod
     def by(cls, options: Mapping[str, Any]) -> Self:
-        extras, expected = options.get("extra_algorithms"), options.get("expected_digests")
+        extras = options.get("extra_algorithms")
+        expected = options.get("expected_digests")
         return cls(len(extras or ()), len(expected or ()))
 
     def check_message(self, reply: messages.HashStreamResponse, *, is_resumed: bool) -> None:
@@ -79,7 +80,8 @@ class Upload:
         self._connection = connection
         self._method = "Hash" if scheme is None else "Prehash"
         self._options = _encoded(options, scheme)
-        self._asked, self._is_resumed = Asked.by(options), checkpoint is not None
+        self._asked = Asked.by(options)
+        self._is_resumed = checkpoint is not None
         self._expects_size = options.get("expected_size_bytes") is not None
         self._has_public_key = bool(options.get("public_key"))
         self._checkpoint = bytes(checkpoint or b"")
@@ -106,7 +108,8 @@ class Upload:
             self._frames.append(frame)
             if len(self._frames) * FRAME_BYTES >= SEGMENT_BYTES:
                 await self._settle(deadline)
-                self._in_flight, self._frames = self._send(_SUSPEND, deadline), []
+                self._in_flight = self._send(_SUSPEND, deadline)
+                self._frames = []
         self._is_updating = False
 
     async def digest(self, deadline: Deadline) -> Digest:
@@ -143,7 +146,8 @@ class Upload:
         self._check_whole()
         await self._settle(deadline)
         twin = copy.copy(self)
-        twin._frames, twin._framer = list(self._frames), self._framer.copy()
+        twin._frames = list(self._frames)
+        twin._framer = self._framer.copy()
         return twin
 
     def _check_whole(self) -> None:
@@ -180,7 +184,8 @@ class Upload:
             # Another task may have waited for the same segment.
             if call is self._in_flight:
                 self._backends, self._cycles = self._totals(reply)
-                self._checkpoint, self._in_flight = reply.checkpoint, None
+                self._checkpoint = reply.checkpoint
+                self._in_flight = None
 
     def _totals(self, reply: _Reply) -> tuple[tuple[str, ...], int]:
         backends = dict.fromkeys((*self._backends, *reply.backends_used))
