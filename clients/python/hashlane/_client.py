@@ -154,7 +154,8 @@ class Client(BaseClient):
     """A connection to a hashlane server. Threads may share it.
 
     A source is a bytes-like object, a `Path`, a binary file or an iterable of bytes-like objects.
-    If reading it fails, the call raises that error.
+    If reading it fails, the call raises that error. If a path's file changes while it is read, the
+    call raises `FileChanged`.
     """
 
     _waiter = Blocking()

@@ -72,6 +72,10 @@ class ObjectError(Error):
     """A digest was asked of an object that could not be hashed."""
 
 
+class FileChanged(OSError):
+    """A regular file changed while it was read, so its digest might be that of no version."""
+
+
 # The other kinds need no advice: the server's message names the valid choices.
 _ADVICE: dict[type[Error], str] = {
     InvalidArgument: "",

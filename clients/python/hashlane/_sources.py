@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import errno
 import inspect
 import os
+import stat
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Generator, Iterable
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
+from ._errors import FileChanged
 from ._frames import FRAME_BYTES
 
 if TYPE_CHECKING:
@@ -47,8 +50,7 @@ def pieces(source: Any, read_bytes: int = FRAME_BYTES) -> Generator[memoryview, 
     if isinstance(source, str):
         raise TypeError("a str is ambiguous: pass text.encode() for text, or Path(name) for a file")
     if isinstance(source, os.PathLike):
-        with open(source, "rb", buffering=0) as file:
-            yield from pieces(file, read_bytes)
+        yield from _file_pieces(source, read_bytes)
     elif _is_buffer(source):
         yield view(source)
     elif hasattr(source, "read"):
@@ -59,6 +61,25 @@ def pieces(source: Any, read_bytes: int = FRAME_BYTES) -> Generator[memoryview, 
             # Released before the next, so that the iterator may resize a buffer that it reuses.
             with view(item) as piece:
                 yield piece
+
+
+def _file_pieces(path: os.PathLike[str], read_bytes: int) -> Generator[memoryview, None, None]:
+    with open(path, "rb", buffering=0) as file:
+        before = _version(file.fileno())
+        yield from pieces(file, read_bytes)
+        if _version(file.fileno()) != before:
+            raise FileChanged(errno.ESTALE, "the file changed while it was read", os.fspath(path))
+
+
+def _version(descriptor: int) -> tuple[int, int, int] | None:
+    """What a write to a regular file alters. Pipes and devices change in the course of any read.
+
+    The size is never compared with the bytes read, because the files of /proc misstate theirs.
+    """
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 async def async_pieces(
