@@ -55,6 +55,7 @@ lint:
 	ruff format --check
 	ruff check
 	mypy
+	lint-imports --no-cache
 	python3 -m tools.hardware.lint
 	buf lint proto
 	buf breaking proto --against $(RELEASED)/schema.binpb

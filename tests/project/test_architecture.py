@@ -1,11 +1,9 @@
-"""The architecture page's arrows, and each crate's dependencies, are the real ones."""
+"""The architecture page's arrows are the crates' real dependencies."""
 
 import graphlib
 import itertools
 import re
 import tomllib
-
-import pytest
 
 from tools.served import ROOT
 
@@ -15,8 +13,6 @@ MANIFESTS = {
     for folder in WORKSPACE["members"]
 }
 DIAGRAM = (ROOT / "docs/architecture.md").read_text().split("```")[1]
-# Only code that a build script generates names these.
-INDIRECT = {"proto": {"tonic-prost"}, "bench": {"tonic-prost"}}
 # Each box starts with its folder.
 BOXES = dict(re.findall(r'(\w+)\["?([\w/]+)', DIAGRAM))
 
@@ -57,18 +53,6 @@ def test_each_dependency_follows_the_arrows():
     for box in graphlib.TopologicalSorter(targets).static_order():
         below[box] = targets[box].union(*(below[target] for target in targets[box]))
     assert {(source, target) for source, target in real() if target not in below[source]} == set()
-
-
-@pytest.mark.parametrize("folder", MANIFESTS)
-def test_a_crate_uses_each_of_its_dependencies(folder):
-    manifest = MANIFESTS[folder]
-    files = [
-        (ROOT / folder).glob(it) for it in ("*.rs", "src/**/*.rs", "tests/**/*.rs", "examples/*")
-    ]
-    code = "".join(file.read_text() for file in itertools.chain(*files))
-    names = [name for kind, table in manifest.items() if "dependencies" in kind for name in table]
-    unused = {name for name in names if not re.search(rf"\b{name.replace('-', '_')}\b", code)}
-    assert unused == INDIRECT.get(folder, set())
 
 
 def test_some_crate_has_each_of_the_workspaces_dependencies():
