@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.dedup import Dedup, entries, on_small_disk, overwrite
 from tests.support.mock_bucket import MockBucket, refuse
+from tests.support.script import Always
 from tests.support.stopping import stopped_at
 from tests.support.tools import hashlane
 from tests.support.wire import MIB
@@ -81,7 +82,7 @@ def test_each_chunk_is_downloaded_and_counted_once(dedup, remote, has_cache):
 
 
 def test_a_server_that_takes_no_head_request_will_do(dedup, remote):
-    remote.script["HEAD"] = [refuse(405)] * 2 * len(remote.objects)
+    remote.script["HEAD"] = [Always(refuse(405))]
     update(remote.web)
     assert (dedup.folder / "image").read_bytes() == NEW
 

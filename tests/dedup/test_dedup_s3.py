@@ -23,6 +23,7 @@ from tests.support.mock_bucket import (
     reset,
     slowly,
 )
+from tests.support.script import Always
 from tests.support.tools import program
 from tests.support.wire import MIB, digest
 from tools.seaweed import aws_settings, seaweed
@@ -176,7 +177,7 @@ def test_a_passing_failure_is_retried(mocked, bucket, failure):
     [(["--bucket-retry-time", "3s"], 3), pytest.param([], 60, marks=pytest.mark.full)],
 )
 def test_retries_last_their_time(mocked, bucket, flags, seconds):
-    bucket.script["PUT"] = [SLOW_DOWN] * 100
+    bucket.script["PUT"] = [Always(SLOW_DOWN)]
     assert "503 Service Unavailable (SlowDown)" in failed_add(mocked, *flags)
     times = [request.time for request in bucket.seen("PUT")]
     assert seconds <= times[-1] - times[0] < seconds + 10

@@ -8,6 +8,7 @@ import pytest
 from tests.support.dedup import Dedup, overwrite
 from tests.support.mock_bucket import MockBucket, after, close, hang, redirect, refuse, reset
 from tests.support.pki import Authority
+from tests.support.script import Always
 from tests.support.tools import hashlane, program, run
 from tests.support.wire import MIB
 from tools.web_store import nginx
@@ -123,7 +124,7 @@ def test_a_passing_failure_is_retried_and_a_lasting_one_is_named(rogue, failure)
         "Basic bWU6c2VjcmV0",
         {"key": "secret"},
     )
-    rogue.script["GET"] = [failure] * 99
+    rogue.script["GET"] = [Always(failure)]
     done = restored(*flags, "--bucket-retry-time=300ms", code=1)
     assert b"http://127.0.0.1" in done.stderr and b"secret" not in done.stderr and not done.stdout
 

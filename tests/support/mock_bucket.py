@@ -12,11 +12,37 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote_plus, unquote, urlsplit
 from xml.sax.saxutils import escape
 
+from tests.support.script import Script
+
 Request = namedtuple("Request", "method key query headers time")
+
+
+class Scripts:
+    """A script for each method. One may be replaced only once it has been used."""
+
+    def __init__(self):
+        self._by_method = defaultdict(Script)
+
+    def __setitem__(self, method, actions):
+        self._by_method[method].check_used(method)
+        self._by_method[method] = Script(actions)
+
+    def update(self, **actions_by_method):
+        for method, actions in actions_by_method.items():
+            self[method] = actions
+
+    def take(self, method):
+        return self._by_method[method].take(otherwise=serve)
+
+    def check_used(self):
+        for method, script in self._by_method.copy().items():
+            script.check_used(method)
 
 
 class MockBucket(ThreadingHTTPServer):
     """Each request takes the next action in `script[method]`. With none left it is served well.
+
+    An action that no request took fails the test.
 
     A listing counts as the method LIST. The keys of `objects` are `/BUCKET/KEY`. The claims
     and marks of `dedup` are always served well, and are not among `requests`.
@@ -34,7 +60,7 @@ class MockBucket(ThreadingHTTPServer):
         self.times = defaultdict(float)
         self.before_each = lambda exchange: None
         self.requests = []
-        self.script = defaultdict(list)
+        self.script = Scripts()
         self.has_e_tags = True
         self.is_read_only = False
         self.keys_per_page = 1000
@@ -46,11 +72,13 @@ class MockBucket(ThreadingHTTPServer):
         self.server_activate()
         self.thread.start()
 
-    def __exit__(self, *_):
+    def __exit__(self, error_type, *_):
         self.closing.set()
         if self.thread.is_alive():
             self.shutdown()
         self.server_close()
+        if not error_type:
+            self.script.check_used()
 
     def chunks(self):
         return {key: data for key, data in self.objects.items() if key.endswith(".cacnk")}
@@ -79,8 +107,8 @@ class Exchange(BaseHTTPRequestHandler):
             return
         request = Request(method, self.key, self.query, self.headers, time.monotonic())
         self.server.requests.append(request)
-        script = self.server.script[method]
-        (script.pop(0) if script else serve)(self)
+        action = self.server.script.take(method)
+        action(self)
 
     do_HEAD = do_GET = do_PUT = do_POST = act
 

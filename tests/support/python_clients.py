@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 
 import hashlane
+from tests.support.script import Script
 from tests.support.wire import SERVICE, digest, pb
 
 KINDS = ["blocking", "asyncio"]
@@ -63,7 +64,8 @@ class Scripted:
     """Answers Hash, after failing with each of `failures`: a code, a message and any trailers."""
 
     def __init__(self, *failures, listen="127.0.0.1:0", credentials=None):
-        self.failures, self.calls = list(failures), []
+        self.failures = Script(failures)
+        self.calls = []
         handler = grpc.unary_unary_rpc_method_handler(self._hash, pb.HashRequest.FromString)
         service = grpc.method_handlers_generic_handler(SERVICE.full_name, {"Hash": handler})
         self._server = grpc.server(ThreadPoolExecutor(2), [service])
@@ -77,13 +79,18 @@ class Scripted:
         self._server.start()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, error_type, *_):
         self._server.stop(0).wait()
+        if not error_type:
+            self.check_used()
+
+    def check_used(self):
+        self.failures.check_used()
 
     def _hash(self, request, context):
         self.calls.append(dict(context.invocation_metadata()))
-        if self.failures:
-            code, details, *trailers = self.failures.pop(0)
+        if failure := self.failures.take(otherwise=None):
+            code, details, *trailers = failure
             context.set_trailing_metadata(trailers)
             context.abort(code, details)
         return pb.HashResponse(digest=digest(request.data)).SerializeToString()

@@ -6,6 +6,8 @@ import threading
 
 import grpc
 
+from tests.support.script import Script
+
 DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE = 0, 1, 3, 4, 6, 7, 8
 END_STREAM = ACK = 1
 END_HEADERS = 4
@@ -110,10 +112,22 @@ class Listener:
 
 
 class Answering(Listener):
-    """Gives each call the next answer, and the last one for ever. It has no server behind it."""
+    """Gives each call the next answer, and fails the test if any answer or call is left over."""
 
     def __init__(self, *answers):
-        self._answers, self.calls = answers, 0
+        self.calls = 0
+        self._answers = Script(answers)
+        self._had_extra_call = False
+
+    def __exit__(self, error_type, *_):
+        super().__exit__()
+        if not error_type:
+            self._answers.check_used()
+            assert not self._had_extra_call, "a call came after the last answer"
+
+    def _refuse_extra_call(self, stream):
+        self._had_extra_call = True
+        return status(grpc.StatusCode.FAILED_PRECONDITION, "the mock has no more answers")(stream)
 
     def serve(self, client, file):
         file.read(PREFACE_BYTES)
@@ -126,7 +140,7 @@ class Answering(Listener):
             elif kind == DATA and body:
                 client.sendall(frame(WINDOW_UPDATE, 0, 0, len(body).to_bytes(4)))
             elif kind == HEADERS:
-                answer = self._answers[min(self.calls, len(self._answers) - 1)]
+                answer = self._answers.take(otherwise=self._refuse_extra_call)
                 self.calls += 1
                 client.sendall(answer(stream))
 

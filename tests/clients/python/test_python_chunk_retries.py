@@ -10,6 +10,7 @@ import hashlane
 from hashlane import _chunks
 from tests.support import python_proxies as proxies
 from tests.support.python_proxies import Answering
+from tests.support.script import Always
 from tests.support.tools import eventually
 from tests.support.wire import KIB, MIB, Code, OpenStream, digest, pb, split
 
@@ -134,7 +135,7 @@ def test_each_confirmed_cut_resets_the_count(connect):
 
 def test_the_source_is_read_only_so_far_past_the_last_cut(connect):
     mebibytes = itertools.count()
-    with Answering(proxies.page(503)) as proxy, pytest.raises(hashlane.Unavailable):
+    with Answering(Always(proxies.page(503))) as proxy, pytest.raises(hashlane.Unavailable):
         list(connect(proxy.address, retries=2).chunks(bytes(MIB) for _ in mebibytes))
     assert next(mebibytes) <= 9
 
@@ -156,7 +157,7 @@ def test_the_wait_for_the_source_ends_with_its_error_or_the_timeout(connect):
         raise KeyError("mine")
         yield
 
-    with Answering(proxies.goaway) as proxy:
+    with Answering(Always(proxies.goaway)) as proxy:
         client, silent = connect(proxy.address), Pipe()
         with pytest.raises(KeyError, match="mine"):
             list(client.chunks(failing()))
@@ -169,7 +170,7 @@ def test_the_wait_for_the_source_ends_with_its_error_or_the_timeout(connect):
 @pytest.mark.parametrize("waits_for", ["pause", "source"])
 def test_closing_ends_the_wait_between_attempts(connect, closed, waits_for):
     later = proxies.status(Code.UNAVAILABLE, "later", grpc_retry_pushback_ms="300000")
-    with Answering(later if waits_for == "pause" else proxies.goaway) as proxy:
+    with Answering(later if waits_for == "pause" else Always(proxies.goaway)) as proxy:
         client, silent = connect(proxy.address), Pipe()
         before = set(threading.enumerate())
         chunks = client.chunks(silent)

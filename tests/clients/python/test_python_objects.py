@@ -14,6 +14,7 @@ import pytest
 import hashlane
 from hashlane import ObjectSummary
 from tests.support.python_clients import Scripted
+from tests.support.script import Always, Script
 from tests.support.tools import eventually
 from tests.support.wire import MIB, SERVICE, Code, digest, pb
 from tools.served import Served
@@ -192,7 +193,7 @@ class ScriptedPages(Scripted):
 
     def __init__(self, *scripts):
         super().__init__()
-        self._scripts = iter(scripts)
+        self._scripts = Script(scripts)
         self.ended = threading.Event()
         handler = grpc.unary_stream_rpc_method_handler(
             self._hash_objects, pb.HashObjectsRequest.FromString
@@ -200,11 +201,14 @@ class ScriptedPages(Scripted):
         service = grpc.method_handlers_generic_handler(SERVICE.full_name, {"HashObjects": handler})
         self._server.add_generic_rpc_handlers([service])
 
+    def check_used(self):
+        self._scripts.check_used()
+
     def _hash_objects(self, request, context):
         self.calls.append(request)
         self.seconds_allowed = context.time_remaining()
         context.add_callback(self.ended.set)
-        for step in next(self._scripts):
+        for step in self._scripts.take(otherwise=[Code.FAILED_PRECONDITION]):
             if step is STALL:
                 self.ended.wait(60)
             elif isinstance(step, Code):
@@ -246,7 +250,7 @@ def test_paths_resume_past_other_shards_and_never_become_a_listing(connect):
 
 
 def test_an_empty_page_is_not_progress(connect):
-    with ScriptedPages(*[[page(read_bytes=9), Code.UNAVAILABLE]] * 3) as mock:
+    with ScriptedPages(Always([page(read_bytes=9), Code.UNAVAILABLE])) as mock:
         with pytest.raises(hashlane.Unavailable):
             list(connect(mock.address, retries=1).hash_objects("data"))
         assert len(mock.calls) == 2
@@ -257,7 +261,7 @@ def test_an_empty_page_is_not_progress(connect):
     [([], []), (["a"] * 10_001, [10_000, 1]), (["a" * 4088] * 61, [60, 1])],
 )
 def test_how_paths_are_split(connect, paths, counts):
-    with ScriptedPages([LAST], [LAST]) as mock:
+    with ScriptedPages(*[[LAST]] * len(counts)) as mock:
         assert list(connect(mock.address).hash_objects("data", paths, shard=(0, 2))) == []
         assert [len(call.paths_bytes) for call in mock.calls] == counts
 

@@ -5,6 +5,7 @@ import pytest
 import hashlane
 from tests.support import python_proxies as proxies
 from tests.support.python_proxies import Answering, Retiring
+from tests.support.script import Always
 from tests.support.wire import MIB, Code, digest, pb
 
 DIGEST = proxies.reply(pb.HashResponse(digest=b"digest").SerializeToString())
@@ -33,7 +34,7 @@ def test_a_call_that_nobody_began_uses_no_retry(connect, call, success, answer):
     # grpcio may fail a resend on the retired connection too, so the proxy sees fewer than nine.
     with Answering(*[answer] * 2, success) as proxy:
         call(connect(proxy.address, retries=0))
-    with Answering(answer) as proxy, pytest.raises(hashlane.Unavailable):
+    with Answering(Always(answer)) as proxy, pytest.raises(hashlane.Unavailable):
         call(connect(proxy.address, retries=0))
     assert proxy.calls <= 9
 
@@ -43,7 +44,7 @@ def test_a_call_that_nobody_began_uses_no_retry(connect, call, success, answer):
 def test_a_lost_call_uses_a_retry(connect, call, success, answer):
     with Answering(answer, success) as proxy:
         call(connect(proxy.address, retries=1))
-    with Answering(answer, success) as proxy, pytest.raises(hashlane.Error):
+    with Answering(answer) as proxy, pytest.raises(hashlane.Error):
         call(connect(proxy.address, retries=0))
 
 
@@ -61,7 +62,7 @@ def test_a_lost_call_uses_a_retry(connect, call, success, answer):
 )
 def test_a_page_is_reported_by_its_status(connect, call, success, status, kind, calls):
     with (
-        Answering(proxies.page(status)) as proxy,
+        Answering(Always(proxies.page(status))) as proxy,
         pytest.raises(kind, match=f"HTTP status {status}"),
     ):
         call(connect(proxy.address, retries=1))
@@ -79,13 +80,13 @@ def test_a_page_is_still_reported_if_grpcio_loses_the_status_of_the_last(connect
 @pytest.mark.parametrize("pushback", ["soon", "", "-1", "300001", "9" * 23])
 def test_a_bad_pushback_forbids_a_retry(connect, pushback):
     answer = proxies.status(Code.UNAVAILABLE, "away", grpc_retry_pushback_ms=pushback)
-    with Answering(answer, DIGEST) as proxy, pytest.raises(hashlane.Error):
+    with Answering(answer) as proxy, pytest.raises(hashlane.Error):
         connect(proxy.address).hash(b"")
 
 
 def test_a_refusal_that_quotes_the_caller_is_not_taken_for_a_lost_call(connect):
     answer = proxies.status(Code.INVALID_ARGUMENT, 'unknown algorithm "stream removed"')
-    with Answering(answer, DIGEST) as proxy, pytest.raises(hashlane.InvalidArgument):
+    with Answering(answer) as proxy, pytest.raises(hashlane.InvalidArgument):
         connect(proxy.address).hash(b"")
 
 
