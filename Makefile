@@ -9,8 +9,39 @@ RELEASED := tests/fixtures/released
 VECTORS = "$$(python3 -c 'import cryptography_vectors as v; print(*v.__path__)')/hashes"
 # Two test files at a time, and each file's tests in order.
 PYTEST := pytest --numprocesses 2 --dist loadfile
+RUST_TESTS = HASHLANE_VECTORS=$(VECTORS) cargo test --release --locked
+# For `make check`: files from each part of the product that take seconds and need few outside tools.
+QUICK_TESTS := \
+	tests/backends/test_plugin_families.py \
+	tests/backends/test_plugin_versions.py \
+	tests/clients/python/test_python.py \
+	tests/clients/python/test_python_algorithms.py \
+	tests/clients/python/test_python_changing_files.py \
+	tests/clients/python/test_python_docs.py \
+	tests/clients/python/test_python_objects.py \
+	tests/dedup/test_dedup_files.py \
+	tests/dedup/test_dedup_in_place.py \
+	tests/load/test_bench_mixes.py \
+	tests/operations/test_commands.py \
+	tests/operations/test_draining.py \
+	tests/project/test_architecture.py \
+	tests/project/test_docs.py \
+	tests/project/test_released.py \
+	tests/service/test_checkpoints.py \
+	tests/service/test_chunk.py \
+	tests/service/test_errors.py \
+	tests/service/test_expected_digests.py \
+	tests/signing/test_prehash.py \
+	tests/signing/test_prehash_inputs.py \
+	tests/signing/test_prehash_refusals.py \
+	tests/sources/test_bucket.py \
+	tests/sources/test_folder_listing.py \
+	tests/sources/test_folder_sum.py \
+	tests/sum/test_sum_check.py \
+	tests/tenants/test_credentials.py \
+	tests/tenants/test_request_log.py
 
-.PHONY: demo build example-plugin test lint test-full test-emulated bench hls synth waveform
+.PHONY: demo build example-plugin check test lint test-full test-emulated bench hls synth waveform
 .PHONY: candidates baldwin gligoroski
 .PHONY: test-install test-verilator-new test-coreutils python-messages openapi
 .NOTPARALLEL:
@@ -37,11 +68,17 @@ example-plugin:
 	$(CC) -O2 -Wall -Wextra -Werror -shared -fPIC -Ibackends/plugin/include \
 		backends/plugin/example/openssl.c -o $(BUILD)/libhashlane_openssl.so -lcrypto
 
+# The simulated backends are slow, so their cases are left to `make test`.
+check: build example-plugin
+	@scripts/need python buf
+	$(RUST_TESTS)
+	$(PYTEST) -m 'not full' -k 'not fpga and not hls' $(QUICK_TESTS)
+
 test: lint build example-plugin
 	@scripts/need curl openssl casync grpcurl promtool polyphony synthesis
 	@scripts/need haproxy nginx kustomize openssl4 softhsm ssh-keygen shasum rhash b3sum
 	@scripts/need hashdeep gpg gpgsm minisign opensc jq strace zstd acl icarus yosys
-	HASHLANE_VECTORS=$(VECTORS) cargo test --release --locked
+	$(RUST_TESTS)
 	cargo test --release --locked -p hashlane-candidates --features candidates
 	$(PYTEST) -m 'not full'
 
