@@ -29,7 +29,9 @@ def checked_sum(
     printed = hashlane(server, "sum", "--json", "-a", ",".join(algorithms), *arguments)
     wall, cpu = time.perf_counter() - start, server.cpu_seconds() - cpu_start
     results = json.loads(printed)
-    digests = [it["hex"] for each in results for it in (each, *each.get("extra_digests", []))]
+    digests = [
+        digest["hex"] for result in results for digest in (result, *result.get("extra_digests", []))
+    ]
     contents = map(Path.read_bytes, files)
     if digests != [hashlib.new(name, data).hexdigest() for data in contents for name in algorithms]:
         raise SystemExit(f"ERROR: hashlib disagrees with sum {arguments[0]} {arguments[1]} ...")

@@ -30,7 +30,9 @@ class GnuPG:
     def private_key(self, fingerprint):
         packets = self("--export-secret-keys", fingerprint).stdout
         listed = self("--list-packets", "--verbose", input=packets).stdout.decode()
-        (own,) = (it for it in listed.split("# off") if f"keyid: {fingerprint[-16:]}" in it)
+        (own,) = (
+            packet for packet in listed.split("# off") if f"keyid: {fingerprint[-16:]}" in packet
+        )
         numbers = [int(digits, 16) for digits in re.findall(r"[ps]key\[\d]: (\w+)", own)]
         if "ed25519" in own.lower():
             return ed25519.Ed25519PrivateKey.from_private_bytes(numbers[-1].to_bytes(32))
