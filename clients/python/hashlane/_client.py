@@ -351,6 +351,9 @@ class Client(BaseClient):
         after `start_after`. `shard` is an index and a count. An object that cannot be read has an
         `error`, and the rest go on. `progress` is called with the bytes read so far.
 
+        A listing leaves out what matches a pattern of `exclude`, and hashes the links to files in
+        the source unless `skip_links` is set.
+
         A job may run for hours, so the client's timeout does not apply. `timeout` is for all of it.
         """
         place = paths, prefix, start_after, shard

@@ -16,7 +16,7 @@ import grpc
 from . import messages
 from ._call import Retrier
 from ._connection import Connection
-from ._errors import InvalidArgument, broken_reply, cancelled
+from ._errors import InvalidArgument, broken_reply, cancelled, ignored
 from ._options import ObjectOptions, checked
 from ._results import ExtraDigest, HashedObject, ObjectDigests, ObjectErrorKind, ObjectSummary
 from ._waiting import CloseSignal, Deadline, complete
@@ -114,6 +114,8 @@ class ObjectJob:
         )
         if paths is not None and (self._first.prefix_bytes or self._first.start_after_bytes):
             raise InvalidArgument("prefix and start_after are for a listing, and not for paths")
+        if paths is not None and (self._first.exclude or self._first.skip_links):
+            raise InvalidArgument("exclude and skip_links are for a listing, and not for paths")
         self._place = Listing() if paths is None else NamedPaths(paths)
         self._connection = connection
         self._progress = progress
@@ -123,6 +125,7 @@ class ObjectJob:
         self._attempt: _CallIterator[bytes] | None = None
         self._read_bytes = self._attempt_read_bytes = 0
         self._object_count = self._failed_count = self._size_bytes = 0
+        self._skipped_link_count = self._special_file_count = 0
         self._found_any = False
 
     async def take(self) -> deque[HashedObject] | ObjectSummary:
@@ -145,8 +148,14 @@ class ObjectJob:
             if results:
                 return results
         # A broken call has no summary, so the totals are counted here.
-        found_any = self._found_any or self._object_count > 0
-        return ObjectSummary(self._object_count, self._failed_count, self._size_bytes, found_any)
+        return ObjectSummary(
+            object_count=self._object_count,
+            failed_count=self._failed_count,
+            size_bytes=self._size_bytes,
+            found_any=self._found_any or self._object_count > 0,
+            skipped_link_count=self._skipped_link_count,
+            special_file_count=self._special_file_count,
+        )
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -167,6 +176,10 @@ class ObjectJob:
             raise cancelled("the results were closed before their end")
 
     def _accept(self, page: messages.HashObjectsResponse) -> deque[HashedObject]:
+        if isinstance(self._place, Listing):
+            _check_listing(self._first, page)
+        self._skipped_link_count += page.skipped_link_count
+        self._special_file_count += page.special_file_count
         results: deque[HashedObject] = deque()
         for each in page.objects:
             name = each.path_bytes or each.path.encode()
@@ -194,6 +207,16 @@ class ObjectJob:
         pause = self._retrier.pause_after(attempt, self._deadline)
         with self._connection.closed.calling(self._cancelled.set):
             await self._connection.waiter.sleep(pause, self._cancelled)
+
+
+def _check_listing(
+    request: messages.HashObjectsRequest, page: messages.HashObjectsResponse
+) -> None:
+    """A server that ignored either field would list other names than were asked for."""
+    if page.exclude_count != len(request.exclude):
+        raise ignored("exclude")
+    if page.lists_links == request.skip_links:
+        raise ignored("skip_links" if request.skip_links else "the links to files")
 
 
 def encoded_name(name: Name) -> bytes:

@@ -23,6 +23,8 @@ class MessageOptions(SourceOptions, ExtraOptions, total=False):
 
 class ObjectOptions(ExtraOptions, total=False):
     part_bytes: int
+    exclude: Sequence[str]
+    skip_links: bool
 
 
 class PrehashOptions(SourceOptions, total=False):
@@ -51,7 +53,7 @@ def checked(kind: type, options: Mapping[str, Any]) -> Mapping[str, Any]:
         raise TypeError(f"unknown option {min(unknown)}; choose {', '.join(kind.__annotations__)}")
     if isinstance(options.get("algorithm"), list | tuple):
         raise TypeError("algorithm takes one name; put the others in extra_algorithms")
-    for name in ("extra_algorithms", "expected_digests"):
+    for name in ("extra_algorithms", "expected_digests", "exclude"):
         value = options.get(name)
         # A string would be taken letter by letter, and an iterator is empty at its second use.
         if value is not None and (

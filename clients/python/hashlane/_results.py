@@ -138,3 +138,7 @@ class ObjectSummary:
     """Of the objects that have digests."""
     found_any: bool
     """Whether there was any name at all, in this shard or another."""
+    skipped_link_count: int = 0
+    """The links that a listing passed over because they lead to no file in the source."""
+    special_file_count: int = 0
+    """The pipes, sockets and devices that a listing passed over."""

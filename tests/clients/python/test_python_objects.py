@@ -92,6 +92,38 @@ def test_a_prefix_and_a_start(client, wanted):
     assert (list(nothing), nothing.summary) == ([], ObjectSummary(0, 0, 0, False))
 
 
+@pytest.mark.parametrize(
+    ("prefix", "exclude", "names"),
+    [
+        ("sub", ["deep"], ["sub-file", "sub/y"]),
+        ("sub", ("x", "*-file"), ["sub/y"]),
+        ("sub/", ["sub"], ["sub/deep/x", "sub/y"]),
+        ("sub/", ["./x", "./y"], ["sub/deep/x"]),
+    ],
+)
+def test_exclusions_match_below_the_prefix(client, wanted, prefix, exclude, names):
+    assert pairs(client.hash_objects("data", prefix=prefix, exclude=exclude)) == wanted(names)
+
+
+@pytest.mark.parametrize(
+    ("skip_links", "names", "skipped_link_count"),
+    [(False, ["file", "link"], 3), (True, ["file"], 0)],
+)
+def test_links_and_special_files(connect, tmp_path, skip_links, names, skipped_link_count):
+    (tmp_path / "outside").write_bytes(b"secret")
+    (root := tmp_path / "source").mkdir()
+    (root / "file").write_bytes(b"abc")
+    links = {"link": "file", "broken": "absent", "folder": ".", "out": "../outside"}
+    for name, target in links.items():
+        (root / name).symlink_to(target)
+    os.mkfifo(root / "pipe")
+    with Served(f"--source=data={root}") as server:
+        objects = connect(server.address).hash_objects("data", skip_links=skip_links)
+        assert pairs(objects) == [(name, digest(b"abc")) for name in names]
+    assert objects.summary.skipped_link_count == skipped_link_count
+    assert objects.summary.special_file_count == 1
+
+
 def test_names_of_every_type(client, wanted):
     names = [NOT_UTF8, raw(NOT_UTF8), Path("sub/y"), "odd/é", b"a"]
     results = client.hash_objects("data", iter(names))
@@ -148,6 +180,10 @@ def test_sources_are_described(client):
         ({"shard_count": 2}, TypeError),
         ({"extra_algorithms": "md5"}, TypeError),
         ({"paths": [], "prefix": "a"}, hashlane.InvalidArgument),
+        ({"exclude": "*.tmp"}, TypeError),
+        ({"exclude": iter(["*.tmp"])}, TypeError),
+        ({"paths": ["a"], "exclude": ["a"]}, hashlane.InvalidArgument),
+        ({"paths": [], "skip_links": True}, hashlane.InvalidArgument),
         ({"shard": (0, 0)}, hashlane.InvalidArgument),
         ({"shard": (2, 2)}, hashlane.InvalidArgument),
         ({"part_bytes": 1}, hashlane.InvalidArgument),
@@ -178,10 +214,12 @@ def test_a_job_survives_a_killed_server(connect, tmp_path, is_named):
     assert objects.summary == ObjectSummary(900, 0, 3600, True)
 
 
-def page(*names, read_bytes=0, is_last=False):
+def page(*names, is_last=False, lists_links=True, **fields):
     objects = [pb.HashedObject(path=name, digest=b"d", size_bytes=1) for name in names]
     summary = pb.ObjectSummary(found_any=True) if is_last else None
-    return pb.HashObjectsResponse(objects=objects, read_bytes=read_bytes, summary=summary)
+    return pb.HashObjectsResponse(
+        objects=objects, summary=summary, lists_links=lists_links, **fields
+    )
 
 
 LAST = page(is_last=True)
@@ -240,6 +278,43 @@ def test_a_listing_resumes_after_its_last_name(connect):
         assert paths_of(objects) == ["b", "c", "d"]
         assert [call.start_after_bytes for call in mock.calls] == [b"a", b"b", b"c"]
         assert (read, objects.summary) == ([5, 10, 11], ObjectSummary(3, 0, 3, True))
+
+
+def test_a_resumed_listing_keeps_its_options_and_sums_what_it_passed_over(connect):
+    heeded = {"exclude_count": 2, "lists_links": False}
+    broken = [page("a", skipped_link_count=1, special_file_count=2, **heeded), Code.UNAVAILABLE]
+    rest = [
+        page("b", skipped_link_count=10, **heeded),
+        page(is_last=True, special_file_count=20, **heeded),
+    ]
+    with ScriptedPages(broken, rest) as mock:
+        objects = connect(mock.address).hash_objects("data", exclude=["x", "*.y"], skip_links=True)
+        assert paths_of(objects) == ["a", "b"]
+    assert [(call.exclude, call.skip_links) for call in mock.calls] == [(["x", "*.y"], True)] * 2
+    assert objects.summary == ObjectSummary(2, 0, 2, True, 11, 22)
+
+
+@pytest.mark.parametrize(
+    ("options", "heeded", "unheeded", "phrase"),
+    [
+        ({"exclude": ["x", "y"]}, {"exclude_count": 2}, {}, "ignored exclude"),
+        ({"exclude": ["x", "y"]}, {"exclude_count": 2}, {"exclude_count": 1}, "ignored exclude"),
+        ({"skip_links": True}, {"lists_links": False}, {}, "ignored skip_links"),
+        ({}, {}, {"lists_links": False}, "ignored the links"),
+    ],
+)
+@pytest.mark.parametrize("names", [["b"], []])
+def test_each_page_of_a_listing_is_checked(connect, options, heeded, unheeded, phrase, names):
+    with ScriptedPages([page("a", **heeded), page(*names, is_last=True, **unheeded)]) as mock:
+        objects = connect(mock.address).hash_objects("data", **options)
+        assert next(objects).path == "a"
+        with pytest.raises(hashlane.Unsupported, match=phrase):
+            next(objects)
+
+
+def test_named_paths_need_no_word_on_links(connect):
+    with ScriptedPages([page("a", is_last=True, lists_links=False)]) as mock:
+        assert paths_of(connect(mock.address).hash_objects("data", ["a"])) == ["a"]
 
 
 def test_paths_resume_past_other_shards_and_never_become_a_listing(connect):
