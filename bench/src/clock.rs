@@ -14,7 +14,8 @@ pub fn cpu_seconds() -> f64 {
 pub fn hertz() -> f64 {
     const STEPS: u32 = 10_000_000;
     let once = |_| {
-        let (start, key) = (cpu_seconds(), black_box(1u64));
+        let start = cpu_seconds();
+        let key = black_box(1u64);
         black_box((0..STEPS).fold(key, |word, _| (word ^ key).rotate_left(7)));
         2.0 * f64::from(STEPS) / (cpu_seconds() - start)
     };

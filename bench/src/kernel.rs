@@ -25,22 +25,21 @@ pub struct Args {
 
 /// Like the peers, it pays for padding and for writing each digest out.
 pub fn speed(args: &Args) -> Result<f64> {
-    let (algorithm, data) = (
-        args.algorithm,
-        vec![0x5a; args.at_once * args.message_bytes],
-    );
+    let algorithm = args.algorithm;
+    let data = vec![0x5a; args.at_once * args.message_bytes];
     let messages = || data.chunks(args.message_bytes);
     if args.kernel == "blake2b_simd" {
         let parameters = Params::new();
         return Ok(repeat(args, || {
             let mut jobs: Vec<_> = messages()
-                .map(|it| HashManyJob::new(&parameters, it))
+                .map(|message| HashManyJob::new(&parameters, message))
                 .collect();
             hash_many(&mut jobs);
             jobs.iter().for_each(|job| _ = black_box(job.to_hash()));
         }));
     }
-    let (backend, mut jobs) = (CpuBackend::new(&args.kernel)?, Vec::new());
+    let backend = CpuBackend::new(&args.kernel)?;
+    let mut jobs = Vec::new();
     Ok(repeat(args, || {
         jobs.clear();
         jobs.extend(messages().map(|message| Job::whole(algorithm, message)));
@@ -55,7 +54,8 @@ pub fn speed(args: &Args) -> Result<f64> {
 fn repeat(args: &Args, mut call: impl FnMut()) -> f64 {
     let call_bytes = args.at_once * args.message_bytes;
     let calls_between_clocks = (1 << 20) / call_bytes + 1;
-    let (start, mut bytes) = (cpu_seconds(), 0);
+    let start = cpu_seconds();
+    let mut bytes = 0;
     while cpu_seconds() - start < args.seconds {
         (0..calls_between_clocks).for_each(|_| call());
         bytes += calls_between_clocks * call_bytes;

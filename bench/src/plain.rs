@@ -16,7 +16,9 @@ use crate::generated::{HashService, HashServiceServer, description};
 pub async fn serve() -> Result<()> {
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));
     println!("{}", incoming.local_addr()?);
-    Ok((Server::builder().serve_with_incoming(HashServiceServer::new(Plain), incoming)).await?)
+    Ok(Server::builder()
+        .serve_with_incoming(HashServiceServer::new(Plain), incoming)
+        .await?)
 }
 
 struct Plain;
@@ -35,7 +37,8 @@ impl HashService for Plain {
         &self,
         request: Request<Streaming<HashStreamRequest>>,
     ) -> Result<Response<HashStreamResponse>, Status> {
-        let (mut requests, mut context) = (request.into_inner(), Context::new(&SHA512_256));
+        let mut requests = request.into_inner();
+        let mut context = Context::new(&SHA512_256);
         while let Some(request) = requests.message().await? {
             context.update(&request.data);
         }

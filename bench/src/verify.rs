@@ -40,7 +40,8 @@ pub fn rate(args: &Args) -> Result<f64> {
     };
     // Each file has memory of its own, or the lanes would share their reads.
     let files = vec![vec![0x5a; args.file_bytes]; args.at_once];
-    let (mut context, mut signature) = (PkeyCtx::new(&key)?, Vec::new());
+    let mut context = PkeyCtx::new(&key)?;
+    let mut signature = Vec::new();
     context.sign_init()?;
     context.sign_to_vec(&reference::hash(args.algorithm, &files[0]), &mut signature)?;
     context.verify_init()?;
@@ -48,7 +49,8 @@ pub fn rate(args: &Args) -> Result<f64> {
     let backend = CpuBackend::new("auto")?;
     // Reading the clock takes about a microsecond.
     let calls_between_clocks = (1 << 20) / (args.at_once * (args.file_bytes + (1 << 14))) + 1;
-    let (start, mut verified) = (cpu_seconds(), 0);
+    let start = cpu_seconds();
+    let mut verified = 0;
     while cpu_seconds() - start < args.seconds {
         for _ in 0..calls_between_clocks {
             let jobs = files.iter().map(|file| Job::whole(args.algorithm, file));

@@ -41,8 +41,10 @@ impl Model {
     pub fn variant(models: &Models, name: &str) -> Result<Self> {
         let variants = models.variants()?;
         let choices: Vec<_> = variants.iter().map(|(name, _)| name.clone()).collect();
-        let (label, circuit) =
-            (variants.into_iter().find(|(known, _)| known == name)).ok_or_else(|| {
+        let (label, circuit) = variants
+            .into_iter()
+            .find(|(known, _)| known == name)
+            .ok_or_else(|| {
                 Usage(format!(
                     "unknown circuit {}; choose {}",
                     Quoted(name),
@@ -55,7 +57,8 @@ impl Model {
     pub fn in_folder(models: &Models, folder: &Path) -> Result<Self> {
         let path = folder.join(DESCRIPTION_FILE);
         let description = small_file::read_text(&path, MAX_DESCRIPTION_BYTES)?;
-        let circuit = (models.user_circuit(folder, &description))
+        let circuit = models
+            .user_circuit(folder, &description)
             .with_context(|| path.display().to_string())?;
         check_not_reserved(&circuit.name)?;
         let label = circuit.name.clone();
@@ -86,6 +89,8 @@ impl Model {
             bar.set_message(activity.to_string());
         };
         progress::keep_ticking(&bar);
-        (models.build(&self.circuit, &step)).with_context(|| format!("cannot build {label}"))
+        models
+            .build(&self.circuit, &step)
+            .with_context(|| format!("cannot build {label}"))
     }
 }

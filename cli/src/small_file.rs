@@ -31,7 +31,8 @@ pub fn read_text(path: &Path, max_bytes: usize) -> Result<Vec<u8>> {
 /// Reads up to one byte more than the limit, so that a longer file shows.
 fn read_past(max_bytes: usize, path: &Path, opened: io::Result<impl Read>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    (opened.and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes)))
+    opened
+        .and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| about_file(path, &error))?;
     Ok(bytes)
 }
@@ -55,7 +56,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
 /// The second of two readers would take standard input to be empty.
 pub fn check_one_stdin<'a>(inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
     ensure!(
-        inputs.filter(|it| is_standard_stream(it)).count() <= 1,
+        inputs.filter(|path| is_standard_stream(path)).count() <= 1,
         Usage("only one file can be standard input".into())
     );
     Ok(())

@@ -10,7 +10,10 @@ pub fn write(mut out: impl Write, rows: &[Vec<String>]) -> io::Result<()> {
     let width = |column: usize| {
         // A row's last cell can be as long as it likes.
         let padded = rows.iter().filter(|row| column + 1 < row.len());
-        (padded.map(|row| row[column].chars().count()).max()).unwrap_or(0)
+        padded
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
     };
     for row in rows {
         let cells = row.iter().enumerate();

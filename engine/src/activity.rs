@@ -70,7 +70,8 @@ mod tests {
 
     #[test]
     fn waits_add_up_unless_they_overlap() {
-        let (start, mut activity) = (Instant::now(), Activity::default());
+        let start = Instant::now();
+        let mut activity = Activity::default();
         let at = |seconds| start + Duration::from_secs(seconds);
         for (since, now) in [(0, 2), (1, 3), (1, 3), (10, 11)] {
             activity.waited(at(since), at(now));

@@ -7,10 +7,8 @@ use crate::{piece::Piece, request::Request, task::Kind};
 /// It does not wait. The request collects the digests in the order of the items.
 pub(crate) fn submit(request: &mut Request, items: Vec<Bytes>) {
     request.size_bytes += items.iter().map(|item| item.len() as u64).sum::<u64>();
-    let (state, planner) = (
-        request.algorithm().first_state(),
-        request.scheduler().planner(),
-    );
+    let state = request.algorithm().first_state();
+    let planner = request.scheduler().planner();
     let bundling = planner.bundling(request.scheduler().group_of(request.algorithm()));
     let mut items = items.into_iter();
     while items.len() > 0 {

@@ -81,7 +81,9 @@ impl ChunkStream {
         self.cut();
         if self.open.is_some() {
             // If its backend has failed, it must move now, since no page waits for it yet.
-            (self.request.drain(self.request.last_task(), usize::MAX)).await?;
+            self.request
+                .drain(self.request.last_task(), usize::MAX)
+                .await?;
         }
         match &mut self.whole {
             Some(whole) => whole.write(segments).await,
@@ -107,7 +109,8 @@ impl ChunkStream {
     }
 
     fn backend_has_enough(&self) -> bool {
-        let (scheduler, algorithm) = (self.request.scheduler(), self.request.algorithm());
+        let scheduler = self.request.scheduler();
+        let algorithm = self.request.algorithm();
         let planner = scheduler.planner();
         let lanes = planner.workers * planner.groups[scheduler.group_of(algorithm)].count;
         let chunk_bytes = self.average_bytes.max(LEAST_CHUNK_BYTES);
@@ -132,9 +135,11 @@ impl ChunkStream {
     pub async fn next_page(&mut self) -> Result<Vec<Chunk>, Error> {
         let digests = self.request.collect_front().await?;
         let sizes = self.hashing.drain(..digests.len());
-        let page: Vec<_> = (sizes.zip(digests))
+        let page: Vec<_> = sizes
+            .zip(digests)
             .map(|(size, digest)| {
-                let (offset, size_bytes) = (self.collected_bytes, size as u64);
+                let offset = self.collected_bytes;
+                let size_bytes = size as u64;
                 self.collected_bytes += size_bytes;
                 Chunk {
                     offset,
@@ -152,7 +157,8 @@ impl ChunkStream {
     /// Unless the stream has ended and is idle.
     pub async fn summary(self) -> Result<ChunkSummary, Error> {
         assert!(self.ended && self.is_idle(), "chunks are still to come");
-        let (mut receipt, mut digest) = (self.request.collect().await?.receipt, None);
+        let mut receipt = self.request.collect().await?.receipt;
+        let mut digest = None;
         if let Some(whole) = self.whole {
             let whole = whole.finish().await?;
             digest = Some(whole.digest);
@@ -204,7 +210,11 @@ impl ChunkStream {
         batch::submit(&mut self.request, chunks);
         if self.ended && self.unscanned.is_empty() {
             self.close_open();
-        } else if let Some(open) = self.open.as_mut().filter(|it| !it.unsubmitted.is_empty()) {
+        } else if let Some(open) = self
+            .open
+            .as_mut()
+            .filter(|open| !open.unsubmitted.is_empty())
+        {
             let pieces = open.cutter.cut(open.unsubmitted.drain(..));
             self.request.submit_some(self.request.last_task(), pieces);
         }
@@ -213,7 +223,8 @@ impl ChunkStream {
     fn extend_open(&mut self, data: Bytes) {
         let algorithm = self.request.algorithm();
         let open = self.open.get_or_insert_with(|| {
-            (self.request).add_task(Kind::Message, algorithm.first_state(), 0);
+            self.request
+                .add_task(Kind::Message, algorithm.first_state(), 0);
             OpenChunk {
                 cutter: BlockCutter::new(algorithm.family(), &[]),
                 unsubmitted: Vec::new(),

@@ -61,13 +61,12 @@ impl Config {
         let known = || self.backends.iter().map(|backend| &backend.info().name);
         let mut route = Vec::new();
         for name in names {
-            let index = (known().position(|known| known.eq_ignore_ascii_case(name)))
+            let index = known()
+                .position(|known| known.eq_ignore_ascii_case(name))
                 .ok_or_else(|| absent(name, &self.missing, known().cloned().collect()))?;
             if self.backends[index].info().whole_messages.is_some() {
-                let (name, what) = (
-                    name.into(),
-                    "be on the route, whose streams may move".into(),
-                );
+                let name = name.into();
+                let what = "be on the route, whose streams may move".into();
                 return Err(Error::WholeMessagesOnly { name, what });
             }
             if !route.contains(&index) {
@@ -116,7 +115,9 @@ pub struct MissingBackend {
 
 /// The error for a name that no running backend has.
 pub(crate) fn absent(name: &str, missing: &[MissingBackend], choices: Vec<String>) -> Error {
-    let known = (missing.iter()).find(|missing| missing.name.eq_ignore_ascii_case(name));
+    let known = missing
+        .iter()
+        .find(|missing| missing.name.eq_ignore_ascii_case(name));
     let name = name.to_string();
     match known {
         Some(known) => Error::MissingBackend {

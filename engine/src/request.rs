@@ -173,14 +173,16 @@ impl Request {
 
     /// Gives a task data that more will follow.
     pub fn submit_some(&mut self, task: TaskId, pieces: impl IntoIterator<Item = Piece>) {
-        let (task_count, part) = (self.task_count(), &mut self.parts[task.0]);
+        let task_count = self.task_count();
+        let part = &mut self.parts[task.0];
         let scheduler = &self.router.schedulers[part.backend];
         scheduler.submit(&part.task, pieces, task_count, Some(&mut part.mark));
     }
 
     /// Gives a task the last of its data.
     pub fn submit_rest(&mut self, task: TaskId, pieces: impl IntoIterator<Item = Piece>) {
-        let (task_count, part) = (self.task_count(), &mut self.parts[task.0]);
+        let task_count = self.task_count();
+        let part = &mut self.parts[task.0];
         let scheduler = &self.router.schedulers[part.backend];
         part.is_open = false;
         scheduler.forget(&mut part.mark, self.owner.algorithm);
@@ -224,7 +226,8 @@ impl Request {
         for index in (0..self.parts.len()).rev() {
             self.drain(TaskId(index), 0).await?;
         }
-        let (digests, finisher) = (self.take_finished(), self.finisher);
+        let digests = self.take_finished();
+        let finisher = self.finisher;
         // An empty batch has no task, and still names its backend.
         self.uses[finisher].worked = true;
         let used = self.uses.iter().filter(|used| used.worked);
@@ -282,9 +285,11 @@ impl Request {
 
     /// Sends a stopped task on. After an error it stays stopped, with all its data.
     fn fail_over(&mut self, index: usize, stop: Stop) -> Result<(), Error> {
-        let (algorithm, task_count, fault) =
-            (self.owner.algorithm, self.task_count(), stop.fault());
-        let (router, part) = (&*self.router, &mut self.parts[index]);
+        let algorithm = self.owner.algorithm;
+        let task_count = self.task_count();
+        let fault = stop.fault();
+        let router = &*self.router;
+        let part = &mut self.parts[index];
         let was_tried = !matches!(stop, Stop::Refused(_));
         if !self.owner.may_move {
             let name = router.name(part.backend);
@@ -305,7 +310,8 @@ impl Request {
         }
         let next = match corrector {
             Some(checker) if part.task.is_finished() => checker,
-            _ => (router.fall_back(algorithm, &part.failed, &self.owner.caller))
+            _ => router
+                .fall_back(algorithm, &part.failed, &self.owner.caller)
                 .or_else(|error| corrector.ok_or(error))?,
         };
         note_use(&mut self.uses, next, false);
@@ -319,7 +325,9 @@ impl Request {
             to: next,
             fault,
         };
-        (self.owner.caller).note(|activity| activity.failed_over(failover));
+        self.owner
+            .caller
+            .note(|activity| activity.failed_over(failover));
         if self.first == part.backend {
             left.forget(&mut self.future_tasks, algorithm);
             self.first = next;

@@ -37,11 +37,14 @@ pub(crate) struct Router {
 impl Router {
     pub fn start(config: Config) -> io::Result<Self> {
         let backends = &config.backends;
-        let meters: Vec<Arc<dyn Meter>> = (backends.iter())
+        let meters: Vec<Arc<dyn Meter>> = backends
+            .iter()
             .map(|backend| (config.meters)(&backend.info().name).into())
             .collect();
         let checker = config.checker.as_ref();
-        let checker = (checker.map(|checker| find_checker(backends, checker))).transpose()?;
+        let checker = checker
+            .map(|checker| find_checker(backends, checker))
+            .transpose()?;
         let start = |index: usize| {
             let checker = checker
                 .filter(|&checker| checker != index)
@@ -69,7 +72,10 @@ impl Router {
     }
 
     pub fn add_tenant(&self) -> Tenant {
-        let backlogs = self.schedulers.iter().map(|it| it.backlog().part());
+        let backlogs = self
+            .schedulers
+            .iter()
+            .map(|scheduler| scheduler.backlog().part());
         Tenant(Arc::new(TenantState {
             number: self.tenant_count.fetch_add(1, Relaxed) + 1,
             backlogs: backlogs.collect(),
@@ -114,15 +120,18 @@ impl Router {
         let up = || self.able(algorithm).filter(|&index| self.is_up(index));
         let with_room = || up().filter(|&index| !self.is_full(index, caller));
         let is_free = |&index: &usize| !self.schedulers[index].runs_only_cancelled_work();
-        (with_room().find(is_free).or_else(|| with_room().next())).ok_or_else(|| {
-            if up().next().is_some() {
-                self.overloaded(up(), caller)
-            } else if self.able(algorithm).next().is_some() {
-                self.no_backend_left(algorithm, &[])
-            } else {
-                self.unsupported(AUTO, algorithm)
-            }
-        })
+        with_room()
+            .find(is_free)
+            .or_else(|| with_room().next())
+            .ok_or_else(|| {
+                if up().next().is_some() {
+                    self.overloaded(up(), caller)
+                } else if self.able(algorithm).next().is_some() {
+                    self.no_backend_left(algorithm, &[])
+                } else {
+                    self.unsupported(AUTO, algorithm)
+                }
+            })
     }
 
     /// The backend for a task that those in `failed` could not advance. The task was admitted
@@ -133,7 +142,7 @@ impl Router {
         failed: &[Failure],
         caller: &Caller,
     ) -> Result<usize, Error> {
-        (self.able(algorithm))
+        self.able(algorithm)
             .filter(|&index| self.is_up(index) && fault_of(index, failed).is_none())
             .min_by_key(|&index| {
                 (
@@ -146,7 +155,10 @@ impl Router {
 
     /// The backends of the route that have the algorithm.
     fn able(&self, algorithm: Algorithm) -> impl Iterator<Item = usize> {
-        (self.route.iter().copied()).filter(move |&index| self.has(index, algorithm))
+        self.route
+            .iter()
+            .copied()
+            .filter(move |&index| self.has(index, algorithm))
     }
 
     fn has(&self, index: usize, algorithm: Algorithm) -> bool {
@@ -160,7 +172,9 @@ impl Router {
     /// Open streams can pass the limit, so a tenant may have a little whatever the others have.
     fn is_full(&self, index: usize, caller: &Caller) -> bool {
         let scheduler = &self.schedulers[index];
-        let free = (self.max_backlog_bytes).saturating_sub(scheduler.backlog().bytes());
+        let free = self
+            .max_backlog_bytes
+            .saturating_sub(scheduler.backlog().bytes());
         if caller.tenant.is_none() {
             return free == 0;
         }
@@ -171,7 +185,9 @@ impl Router {
     fn choices(&self, algorithm: Algorithm) -> Vec<String> {
         let auto = self.able(algorithm).next().map(|_| AUTO.to_string());
         let named = (0..self.schedulers.len()).filter(|&index| self.has(index, algorithm));
-        (auto.into_iter().chain(named.map(|index| self.name(index)))).collect()
+        auto.into_iter()
+            .chain(named.map(|index| self.name(index)))
+            .collect()
     }
 
     fn unsupported(&self, name: &str, algorithm: Algorithm) -> Error {
@@ -211,13 +227,17 @@ impl Router {
 pub(crate) type Failure = (usize, Fault);
 
 fn fault_of(index: usize, failed: &[Failure]) -> Option<Fault> {
-    (failed.iter()).find_map(|&(backend, fault)| (backend == index).then_some(fault))
+    failed
+        .iter()
+        .find_map(|&(backend, fault)| (backend == index).then_some(fault))
 }
 
 fn find_checker(backends: &[Arc<dyn Backend>], checker: &Arc<dyn Backend>) -> io::Result<usize> {
     let mut families = backends.iter().flat_map(|backend| &backend.info().families);
     let has_all = families.all(|support| checker.info().support(support.family).is_some());
-    let index = (backends.iter()).position(|backend| Arc::ptr_eq(backend, checker));
+    let index = backends
+        .iter()
+        .position(|backend| Arc::ptr_eq(backend, checker));
     index.filter(|_| has_all).ok_or_else(|| {
         let message = "the checker must be one of the backends, and have all their families";
         io::Error::new(io::ErrorKind::InvalidInput, message)

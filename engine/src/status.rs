@@ -6,12 +6,17 @@ use hashlane_types::{BackendStatus, FamilyStatus};
 use crate::{config::MissingBackend, scheduler::Scheduler};
 
 pub(crate) fn running(scheduler: &Scheduler) -> BackendStatus {
-    let (info, mut status) = (scheduler.info(), BackendStatus::default());
-    let names = (info.families.iter()).flat_map(|support| support.family.algorithm_names());
+    let info = scheduler.info();
+    let mut status = BackendStatus::default();
+    let names = info
+        .families
+        .iter()
+        .flat_map(|support| support.family.algorithm_names());
     let clock_hz = |algorithm: Algorithm| info.support(algorithm.family())?.projected_clock_hz;
     status.name = info.name.clone();
-    status.unavailable_reason =
-        (scheduler.quarantined_for()).map(|cause| format!("quarantined: {cause}"));
+    status.unavailable_reason = scheduler
+        .quarantined_for()
+        .map(|cause| format!("quarantined: {cause}"));
     status.simulated = info.simulated;
     status.projected_bytes_per_second = info.projected_bytes_per_second;
     status.projected_clock_hz = clock_hz(Algorithm::SHA512);

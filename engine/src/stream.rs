@@ -72,13 +72,19 @@ impl Stream {
         let backend = requests[0].scheduler().info();
         let is_own_state =
             |(algorithm, state, _): (Algorithm, &State, _)| *state != algorithm.first_state();
-        let whole = (backend.whole_messages.is_some()).then(|| WholeMessage::new(&requests[0]));
+        let whole = backend
+            .whole_messages
+            .is_some()
+            .then(|| WholeMessage::new(&requests[0]));
         if whole.is_some() && (size_bytes > 0 || from.parts().any(is_own_state)) {
             return Err(refusal(backend, "go on from a checkpoint"));
         }
-        let memory = (caller.tenant.as_ref()).map_or(&router.shared_data, |it| &it.0.shared_data);
+        let memory = caller
+            .tenant
+            .as_ref()
+            .map_or(&router.shared_data, |tenant| &tenant.0.shared_data);
         let sharing = (requests.len() > 1).then(|| Sharing::new(memory.clone()));
-        let hashes = (requests.into_iter().zip(from.parts())).map(
+        let hashes = requests.into_iter().zip(from.parts()).map(
             |(mut request, (algorithm, state, held))| OneHash {
                 task: request.add_task(
                     Kind::Message,
@@ -149,7 +155,8 @@ impl Stream {
             });
         }
         let all = Request::collect_each(self.hashes.into_iter().map(into_request)).await?;
-        let (digest, mut receipt) = (all.digests[0], all.receipt);
+        let digest = all.digests[0];
+        let mut receipt = all.receipt;
         receipt.size_bytes = self.size_bytes;
         Ok(Hashed { digest, receipt })
     }
@@ -169,7 +176,8 @@ impl Stream {
                 tail = held;
             }
         }
-        let (mut states, mut receipts) = (Vec::new(), Vec::new());
+        let mut states = Vec::new();
+        let mut receipts = Vec::new();
         for OneHash {
             mut request, task, ..
         } in self.hashes
@@ -178,7 +186,9 @@ impl Stream {
             receipts.push(request.collect().await?.receipt);
         }
         let mut receipt = receipts.remove(0);
-        (receipts.into_iter()).for_each(|extra| receipt.add_work(extra));
+        receipts
+            .into_iter()
+            .for_each(|extra| receipt.add_work(extra));
         receipt.size_bytes = self.size_bytes;
         Ok((
             Checkpoint::from_parts(states, self.size_bytes, tail),

@@ -135,7 +135,9 @@ impl Task {
         let count = |piece: &Piece| progress.pending += piece.cost();
         progress.pieces.extend(pieces.into_iter().inspect(count));
         progress.update_share();
-        let demand = (progress.demand()).filter(|_| matches!(progress.phase, Phase::Idle))?;
+        let demand = progress
+            .demand()
+            .filter(|_| matches!(progress.phase, Phase::Idle))?;
         progress.phase = Phase::Scheduled;
         Some(demand)
     }
@@ -171,7 +173,9 @@ impl Task {
         let pieces = match (progress.kind, progress.pieces.front_mut()) {
             (Kind::Bundle, _) => mem::take(&mut progress.pieces),
             (_, Some(front)) if front.data.len() > stride.max(block_bytes) => {
-                let data = (front.data).split_to((stride / block_bytes).max(1) * block_bytes);
+                let data = front
+                    .data
+                    .split_to((stride / block_bytes).max(1) * block_bytes);
                 [Piece { data, last: false }].into()
             }
             _ => progress.pieces.pop_front().into_iter().collect(),
@@ -194,7 +198,9 @@ impl Task {
             progress.pending -= piece.cost();
             progress.output.cycles += job.cycles;
             if job.last {
-                (self.owner.algorithm).push_digest_of(&job.state, &mut progress.output.digests);
+                self.owner
+                    .algorithm
+                    .push_digest_of(&job.state, &mut progress.output.digests);
             } else {
                 progress.state.copy_from_slice(&job.state);
                 progress.bytes_before += job.data.len() as u64;
@@ -236,7 +242,8 @@ fn wake_if_due(mut guard: MutexGuard<'_, Progress>) {
 
 impl Progress {
     fn halt(&mut self, stop: Stop) {
-        (self.share, self.phase) = (None, Phase::Stopping(stop));
+        self.share = None;
+        self.phase = Phase::Stopping(stop);
     }
 
     fn drained(&self, limit: usize) -> Poll<bool> {
@@ -254,7 +261,8 @@ impl Progress {
     }
 
     fn demand(&self) -> Option<Demand> {
-        let (front, back) = (self.pieces.front()?, self.pieces.back()?);
+        let front = self.pieces.front()?;
+        let back = self.pieces.back()?;
         let (width, next_piece) = match self.kind {
             Kind::Message => (1, Some(front.data.len())),
             Kind::Bundle => (self.pieces.len(), None),
@@ -276,8 +284,9 @@ impl Progress {
 
 impl Claim {
     pub fn jobs<'a>(&'a self, owner: &'a Owner) -> impl ExactSizeIterator<Item = Job<'a>> {
-        let (family, before) = (owner.algorithm.family(), self.bytes_before);
-        (self.pieces.iter()).map(move |piece| {
+        let family = owner.algorithm.family();
+        let before = self.bytes_before;
+        self.pieces.iter().map(move |piece| {
             let mut job = Job::new(family, self.state.clone(), before, &piece.data, piece.last);
             job.cancellation = Some(&owner.cancellation);
             job
@@ -337,7 +346,8 @@ impl OwnedTask {
     /// Lets a stopped task be submitted again, to any backend.
     pub fn resume(&self) {
         let progress = &mut *self.progress.lock();
-        (progress.phase, progress.has_advanced) = (Phase::Idle, false);
+        progress.phase = Phase::Idle;
+        progress.has_advanced = false;
     }
 
     /// Whether it has all its digests.

@@ -33,9 +33,9 @@ impl WholeMessage {
         // Only the others count, or a message that is longer than the limit could never pass.
         self.share.set(0);
         request.check_room()?;
-        segments
-            .iter()
-            .for_each(|it| self.data.extend_from_slice(it));
+        for segment in segments.iter() {
+            self.data.extend_from_slice(segment);
+        }
         self.share.set(size_bytes);
         Ok(size_bytes)
     }
@@ -59,7 +59,9 @@ pub(crate) fn check_splits(backend: &BackendInfo, what: &str) -> Result<(), Erro
 /// Refuses a batch with an item that is too long for such a backend.
 pub(crate) fn check_sizes(backend: &BackendInfo, items: &[Bytes]) -> Result<(), Error> {
     match backend.whole_messages {
-        Some(_) => (items.iter()).try_for_each(|item| check_size(backend, item.len())),
+        Some(_) => items
+            .iter()
+            .try_for_each(|item| check_size(backend, item.len())),
         None => Ok(()),
     }
 }

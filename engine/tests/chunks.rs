@@ -21,7 +21,8 @@ fn engine() -> Engine {
 
 /// Noise with runs of zeros, in which only the greatest size cuts.
 fn data(seed: u64, len: usize) -> Bytes {
-    let (mut random, mut data) = (fastrand::Rng::with_seed(seed), vec![0; len]);
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut data = vec![0; len];
     for run in data.chunks_mut(20_000).filter(|_| !seed.is_multiple_of(4)) {
         if random.u8(..8) > 0 {
             random.fill(run);
@@ -38,7 +39,8 @@ fn crate_sizes(data: &[u8], [min, average, max]: [usize; 3]) -> Vec<u64> {
 /// The segments' lengths repeat until the data is used up.
 #[tokio::main(flavor = "current_thread")]
 async fn chunks(mut stream: ChunkStream, mut data: Bytes, lengths: &[usize]) -> Vec<Chunk> {
-    let (mut chunks, mut lengths) = (Vec::new(), lengths.iter().cycle());
+    let mut chunks = Vec::new();
+    let mut lengths = lengths.iter().cycle();
     while !data.is_empty() {
         let segments = [(); 2].map(|()| data.split_to(data.len().min(*lengths.next().unwrap())));
         stream.write(segments).await.unwrap();
@@ -93,7 +95,8 @@ proptest! {
         len in 0..600_000usize,
         lengths in prop::collection::vec(prop_oneof![1..5usize, 1..9000usize, 1..300_000usize], 1..5),
     ) {
-        let (algorithm, data) = (Algorithm::named(algorithm), data(seed, len));
+        let algorithm = Algorithm::named(algorithm);
+        let data = data(seed, len);
         let chunks = chunks(open(&engine(), algorithm, limits), data.clone(), &lengths);
         prop_assert_eq!(sizes(&chunks), crate_sizes(&data, limits));
         for chunk in chunks {
@@ -106,7 +109,8 @@ proptest! {
 /// The pytest suite holds the cuts of a whole stream to casync's own.
 #[test]
 fn casyncs_cuts_never_depend_on_the_segments() {
-    let (engine, data) = (engine(), data(1, 100_000));
+    let engine = engine();
+    let data = data(1, 100_000);
     let cut = |lengths: &[usize]| {
         let chunker = Chunker::new("casync", 65, 300, 1025).unwrap();
         let stream = engine.open_chunks(Algorithm::default(), "", chunker, false);
@@ -120,7 +124,9 @@ fn casyncs_cuts_never_depend_on_the_segments() {
 /// FastCDC does not look at an odd last byte, so a stream that ends at a cut may lose that cut.
 #[test]
 fn a_stream_may_end_at_any_byte() {
-    let (engine, limits, data) = (engine(), [64, 256, 1024], data(1, 2000));
+    let engine = engine();
+    let limits = [64, 256, 1024];
+    let data = data(1, 2000);
     for len in 0..data.len() {
         for lengths in [1, len.max(1)] {
             let stream = open(&engine, Algorithm::default(), limits);

@@ -72,10 +72,12 @@ proptest! {
         // Each with whether a checkpoint follows.
         writes in prop::collection::vec((prop_oneof![length(), (0..40usize).prop_map(|n| 64 * n)], any::<bool>()), 0..6),
     ) {
-        let (engine, data) = (engine(2), pattern(writes.iter().map(|write| write.0).sum()));
+        let engine = engine(2);
+        let data = pattern(writes.iter().map(|write| write.0).sum());
         let start = Checkpoint::start_with(algorithms[0], &algorithms[1..]).unwrap();
         let hashed = tokio::runtime::Runtime::new().unwrap().block_on(async {
-            let (mut stream, mut rest) = (engine.resume(&start, "").unwrap(), data.clone());
+            let mut stream = engine.resume(&start, "").unwrap();
+            let mut rest = data.clone();
             for (length, suspends) in writes {
                 stream.write([rest.split_to(length)]).await.unwrap();
                 if suspends {
@@ -86,14 +88,21 @@ proptest! {
             stream.finish().await.unwrap()
         });
         let extras = hashed.receipt.extra_digests.iter().map(|extra| extra.digests[0]);
-        let expected: Vec<_> = algorithms.iter().map(|&it| reference::hash(it, &data)).collect();
+        let expected: Vec<_> = algorithms
+            .iter()
+            .map(|&algorithm| reference::hash(algorithm, &data))
+            .collect();
         prop_assert_eq!([hashed.digest].into_iter().chain(extras).collect::<Vec<_>>(), expected);
     }
 
     #[test]
     fn batches(algorithm in algorithm(), lengths in prop::collection::vec(length(), 0..40)) {
         let data = pattern(400_100);
-        let items: Vec<_> = (lengths.iter().enumerate()).map(|(at, len)| data.slice(at..at + len)).collect();
+        let items: Vec<_> = lengths
+            .iter()
+            .enumerate()
+            .map(|(at, len)| data.slice(at..at + len))
+            .collect();
         let expected: Vec<_> = items.iter().map(|item| reference::hash(algorithm, item)).collect();
         let runtime = tokio::runtime::Runtime::new().unwrap();
         let batch = runtime.block_on(engine(2).hash_batch(algorithm, "", items)).unwrap();

@@ -85,7 +85,8 @@ fn small_requests_do_not_starve_a_large_one() {
 #[tokio::test]
 async fn a_cancelled_request_leaves_its_lane_and_its_neighbour_unharmed() {
     let (engine, stepper) = stepped(2);
-    let (kept, cancelled) = (pattern(MIB), pattern(MIB + 1));
+    let kept = pattern(MIB);
+    let cancelled = pattern(MIB + 1);
     let survivor = begin(engine.hash(ALGORITHM, "", kept.clone()));
     stepper.entered();
     let victim = begin(engine.hash(ALGORITHM, "", cancelled.clone()));
@@ -126,14 +127,13 @@ async fn a_fault_gives_an_error_and_no_digest() {
 fn a_batch_of_many_items_gets_no_more_than_a_stream() {
     for item_bytes in [100, 20_000, 100_000] {
         let (engine, stepper) = stepped(2);
-        let (items, message) = (
-            vec![pattern(item_bytes); 8 * MIB / item_bytes],
-            pattern(8 * MIB),
-        );
+        let items = vec![pattern(item_bytes); 8 * MIB / item_bytes];
+        let message = pattern(8 * MIB);
         let _batch = begin(engine.hash_batch(ALGORITHM, "", items));
         stepper.entered();
         let _others = [(); 4].map(|()| begin(engine.hash(ALGORITHM, "", message.clone())));
-        let (mut streams, mut batch) = (0, 0);
+        let mut streams = 0;
+        let mut batch = 0;
         for job in (0..100).flat_map(|_| stepper.next()) {
             *(if holds(&[job], &message) {
                 &mut streams

@@ -18,7 +18,8 @@ fn as_new_tenant(engine: &Engine) -> Engine {
 fn one_message_gets_as_many_turns_as_another_tenants_eight() {
     let (backend, stepper) = Stepper::backend("device", 1);
     let engine = support::engine(vec![backend], 1);
-    let (busy, modest) = (as_new_tenant(&engine), as_new_tenant(&engine));
+    let busy = as_new_tenant(&engine);
+    let modest = as_new_tenant(&engine);
     let _many = [(); 8].map(|()| begin(busy.hash(ALGORITHM, "", pattern(MIB))));
     stepper.entered();
     let message = pattern(MIB);
@@ -35,7 +36,8 @@ fn a_tenant_that_fills_the_backlog_is_refused_and_another_is_not() {
     let mut config = Config::new(vec![backend]);
     config.max_backlog_bytes = 3 * MIB;
     let engine = Engine::start(config).unwrap();
-    let (greedy, modest) = (as_new_tenant(&engine), as_new_tenant(&engine));
+    let greedy = as_new_tenant(&engine);
+    let modest = as_new_tenant(&engine);
     let mut early = greedy.open(ALGORITHM, "").unwrap();
     let _large = begin(greedy.hash(ALGORITHM, "", pattern(2 * MIB)));
     stepper.entered();

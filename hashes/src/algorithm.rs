@@ -57,7 +57,9 @@ impl Algorithm {
 
     /// Each algorithm of fixed length, and the shortest and longest of each other row.
     pub fn examples() -> impl Iterator<Item = Self> {
-        (REGISTRY.iter().enumerate())
+        REGISTRY
+            .iter()
+            .enumerate()
             .flat_map(|(index, row)| match row.length {
                 Length::Fixed(_) => [Self::of_row(index, None), None],
                 Length::Chosen(all) => {
@@ -177,13 +179,16 @@ impl Default for Algorithm {
 impl Family {
     /// Every family, in the order of the registry.
     pub fn all() -> impl Iterator<Item = Self> {
-        (REGISTRY.chunk_by(|one, next| one.family == next.family)).map(|rows| rows[0].family)
+        REGISTRY
+            .chunk_by(|one, next| one.family == next.family)
+            .map(|rows| rows[0].family)
     }
 
     /// The canonical names of the family's algorithms. Capital letters stand for a length in bits.
     pub const fn algorithm_names(self) -> &'static [&'static str] {
         static NAMES: [&str; REGISTRY.len()] = {
-            let (mut names, mut index) = ([""; REGISTRY.len()], 0);
+            let mut names = [""; REGISTRY.len()];
+            let mut index = 0;
             while index < names.len() {
                 names[index] = REGISTRY[index].name;
                 index += 1;

@@ -38,7 +38,9 @@ pub struct BackendInfo {
 impl BackendInfo {
     /// How it runs this family, if it does.
     pub fn support(&self, family: Family) -> Option<&FamilySupport> {
-        (self.families.iter()).find(|support| support.family == family)
+        self.families
+            .iter()
+            .find(|support| support.family == family)
     }
 
     /// Whether it computes this algorithm.
@@ -52,7 +54,10 @@ impl BackendInfo {
     /// For a backend of whole messages: the algorithm of a job that starts from `state`. Of those
     /// that differ only in where they cut the digest, it is the longest.
     pub fn whole_algorithm(&self, family: Family, state: &State) -> Option<Algorithm> {
-        (self.whole_messages.iter().flatten().copied())
+        self.whole_messages
+            .iter()
+            .flatten()
+            .copied()
             .filter(|algorithm| algorithm.family() == family && algorithm.first_state() == *state)
             .max_by_key(|algorithm| algorithm.digest_bytes())
     }

@@ -41,7 +41,8 @@ pub fn checks_for(backend: &dyn Backend) -> &'static [(&'static str, Check)] {
 /// Last comes a message in two jobs, as every stream is.
 pub fn known_answers(backend: &dyn Backend) -> Result<(), Failure> {
     for &FamilySupport { family, lanes, .. } in &backend.info().families {
-        let (plain, unit) = (first_algorithm(backend, family), unit_bytes(family));
+        let plain = first_algorithm(backend, family);
+        let unit = unit_bytes(family);
         let data = pattern(9 * unit + 1);
         let mut widths = Vec::from([1, lanes.div_ceil(2), lanes]);
         widths.dedup();
@@ -98,10 +99,8 @@ pub fn published(
 /// Three blocks cross each boundary of the padding twice.
 fn every_length(backend: &dyn Backend) -> Result<(), Failure> {
     for family in families(backend) {
-        let (algorithm, data) = (
-            first_algorithm(backend, family),
-            pattern(3 * unit_bytes(family) + 1),
-        );
+        let algorithm = first_algorithm(backend, family);
+        let data = pattern(3 * unit_bytes(family) + 1);
         let jobs = (0..=data.len()).map(|len| Job::whole(algorithm, &data[..len]));
         compare(backend, jobs.clone().collect())?;
         for job in jobs {
@@ -121,12 +120,14 @@ fn every_length(backend: &dyn Backend) -> Result<(), Failure> {
 
 /// Every number of jobs up to two refills, so that each lane is seen empty, full and refilled.
 fn unequal_lanes(backend: &dyn Backend) -> Result<(), Failure> {
-    let (data, mut random) = (pattern(4096), Random(1));
+    let data = pattern(4096);
+    let mut random = Random(1);
     for (algorithms, lanes) in mixtures(backend) {
         for count in 0..=3 * lanes + 1 {
             let jobs = (0..count).map(|_| {
                 let algorithm = algorithms[random.below(algorithms.len())];
-                let (start, len) = (random.below(251), random.below(3800));
+                let start = random.below(251);
+                let len = random.below(3800);
                 Job::whole(algorithm, &data[start..start + len])
             });
             compare(backend, jobs.collect())?;
@@ -148,11 +149,13 @@ fn random_splits(backend: &dyn Backend) -> Result<(), Failure> {
             .collect();
         while !messages.is_empty() {
             let pieces = messages.iter().map(|rest| {
-                let (family, mut piece) = (rest.family, rest.clone());
+                let family = rest.family;
+                let mut piece = rest.clone();
                 let len = random.below(14 * unit_bytes(family));
                 let len = len - len % family.block_bytes();
                 if len + family.held_bytes(rest.data.len() as u64) <= rest.data.len() {
-                    (piece.data, piece.last) = (&rest.data[..len], false);
+                    piece.data = &rest.data[..len];
+                    piece.last = false;
                 }
                 piece
             });
@@ -173,7 +176,8 @@ fn random_splits(backend: &dyn Backend) -> Result<(), Failure> {
 fn long_counts(backend: &dyn Backend) -> Result<(), Failure> {
     for family in families(backend) {
         let unit = unit_bytes(family);
-        let (data, mut jobs) = (pattern(2 * unit + 44), Vec::new());
+        let data = pattern(2 * unit + 44);
+        let mut jobs = Vec::new();
         // 2^32 bits, 2^32 bytes, 2^64 bits and the largest counts.
         let boundaries = [1 << 29, 1 << 32, 1 << 61, u64::MAX - 4 * unit as u64 + 1];
         for boundary in boundaries {
@@ -209,20 +213,24 @@ fn loads_states(backend: &dyn Backend) -> bool {
 
 fn algorithms(backend: &dyn Backend, family: Family) -> impl Iterator<Item = Algorithm> + use<> {
     let all = backend.info().whole_messages.clone();
-    (all.unwrap_or_else(|| Algorithm::examples().collect())
-        .into_iter())
-    .filter(move |algorithm| algorithm.family() == family)
+    all.unwrap_or_else(|| Algorithm::examples().collect())
+        .into_iter()
+        .filter(move |algorithm| algorithm.family() == family)
 }
 
 fn first_algorithm(backend: &dyn Backend, family: Family) -> Algorithm {
-    (algorithms(backend, family).next()).expect("every family has an algorithm")
+    algorithms(backend, family)
+        .next()
+        .expect("every family has an algorithm")
 }
 
 /// The algorithms of each group with its lanes, and then those of all groups together.
 fn mixtures(backend: &dyn Backend) -> Vec<(Vec<Algorithm>, usize)> {
     let mut groups = BTreeMap::new();
     for support in &backend.info().families {
-        let (mixture, _) = (groups.entry(support.group)).or_insert((Vec::new(), support.lanes));
+        let (mixture, _) = groups
+            .entry(support.group)
+            .or_insert((Vec::new(), support.lanes));
         mixture.extend(algorithms(backend, support.family));
     }
     let all = families(backend)
@@ -241,11 +249,14 @@ fn run<'a>(backend: &dyn Backend, mut jobs: Vec<Job<'a>>) -> Result<Vec<Job<'a>>
 }
 
 fn compare<'a>(backend: &dyn Backend, jobs: Vec<Job<'a>>) -> Result<Vec<Job<'a>>, Failure> {
-    let expected: Vec<_> = (jobs.iter())
+    let expected: Vec<_> = jobs
+        .iter()
         .map(|job| (reference::run(job), backend.info().comparison(job)))
         .collect();
     let jobs = run(backend, jobs)?;
-    match (jobs.iter().zip(expected))
+    match jobs
+        .iter()
+        .zip(expected)
         .position(|(job, (state, is_same))| !is_same(&job.state, &state))
     {
         None => Ok(jobs),

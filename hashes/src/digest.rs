@@ -40,7 +40,8 @@ impl Digest {
     #[cold]
     fn take_words(&mut self, row: &Row, state: &State) {
         let encoded = row.family.encode(state);
-        let (places, words) = (self.bytes.as_chunks_mut::<4>().0, encoded.as_chunks().0);
+        let places = self.bytes.as_chunks_mut::<4>().0;
+        let words = encoded.as_chunks().0;
         for (place, &index) in places.iter_mut().zip(row.digest_words) {
             *place = words[usize::from(index)];
         }

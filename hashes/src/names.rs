@@ -42,20 +42,22 @@ impl FromStr for Algorithm {
     type Err = UnknownAlgorithm;
 
     fn from_str(name: &str) -> Result<Self, UnknownAlgorithm> {
-        let (lower, rows) = (
-            name.trim().to_ascii_lowercase(),
-            REGISTRY.iter().enumerate(),
-        );
+        let lower = name.trim().to_ascii_lowercase();
+        let rows = REGISTRY.iter().enumerate();
         let by_any_spelling = || {
             rows.clone().find_map(|(index, row)| {
-                let rests = (row.prefixes.iter()).filter_map(|prefix| lower.strip_prefix(prefix));
+                let rests = row
+                    .prefixes
+                    .iter()
+                    .filter_map(|prefix| lower.strip_prefix(prefix));
                 let mut others =
                     rests.flat_map(|rest| row.endings.iter().map(move |&end| (rest, end)));
                 matching(index, &lower, row.name)
                     .or_else(|| others.find_map(|(rest, ending)| matching(index, rest, ending)))
             })
         };
-        (rows.clone().find(|(_, row)| row.name == lower))
+        rows.clone()
+            .find(|(_, row)| row.name == lower)
             .map_or_else(by_any_spelling, |(index, _)| Self::of_row(index, None))
             .ok_or_else(|| UnknownAlgorithm(Quoted(name).to_string()))
     }
@@ -78,7 +80,8 @@ fn matching(row: usize, name: &str, pattern: &str) -> Option<Algorithm> {
 /// What stands before a pattern's capital letters, those letters, and what follows them.
 fn split_at_length(pattern: &str) -> Option<[&str; 3]> {
     let is_capital = |letter: char| letter.is_ascii_uppercase();
-    let (start, end) = (pattern.find(is_capital)?, pattern.rfind(is_capital)? + 1);
+    let start = pattern.find(is_capital)?;
+    let end = pattern.rfind(is_capital)? + 1;
     Some([&pattern[..start], &pattern[start..end], &pattern[end..]])
 }
 

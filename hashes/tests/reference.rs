@@ -59,7 +59,9 @@ fn conforms(tamper: fn(usize, &mut Job<'_>)) -> bool {
         whole_messages: None,
     };
     let backend = Tampered { info, tamper };
-    (conformance::CHECKS.iter()).all(|(_, check)| check(&backend).is_ok())
+    conformance::CHECKS
+        .iter()
+        .all(|(_, check)| check(&backend).is_ok())
 }
 
 #[test]
@@ -79,10 +81,8 @@ fn the_suite_catches_the_classic_mistakes() {
 #[test]
 fn every_state_survives_its_encoding() {
     for algorithm in hashlane_hashes::Algorithm::examples() {
-        let (family, state) = (
-            algorithm.family(),
-            reference::run(&Job::whole(algorithm, b"abc")),
-        );
+        let family = algorithm.family();
+        let state = reference::run(&Job::whole(algorithm, b"abc"));
         let bytes = family.encode(&state);
         assert_eq!(family.decode(&bytes), Some(state), "{algorithm}");
         assert_eq!(family.decode(&bytes[1..]), None);

@@ -24,7 +24,7 @@ pub(crate) fn foreign_page_reason(
     }
     let from_header = || Authority::try_from(head.headers.get(HOST)?.as_bytes()).ok();
     let authority = head.uri.authority().cloned().or_else(from_header);
-    let Some(authority) = authority.filter(|it| is_own(it, allowed_hosts)) else {
+    let Some(authority) = authority.filter(|authority| is_own(authority, allowed_hosts)) else {
         return Some(
             "the request's Host is not an IP address, localhost or a name of --allow-host",
         );

@@ -72,7 +72,8 @@ impl Charge {
     }
 
     fn check_room(&self, bytes: usize) -> Result<(), Status> {
-        let (budget, more) = (&*self.budget, bytes - self.bytes);
+        let budget = &*self.budget;
+        let more = bytes - self.bytes;
         let eighths = match (self.bytes > SMALL_BYTES, bytes > SMALL_BYTES) {
             (false, true) => 0,
             (true, _) => 1,

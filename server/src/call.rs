@@ -95,8 +95,11 @@ impl Call {
             )));
         }
         let tenant = self.caller.tenant().filter(|_| self.method.hashes);
-        let (free, all) = (self.state.free_streams(), self.state.limits.max_streams);
-        let _tenant_permit = tenant.map(|it| it.admit(free, all as usize)).transpose()?;
+        let free = self.state.free_streams();
+        let all = self.state.limits.max_streams;
+        let _tenant_permit = tenant
+            .map(|tenant| tenant.admit(free, all as usize))
+            .transpose()?;
         let _permit = self.method.hashes.then(|| self.state.admit()).transpose()?;
         self.deadline.enforce(handler).await
     }
@@ -143,7 +146,9 @@ impl Call {
 impl Drop for Call {
     fn drop(&mut self) {
         let duration = self.start.elapsed();
-        (self.state.metrics).call_ended(self.method.name, self.code, duration);
+        self.state
+            .metrics
+            .call_ended(self.method.name, self.code, duration);
         if let Some(usage) = self.caller.usage() {
             usage.calls[self.code as usize].fetch_add(1, Relaxed);
         }

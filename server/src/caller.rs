@@ -97,7 +97,8 @@ impl Caller {
     }
 
     pub fn has_byte_rate(&self) -> bool {
-        (self.usage()).is_some_and(|usage| usage.throttle.rate().is_some())
+        self.usage()
+            .is_some_and(|usage| usage.throttle.rate().is_some())
     }
 
     /// Waits until its tenant's rate lets these bytes pass. Dropping the future loses nothing.

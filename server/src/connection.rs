@@ -54,7 +54,8 @@ pub(crate) async fn serve(
     dispatcher: Dispatcher,
     lifetime: Lifetime,
 ) {
-    let (limits, address) = (state.limits, socket.peer_address());
+    let limits = state.limits;
+    let address = socket.peer_address();
     let Ok((socket, user)) = socket.adopt() else {
         return;
     };
@@ -69,7 +70,10 @@ pub(crate) async fn serve(
         matches!(lifetime, Lifetime::Excess),
     ));
     let service = service_fn(|request| {
-        (dispatcher.clone().dispatch(peer.clone(), request)).map(Ok::<_, Infallible>)
+        dispatcher
+            .clone()
+            .dispatch(peer.clone(), request)
+            .map(Ok::<_, Infallible>)
     });
     let builder = builder(&limits);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(socket), service));
@@ -108,7 +112,11 @@ async fn handshake(socket: Socket, state: &ServerState) -> Option<(Socket, Optio
         return Some((socket, None));
     };
     let secured = acceptor.accept(socket).await.ok()?;
-    let certificate = (secured.get_ref().1.peer_certificates()).and_then(<[_]>::first);
+    let certificate = secured
+        .get_ref()
+        .1
+        .peer_certificates()
+        .and_then(<[_]>::first);
     let names = certificate.map(|der| access::names_in(der));
     Some((Box::new(secured), names))
 }

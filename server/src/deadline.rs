@@ -15,7 +15,11 @@ pub(crate) enum Deadline {
 impl Deadline {
     pub fn of(headers: &HeaderMap) -> Self {
         headers.get("grpc-timeout").map_or(Self::None, |header| {
-            (header.to_str().ok().and_then(parse)).map_or(Self::Malformed, Self::After)
+            header
+                .to_str()
+                .ok()
+                .and_then(parse)
+                .map_or(Self::Malformed, Self::After)
         })
     }
 
@@ -26,7 +30,8 @@ impl Deadline {
     ) -> Result<T, Status> {
         match self {
             Self::None => call.await,
-            Self::After(timeout) => (tokio::time::timeout(timeout, call).await)
+            Self::After(timeout) => tokio::time::timeout(timeout, call)
+                .await
                 .unwrap_or_else(|_| Err(Status::deadline_exceeded("the call's deadline passed"))),
             Self::Malformed => Err(Status::invalid_argument(
                 "the grpc-timeout header is malformed",

@@ -30,7 +30,9 @@ pub(crate) fn rest_of_body(
     }
     if version < Version::HTTP_2 {
         // Otherwise the next request could be taken for the rest of this one.
-        (refusal.headers_mut()).insert(CONNECTION, HeaderValue::from_static("close"));
+        refusal
+            .headers_mut()
+            .insert(CONNECTION, HeaderValue::from_static("close"));
     }
     in_background(body, peer);
     refusal
@@ -40,7 +42,8 @@ pub(crate) fn rest_of_body(
 pub(crate) fn in_background(mut body: Incoming, peer: &Peer) {
     let open = peer.begin_call();
     tokio::spawn(timeout(MAX_TIME, async move {
-        let (mut read_bytes, _open) = (0, open);
+        let mut read_bytes = 0;
+        let _open = open;
         while read_bytes < MAX_BYTES
             && let Ok(Some(Ok(frame))) = timeout(MAX_SILENCE, body.frame()).await
         {

@@ -46,15 +46,20 @@ impl Dispatcher {
     }
 
     pub async fn dispatch(self, peer: Arc<Peer>, request: Request<Incoming>) -> Response<Body> {
-        let (state, (head, body)) = (&self.0.state, request.into_parts());
+        let state = &self.0.state;
+        let (head, body) = request.into_parts();
         let path = head.uri.path();
         if path == health::PATH || path == scrape::PATH && self.0.serves_metrics {
             let page = Box::pin(self.page(&peer, &head, body)).await;
             return page.unwrap_or_else(|status| json::refusal(&status));
         }
-        let standard =
-            (self.0.standard.iter()).find(|service| path.starts_with(service.path_prefix));
-        let (name, route) = (calls::name_in(path), routes::method_at(path));
+        let standard = self
+            .0
+            .standard
+            .iter()
+            .find(|service| path.starts_with(service.path_prefix));
+        let name = calls::name_in(path);
+        let route = routes::method_at(path);
         let is_grpc = standard.is_some()
             || name.is_some()
             || route.is_none() && grpc::claims_to_be_call(&head.headers);
@@ -134,15 +139,20 @@ impl Dispatcher {
         peer: &Peer,
         request: Request<Incoming>,
     ) -> Result<Response<Body>, Status> {
-        let (state, open) = (&self.0.state, peer.begin_call());
+        let state = &self.0.state;
+        let open = peer.begin_call();
         if service.needs_credentials {
             state
                 .access
                 .check(request.headers(), peer.certificate_names.as_deref())?;
         }
-        let permit = (peer.standard_calls.clone().try_acquire_owned()).map_err(|_| {
-            overloaded("this connection has too many health or reflection calls open".into())
-        })?;
+        let permit = peer
+            .standard_calls
+            .clone()
+            .try_acquire_owned()
+            .map_err(|_| {
+                overloaded("this connection has too many health or reflection calls open".into())
+            })?;
         let time_limit = state.limits.first_message_timeout;
         let reply = tokio::time::timeout(time_limit, (service.call)(request)).await;
         let reply = reply.map_err(|_| silence(time_limit, "first_message_timeout"))?;

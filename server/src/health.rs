@@ -18,7 +18,8 @@ pub(crate) fn reply(state: &ServerState) -> Response<String> {
     if state.is_healthy() {
         return Response::new("serving\n".into());
     }
-    (Response::builder().status(StatusCode::SERVICE_UNAVAILABLE))
+    Response::builder()
+        .status(StatusCode::SERVICE_UNAVAILABLE)
         .header(RETRY_AFTER, RETRY_AFTER_SECONDS)
         .body("not serving\n".into())
         .expect("the header is valid")

@@ -50,7 +50,9 @@ pub(crate) fn refusal(status: &Status) -> Response<Body> {
 /// A refusal whose `Allow` header lists the methods that would do.
 pub(crate) fn refusal_of_method(status: &Status, allowed: &'static str) -> Response<Body> {
     let mut response = refusal(status);
-    (response.headers_mut()).insert(header::ALLOW, HeaderValue::from_static(allowed));
+    response
+        .headers_mut()
+        .insert(header::ALLOW, HeaderValue::from_static(allowed));
     response
 }
 

@@ -48,7 +48,8 @@ impl Listener {
         stop: impl Future<Output = ()>,
         serve: impl Fn(Accepted, OwnedSemaphorePermit),
     ) {
-        let (permits, mut stop) = (Arc::new(Semaphore::new(limit)), pin!(stop));
+        let permits = Arc::new(Semaphore::new(limit));
+        let mut stop = pin!(stop);
         loop {
             let accepted = tokio::select! {
                 // Closing would reset the connections that wait to be accepted.

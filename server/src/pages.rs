@@ -31,10 +31,8 @@ pub(crate) struct Replies {
 impl Replies {
     /// Waits while the client is behind.
     pub async fn send(&self, call: &Call, framed: Bytes) -> Result<(), Status> {
-        let (reply, time_limit) = (
-            call.track((self.convert)(framed)),
-            call.state.limits.idle_timeout,
-        );
+        let reply = call.track((self.convert)(framed));
+        let time_limit = call.state.limits.idle_timeout;
         match self.sender.send_timeout(reply, time_limit).await {
             Ok(()) => Ok(()),
             Err(mpsc::error::SendTimeoutError::Closed(_)) => Err(client_left()),
@@ -62,7 +60,10 @@ where
     });
     let pages = stream::poll_fn(move |context| receiver.poll_recv(context)).map(Page::More);
     let end = async {
-        Page::End((task.await).unwrap_or_else(|_| Err(Status::internal("the call crashed"))))
+        Page::End(
+            task.await
+                .unwrap_or_else(|_| Err(Status::internal("the call crashed"))),
+        )
     };
     pages.chain(stream::once(end)).boxed()
 }

@@ -29,7 +29,9 @@ pub(crate) fn reply(state: &ServerState, caller: Option<&Caller>) -> Response<St
         Some(caller) => caller.tenant().into_iter().cloned().collect(),
         None => state.access.tenants(),
     };
-    let page = (state.metrics).render(&levels, state.engine.backends(), &sources, &tenants);
+    let page = state
+        .metrics
+        .render(&levels, state.engine.backends(), &sources, &tenants);
     let mut response = Response::new(page);
     let kind = HeaderValue::from_static("text/plain; version=0.0.4; charset=utf-8");
     response.headers_mut().insert(CONTENT_TYPE, kind);

@@ -86,7 +86,8 @@ impl Server {
         let source_names = settings.sources.keys().cloned().collect();
         let budget_bytes = budget::refusal_bytes(settings.limits.max_buffered_bytes);
         let sources = Sources::new(settings.sources, budget_bytes, engine.max_backlog_bytes());
-        let (readers, has_client_ca) = (sources.readers.clone(), settings.access.has_client_ca());
+        let readers = sources.readers.clone();
+        let has_client_ca = settings.access.has_client_ca();
         let loader = DirectoryLoader::new(engine.clone(), readers, source_names, has_client_ca);
         let access = Access::load(settings.access, loader)?;
         let may_serve_others = access.authenticates() || settings.allow_unauthenticated;
@@ -94,11 +95,11 @@ impl Server {
             return Err(StartError::Unauthenticated(settings.listen));
         }
         let calls = Listener::bind(settings.listen)?;
-        let scrapes = (settings
+        let scrapes = settings
             .metrics_listen
             .map(Address::Tcp)
-            .map(Listener::bind))
-        .transpose()?;
+            .map(Listener::bind)
+            .transpose()?;
         let mut state = ServerState::new(engine, settings.limits, metrics, access, sources);
         state.allowed_hosts = settings.allowed_hosts;
         state.keeps_sources_to_own_user = has_sources && !may_serve_others;
@@ -150,17 +151,26 @@ impl Server {
         if state.keeps_sources_to_own_user {
             tracing::info!("asks for no credentials, so only its own user may use the sources");
         }
-        let metrics = (self.scrapes.as_ref()).map(|listener| display(&listener.address));
+        let metrics = self
+            .scrapes
+            .as_ref()
+            .map(|listener| display(&listener.address));
         tracing::info!(address = %self.calls.address, metrics, "listening");
 
         let max_connections = state.limits.max_connections as usize + MAX_EXCESS_CONNECTIONS;
         // With the port closed, a balancer sees at once that it must go elsewhere.
-        let calls = (self.calls).serve(max_connections, state.stopping(), |socket, permit| {
-            let admitted = state.admit_connection();
-            let lifetime = (admitted.as_ref()).map_or(Lifetime::Excess, |_| self.lifetime);
-            let connection = connection::serve(socket, state.clone(), dispatcher.clone(), lifetime);
-            (self.threads).spawn(connection.map(|()| drop((permit, admitted))));
-        });
+        let calls = self
+            .calls
+            .serve(max_connections, state.stopping(), |socket, permit| {
+                let admitted = state.admit_connection();
+                let lifetime = admitted
+                    .as_ref()
+                    .map_or(Lifetime::Excess, |_| self.lifetime);
+                let connection =
+                    connection::serve(socket, state.clone(), dispatcher.clone(), lifetime);
+                self.threads
+                    .spawn(connection.map(|()| drop((permit, admitted))));
+            });
         let scrapes = async {
             if let Some(listener) = self.scrapes {
                 let serve = |socket, permit| {
@@ -169,7 +179,8 @@ impl Server {
                 listener.serve(MAX_SCRAPERS, pending(), serve).await;
             }
         };
-        let (health, access) = (self.health.follow(state), state.access.clone().follow());
+        let health = self.health.follow(state);
+        let access = state.access.clone().follow();
         let mut serving = pin!(async { tokio::join!(calls, scrapes, health, access) });
         tokio::select! {
             _ = &mut serving => {}

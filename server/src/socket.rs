@@ -32,7 +32,9 @@ pub(crate) enum Accepted {
 impl Accepted {
     pub fn peer_address(&self) -> String {
         match self {
-            Self::Tcp(socket) => (socket.peer_addr()).map_or("unknown".into(), |it| it.to_string()),
+            Self::Tcp(socket) => socket
+                .peer_addr()
+                .map_or("unknown".into(), |address| address.to_string()),
             Self::Unix(_) => "unix".into(),
         }
     }

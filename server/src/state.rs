@@ -78,7 +78,9 @@ impl ServerState {
     }
 
     pub fn identify(&self, peer: &Peer, head: &Parts, is_grpc: bool) -> Caller {
-        let tenant = (self.access).check(&head.headers, peer.certificate_names.as_deref());
+        let tenant = self
+            .access
+            .check(&head.headers, peer.certificate_names.as_deref());
         Caller::new(match tenant {
             Err(status) => CallerKind::Refused(status),
             Ok(Some(tenant)) => CallerKind::Tenant(tenant),

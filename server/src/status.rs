@@ -29,7 +29,8 @@ pub(crate) fn algorithm_or(name: &str, default: Algorithm) -> Result<Algorithm, 
     if name.is_empty() {
         return Ok(default);
     }
-    (name.parse()).map_err(|error| Status::invalid_argument(format!("{error}")))
+    name.parse()
+        .map_err(|error| Status::invalid_argument(format!("{error}")))
 }
 
 /// A refusal that may pass, unlike one for a size. gRPC's standard trailer tells clients so.

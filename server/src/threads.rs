@@ -18,7 +18,8 @@ impl Threads {
                 .enable_time()
                 .build()?;
             let handle = Arc::new(runtime.handle().clone());
-            (thread::Builder::new().name(format!("network-{index}")))
+            thread::Builder::new()
+                .name(format!("network-{index}"))
                 .spawn(move || runtime.block_on(pending::<()>()))?;
             Ok(handle)
         };
@@ -31,7 +32,10 @@ impl Threads {
 
     /// Runs a task on the thread that has the fewest.
     pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
-        let thread = (self.0.iter().min_by_key(|handle| Arc::strong_count(handle)))
+        let thread = self
+            .0
+            .iter()
+            .min_by_key(|handle| Arc::strong_count(handle))
             .expect("there is a core");
         let counted = thread.clone();
         thread.spawn(async move {

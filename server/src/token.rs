@@ -21,7 +21,9 @@ pub(crate) fn checked_digest(token: &[u8]) -> Option<TokenDigest> {
 pub(crate) fn presented(headers: &HeaderMap) -> Option<TokenDigest> {
     let value = headers.get(AUTHORIZATION)?.as_bytes();
     let (scheme, token) = value.split_at_checked("bearer ".len())?;
-    (scheme.eq_ignore_ascii_case(b"bearer ")).then(|| digest(token.trim_ascii()))
+    scheme
+        .eq_ignore_ascii_case(b"bearer ")
+        .then(|| digest(token.trim_ascii()))
 }
 
 /// The tokens of a token file.
@@ -30,9 +32,13 @@ pub(crate) struct Tokens(HashSet<TokenDigest>);
 impl Tokens {
     /// An error never quotes the file.
     pub fn parse(file: &[u8]) -> Result<Self, String> {
-        let lines = (file.split(|&byte| byte == b'\n').zip(1..)).flat_map(|(line, number)| {
-            (line.split(|&byte| byte == b'\r')).map(move |line| (line.trim_ascii(), number))
-        });
+        let lines = file
+            .split(|&byte| byte == b'\n')
+            .zip(1..)
+            .flat_map(|(line, number)| {
+                line.split(|&byte| byte == b'\r')
+                    .map(move |line| (line.trim_ascii(), number))
+            });
         let tokens = lines.filter(|(line, _)| !matches!(line, [] | [b'#', ..]));
         let digests = tokens.map(|(token, number): (&[u8], usize)| {
             // It would be a token that anybody can guess.

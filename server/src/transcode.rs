@@ -16,11 +16,15 @@ const MAX_CAUSE_CHARS: usize = 200;
 
 static SERVICE: LazyLock<ServiceDescriptor> = LazyLock::new(|| {
     let pool = DescriptorPool::decode(DESCRIPTORS).expect("the build made it");
-    (pool.get_service_by_name(SERVICE_NAME)).expect("the schema has the service")
+    pool.get_service_by_name(SERVICE_NAME)
+        .expect("the schema has the service")
 });
 
 pub(crate) fn method(name: &str) -> MethodDescriptor {
-    (SERVICE.methods().find(|method| method.name() == name)).expect("the schema has the call")
+    SERVICE
+        .methods()
+        .find(|method| method.name() == name)
+        .expect("the schema has the call")
 }
 
 /// Gives the encoded message. A field has either of its names, and an unknown one is refused.
@@ -41,11 +45,10 @@ pub(crate) fn from_json(kind: &MessageDescriptor, json: &[u8]) -> Result<Bytes, 
 /// One line, with every field, so that a reader need not know the defaults.
 pub(crate) fn to_json(kind: &MessageDescriptor, encoded: Bytes) -> Bytes {
     let message = DynamicMessage::decode(kind.clone(), encoded).expect("the server encoded it");
-    let (mut line, options) = (
-        Vec::new(),
-        SerializeOptions::new().skip_default_fields(false),
-    );
-    (message.serialize_with_options(&mut serde_json::Serializer::new(&mut line), &options))
+    let mut line = Vec::new();
+    let options = SerializeOptions::new().skip_default_fields(false);
+    message
+        .serialize_with_options(&mut serde_json::Serializer::new(&mut line), &options)
         .expect("a vector grows");
     line.push(b'\n');
     line.into()

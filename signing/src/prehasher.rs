@@ -66,7 +66,9 @@ impl Prehasher {
             algorithm,
             options,
         };
-        (prehasher.try_encode(&vec![0; algorithm.digest_bytes()])).map_err(refuse)?;
+        prehasher
+            .try_encode(&vec![0; algorithm.digest_bytes()])
+            .map_err(refuse)?;
         Ok(prehasher)
     }
 
@@ -92,7 +94,8 @@ impl Prehasher {
 
     /// Refuses a digest of any other [algorithm](Self::algorithm) or [affixes](Self::affixes) than its own.
     pub fn encode(&self, hashed: &Hashed) -> Result<Prehash, Error> {
-        let (wanted, found) = (self.algorithm, hashed.receipt.algorithm);
+        let wanted = self.algorithm;
+        let found = hashed.receipt.algorithm;
         if found != wanted {
             return Err(Error::Invalid(format!(
                 "this prehasher takes a {wanted} digest, not {found}"
@@ -103,7 +106,8 @@ impl Prehasher {
 
     /// For a digest that is already known, and was made with these affixes.
     pub fn encode_digest(&self, digest: &[u8], affixes: &Affixes) -> Result<Prehash, Error> {
-        let (algorithm, len) = (self.algorithm, digest.len());
+        let algorithm = self.algorithm;
+        let len = digest.len();
         let problem = if affixes != self.affixes() {
             format!(
                 "{} cannot use a digest of the message alone, since its own also covers the key; \
@@ -135,7 +139,8 @@ impl Prehasher {
             key: self.prepared.key,
         })?;
         let parameters = self.prepared.parameters.iter();
-        (prehash.signer_parameters)
+        prehash
+            .signer_parameters
             .extend(parameters.map(|(name, value)| (name.to_string(), value.clone())));
         Ok(prehash)
     }

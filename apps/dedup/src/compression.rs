@@ -31,7 +31,8 @@ pub struct Codec {
 impl Codec {
     pub fn compress(&mut self, data: &[u8]) -> Vec<u8> {
         let mut frame = Vec::with_capacity(zstd_safe::compress_bound(data.len()));
-        (self.compressor.compress(&mut frame, data, ZSTD_LEVEL))
+        self.compressor
+            .compress(&mut frame, data, ZSTD_LEVEL)
             .expect("the buffer fits the worst case");
         frame
     }
@@ -40,11 +41,14 @@ impl Codec {
     pub fn decompress(&mut self, frame: &[u8], stated: usize) -> Result<Vec<u8>, Flaw> {
         let mut data = Vec::with_capacity(stated + 1);
         let mut inflate = |decoder: &mut dyn Read| {
-            (decoder.take(stated as u64 + 1).read_to_end(&mut data))
+            decoder
+                .take(stated as u64 + 1)
+                .read_to_end(&mut data)
                 .map_err(|error| Flaw::Unreadable(format!("it does not decompress ({error})")))
         };
         let found = if frame.starts_with(ZSTD_MAGIC) {
-            (self.decompressor.decompress(&mut data, frame))
+            self.decompressor
+                .decompress(&mut data, frame)
                 .map_err(|code| zstd_flaw(code, stated))?
         } else if frame.starts_with(XZ_MAGIC) {
             inflate(&mut XzReader::new_mem_limit(frame, false, XZ_MEMORY_KIB))?

@@ -26,13 +26,16 @@ pub fn cut(
             if chunk.offset != held.offset || !(1..=max_bytes as u64).contains(&chunk.size_bytes) {
                 return Err(Error::Reply("a chunk of the wrong place or size"));
             }
-            let (id, size_bytes) = (chunk_id(&chunk.digest)?, chunk.size_bytes as usize);
+            let id = chunk_id(&chunk.digest)?;
+            let size_bytes = chunk.size_bytes as usize;
             each(Entry { id, size_bytes }, held.take(size_bytes)?)
         })
     };
     // Only the waits run in the runtime, so that `each` may block on it too.
     let runtime = &hasher.runtime;
-    let mut upload = (hasher.client).chunks(&hasher.options(naming), chunker, false)?;
+    let mut upload = hasher
+        .client
+        .chunks(&hasher.options(naming), chunker, false)?;
     loop {
         let piece = match read().map_err(Error::Input)? {
             piece if piece.is_empty() => break,
@@ -61,7 +64,10 @@ impl Unconfirmed {
         self.offset += wanted as u64;
         let mut parts = Vec::new();
         while wanted > 0 {
-            let mut piece = (self.pieces.pop_front()).ok_or(Error::Reply("too many chunks"))?;
+            let mut piece = self
+                .pieces
+                .pop_front()
+                .ok_or(Error::Reply("too many chunks"))?;
             if piece.len() > wanted {
                 self.pieces.push_front(piece.split_off(wanted));
             }

@@ -39,7 +39,9 @@ pub fn fetch(
         let results: Vec<_> = (0..threads).map(spawn).collect();
         for (batch, results) in batches.iter().zip(results.iter().cycle()) {
             let chunks = results.recv().expect("a thread panicked")?;
-            (batch.iter()).try_for_each(|entry| each(entry, chunks[entry].clone()))?;
+            batch
+                .iter()
+                .try_for_each(|entry| each(entry, chunks[entry].clone()))?;
         }
         Ok(())
     })
@@ -49,7 +51,8 @@ pub fn fetch(
 pub fn batches(mut entries: &[Entry]) -> Vec<&[Entry]> {
     let mut batches = Vec::new();
     while !entries.is_empty() {
-        let (mut seen, mut bytes) = (HashSet::new(), 0);
+        let mut seen = HashSet::new();
+        let mut bytes = 0;
         let fitting = entries.iter().take(BATCH_CHUNKS).take_while(|&entry| {
             bytes += if seen.insert(entry) {
                 entry.size_bytes

@@ -31,11 +31,16 @@ impl Hasher {
 
     pub(crate) fn ids(&self, naming: Naming, chunks: Vec<Bytes>) -> Result<Vec<ChunkId>, Error> {
         let options = self.options(naming);
-        let hashed = (self.runtime).block_on(self.client.hash_batch(&options, chunks))?;
+        let hashed = self
+            .runtime
+            .block_on(self.client.hash_batch(&options, chunks))?;
         hashed.digests.iter().map(chunk_id).collect()
     }
 }
 
 pub(crate) fn chunk_id(digest: &Digest) -> Result<ChunkId, Error> {
-    ((**digest).try_into().map(ChunkId)).map_err(|_| Error::Reply("a digest of the wrong length"))
+    (**digest)
+        .try_into()
+        .map(ChunkId)
+        .map_err(|_| Error::Reply("a digest of the wrong length"))
 }

@@ -106,7 +106,8 @@ impl Index {
         );
         require!(words(reader)? == TABLE_HEADER, "its table has no header");
 
-        let (mut entries, mut start) = (Vec::new(), 0);
+        let mut entries = Vec::new();
+        let mut start = 0;
         // No chunk ends at 0, so that is the tail's first word.
         while let [end @ 1..=u64::MAX] = words(reader)? {
             let size = end.saturating_sub(start);
@@ -115,7 +116,8 @@ impl Index {
                 "chunk {} runs from byte {start} to {end}, but must hold 1 to {max} bytes",
                 entries.len() + 1
             );
-            let (mut id, size_bytes) = (ChunkId([0; 32]), size as usize);
+            let mut id = ChunkId([0; 32]);
+            let size_bytes = size as usize;
             reader.read_exact(&mut id.0)?;
             entries.push(Entry { id, size_bytes });
             start = end;
@@ -201,5 +203,7 @@ fn words<const N: usize>(reader: &mut impl Read) -> io::Result<[u64; N]> {
 }
 
 fn write_words(writer: &mut impl Write, words: &[u64]) -> io::Result<()> {
-    (words.iter()).try_for_each(|word| writer.write_all(&word.to_le_bytes()))
+    words
+        .iter()
+        .try_for_each(|word| writer.write_all(&word.to_le_bytes()))
 }

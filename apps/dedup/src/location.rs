@@ -206,7 +206,8 @@ impl Location {
         let Self::Bucket(address) = self else {
             return Err(self.read_only());
         };
-        let (folder, name) = (address.rsplit_once('/'))
+        let (folder, name) = address
+            .rsplit_once('/')
             .filter(|(folder, name)| folder.len() > "s3://".len() && !name.is_empty())
             .ok_or_else(|| Error::Settings(format!("{self}: expected s3://BUCKET/KEY")))?;
         Ok((self.bucket(folder, network)?, name))
@@ -233,7 +234,8 @@ impl Location {
 /// `user@host:path` or `host:path`, but not a time such as `backup-12:30`.
 fn is_ssh_style(text: &str) -> bool {
     text.split_once(':').is_some_and(|(host, path)| {
-        let is_time = !host.contains('@') && path.starts_with(|it: char| it.is_ascii_digit());
+        let is_time =
+            !host.contains('@') && path.starts_with(|character: char| character.is_ascii_digit());
         !host.is_empty() && !host.contains('/') && !is_time
     })
 }

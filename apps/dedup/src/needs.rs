@@ -20,8 +20,9 @@ pub struct Needs {
 pub fn needs(hasher: &Hasher, mut origins: Origins, index: &Index) -> Result<Needs, Error> {
     let local = origins
         .all
-        .partition_point(|it| it.share.lock().kind < Kind::Store);
-    let (stores, mut wanted) = (origins.all.split_off(local), Vec::<Entry>::new());
+        .partition_point(|origin| origin.share.lock().kind < Kind::Store);
+    let stores = origins.all.split_off(local);
+    let mut wanted = Vec::<Entry>::new();
     fetch(
         hasher,
         &origins,
@@ -35,7 +36,8 @@ pub fn needs(hasher: &Hasher, mut origins: Origins, index: &Index) -> Result<Nee
     let mut shares = origins.shares();
     let has_several = stores.len() > 1;
     'stores: for store in stores {
-        let (mut share, mut absent) = (store.share.lock().clone(), Vec::new());
+        let mut share = store.share.lock().clone();
+        let mut absent = Vec::new();
         for entries in wanted.chunks(BATCH_CHUNKS) {
             let sizes = match store.chunks.stored_bytes(entries) {
                 Err(error) if has_several => {

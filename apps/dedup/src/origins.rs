@@ -158,7 +158,7 @@ impl Origins {
     pub(crate) fn add(&mut self, share: Share, chunks: Arc<dyn ReadStore>) {
         let place = self
             .all
-            .partition_point(|it| it.share.lock().kind <= share.kind);
+            .partition_point(|other| other.share.lock().kind <= share.kind);
         self.all.insert(
             place,
             Arc::new(Origin {
@@ -227,8 +227,10 @@ impl Origins {
         batch: &[Entry],
         codec: &mut Codec,
     ) -> Result<HashMap<Entry, Fetched>, Error> {
-        let mut chunks: HashMap<_, Fetched> =
-            batch.iter().map(|&it| (it, Err(Flaw::Missing))).collect();
+        let mut chunks: HashMap<_, Fetched> = batch
+            .iter()
+            .map(|&entry| (entry, Err(Flaw::Missing)))
+            .collect();
         if let Some((entry, data)) = &self.in_hand {
             chunks
                 .entry(*entry)
@@ -238,7 +240,8 @@ impl Origins {
         let mut wanted: Vec<_> = lacking.map(|(entry, _)| *entry).collect();
         // Neighbours share a pass through the lanes, which is full only if they are alike in size.
         wanted.sort_by_key(|entry| (Reverse(entry.size_bytes), entry.id.0));
-        let (mut failure, mut spoilt_in_cache) = (None, Vec::new());
+        let mut failure = None;
+        let mut spoilt_in_cache = Vec::new();
         for origin in &self.all {
             if wanted.is_empty() {
                 break;
@@ -250,10 +253,8 @@ impl Origins {
                     continue;
                 }
             };
-            let (kind, checked) = (
-                origin.share.lock().kind,
-                check(hasher, naming, &wanted, &held, codec)?,
-            );
+            let kind = origin.share.lock().kind;
+            let checked = check(hasher, naming, &wanted, &held, codec)?;
             for ((entry, held), chunk) in wanted.iter().zip(held).zip(checked) {
                 if !self.counted.contains(entry) {
                     origin.count(&held, &chunk);
@@ -355,7 +356,8 @@ fn check(
     codec: &mut Codec,
 ) -> Result<Vec<Fetched>, Error> {
     let unpack = |(entry, held): (&Entry, &Result<Held, Flaw>)| {
-        let (Held { form, data }, stated) = (held.as_ref().map_err(Flaw::clone)?, entry.size_bytes);
+        let Held { form, data } = held.as_ref().map_err(Flaw::clone)?;
+        let stated = entry.size_bytes;
         match (form, data.len()) {
             (Form::Compressed, _) => codec.decompress(data, stated).map(Bytes::from),
             (Form::Plain, found) if found < stated => Err(Flaw::TooShort { found, stated }),

@@ -74,7 +74,8 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn new(naming: Naming, placed: impl Iterator<Item = (Entry, u64)>) -> Self {
-        let (mut entries, mut offsets) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        let mut entries = Vec::new();
+        let mut offsets = HashMap::<_, Vec<_>>::new();
         for (entry, offset) in placed {
             let own = offsets.entry(entry).or_default();
             entries.extend(own.is_empty().then_some(entry));

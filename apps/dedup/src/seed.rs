@@ -52,10 +52,8 @@ impl Seed {
             Ok((file.seek(SeekFrom::End(0))?, file))
         };
         let (size, file) = open().map_err(Error::at(path))?;
-        let (mut seed, wanted) = (
-            Self::new(path, file),
-            index.entries.iter().copied().collect(),
-        );
+        let mut seed = Self::new(path, file);
+        let wanted = index.entries.iter().copied().collect();
         let mut fits = false;
         for (entry, offset) in index_beside(path, index, size)
             .iter()
@@ -114,7 +112,8 @@ impl Seed {
         for chunker in chunkers(index, chunker)? {
             let mut fits = false;
             for range in ranges {
-                let (mut read_to, mut offset) = (range.start, range.start);
+                let mut read_to = range.start;
+                let mut offset = range.start;
                 let read = || {
                     let mut piece =
                         Vec::with_capacity(READ_BYTES.min(range.end - read_to) as usize);
@@ -160,7 +159,7 @@ impl ReadStore for Seed {
     fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error> {
         Ok(entries
             .iter()
-            .map(|it| self.place_of(it).map(|_| it.size_bytes as u64))
+            .map(|entry| self.place_of(entry).map(|_| entry.size_bytes as u64))
             .collect())
     }
 
@@ -192,7 +191,7 @@ fn index_beside(seed: &Path, like: &Index, size: u64) -> Option<Index> {
     let mut appended = seed.as_os_str().to_owned();
     appended.push(".caibx");
     let names = [appended.into(), seed.with_extension("caibx")];
-    let mut indexes = names.into_iter().filter(|it: &PathBuf| it.is_file());
+    let mut indexes = names.into_iter().filter(|path: &PathBuf| path.is_file());
     let fits =
         |own: &Index| (own.naming, own.sizes, own.size_bytes()) == (like.naming, like.sizes, size);
     // The new index itself may lie there, and says nothing of the old file.
@@ -207,10 +206,10 @@ fn index_beside(seed: &Path, like: &Index, size: u64) -> Option<Index> {
 fn chunkers(index: &Index, name: Option<&str>) -> Result<Vec<Chunker>, Error> {
     let [min, average, max] = index.sizes;
     // Of the chunks that content has cut, a sixth of FastCDC's are under the average, and over half of casync's.
-    let cut_by_content = index.entries.iter().filter(|it| it.size_bytes < max);
+    let cut_by_content = index.entries.iter().filter(|entry| entry.size_bytes < max);
     let short = cut_by_content
         .clone()
-        .filter(|it| it.size_bytes < average)
+        .filter(|entry| entry.size_bytes < average)
         .count();
     let names = match name {
         Some(name) => &[name][..],

@@ -66,7 +66,8 @@ impl Staged {
     pub fn replace(self, target: &Path) -> io::Result<()> {
         let path = match self {
             // Only a rename can replace a name in one step.
-            Self::Nameless(file) => (Builder::new().prefix(PREFIX))
+            Self::Nameless(file) => Builder::new()
+                .prefix(PREFIX)
                 .make_in(folder_of(target), |path| link(&file, path))?
                 .into_temp_path(),
             Self::Hidden(named) => named.into_temp_path(),

@@ -65,7 +65,8 @@ impl Verification {
             fetch(hasher, origins, naming, &entries, |entry, chunk| {
                 progress(entry.size_bytes as u64);
                 if let Err(flaw) = chunk {
-                    let (id, indexes) = (entry.id, &self.users[&(naming, *entry)]);
+                    let id = entry.id;
+                    let indexes = &self.users[&(naming, *entry)];
                     findings.push(Finding { id, flaw, indexes });
                 }
                 Ok(())

@@ -79,7 +79,8 @@ impl<'scope> StoreWriters<'scope> {
         let jobs = Arc::new(Mutex::new(jobs));
         let outcome = Arc::<Mutex<Outcome>>::default();
         let spawn = |_| {
-            let (jobs, outcome) = (jobs.clone(), outcome.clone());
+            let jobs = jobs.clone();
+            let outcome = outcome.clone();
             scope.spawn(move || {
                 let mut writer = StoreWriter {
                     store,

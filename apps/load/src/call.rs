@@ -23,7 +23,8 @@ pub(crate) async fn call(
     backend: &str,
     request: &Request,
 ) -> Result<bool, Status> {
-    let ((algorithm, extra_algorithms), backend) = (algorithms.names(), backend.to_string());
+    let (algorithm, extra_algorithms) = algorithms.names();
+    let backend = backend.to_string();
     Ok(match request {
         Request::Unary { data, digest } => {
             let reply = stub
@@ -65,10 +66,13 @@ pub(crate) async fn call(
             };
             let reply = stub.hash_batch(request).await?.into_inner();
             let columns = || {
-                iter::once(&reply.digests).chain(reply.extra_digests.iter().map(|it| &it.digests))
+                iter::once(&reply.digests)
+                    .chain(reply.extra_digests.iter().map(|extra| &extra.digests))
             };
             columns().all(|column| column.len() == digests.len())
-                && (digests.iter().enumerate())
+                && digests
+                    .iter()
+                    .enumerate()
                     .all(|(item, joined)| are_parts(joined, columns().map(|column| &column[item])))
         }
         Request::Chunk { message, chunks } => {
@@ -83,7 +87,8 @@ pub(crate) async fn call(
                 ..rest
             });
             let mut pages = stub.chunk(requests).await?.into_inner();
-            let (mut got, mut summary) = (Vec::with_capacity(chunks.len()), None);
+            let mut got = Vec::with_capacity(chunks.len());
+            let mut summary = None;
             while let Some(page) = pages.message().await? {
                 got.extend(page.chunks);
                 summary = page.summary;
@@ -96,7 +101,8 @@ pub(crate) async fn call(
             digest,
             signer_input,
         } if message.len <= PIECE_BYTES => {
-            let (data, scheme) = (message.whole(), SCHEME.into());
+            let data = message.whole();
+            let scheme = SCHEME.into();
             let request = PrehashRequest {
                 algorithm,
                 backend,
@@ -136,7 +142,8 @@ pub(crate) async fn call(
                 ..Default::default()
             };
             let mut pages = stub.hash_objects(request).await?.into_inner();
-            let (mut expected, mut is_right) = (objects.iter(), true);
+            let mut expected = objects.iter();
+            let mut is_right = true;
             while let Some(page) = pages.message().await? {
                 for got in page.objects {
                     if !got.error.is_empty() {
@@ -173,7 +180,8 @@ fn upload<R: Default>(
 ) -> impl Stream<Item = R> {
     let mut next = Some(first);
     stream::iter(iter::from_fn(move || {
-        let (request, data) = (next.take()?, message.take_piece(PIECE_BYTES));
+        let request = next.take()?;
+        let data = message.take_piece(PIECE_BYTES);
         next = (message.len > 0).then(R::default);
         Some(fill(request, data, next.is_none()))
     }))

@@ -62,7 +62,8 @@ impl Reading {
 
     /// `None` if the two are of different processes.
     pub fn since(&self, earlier: &Self) -> Option<Counters> {
-        let (now, then) = (self.counters, earlier.counters);
+        let now = self.counters;
+        let then = earlier.counters;
         (self.started == earlier.started).then_some(Counters {
             cpu_seconds: now.cpu_seconds - then.cpu_seconds,
             bytes: now.bytes - then.bytes,

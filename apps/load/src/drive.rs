@@ -78,9 +78,12 @@ impl Driver<'_> {
 
     fn phase(&self, connections: &[OpenConnection], load: Load, duration: Duration) -> Run {
         let pace = &Pace::new(duration, load.rate, self.stop);
-        let (mut tally, mut generator) = (Tally::default(), Vec::new());
+        let mut tally = Tally::default();
+        let mut generator = Vec::new();
         thread::scope(|scope| {
-            let threads: Vec<_> = (connections.iter().enumerate())
+            let threads: Vec<_> = connections
+                .iter()
+                .enumerate()
                 .map(|(index, connection)| {
                     let callers = (load.concurrency + index) / connections.len();
                     scope.spawn(move || {
@@ -113,7 +116,8 @@ impl Driver<'_> {
     ) -> Tally {
         let tally = RefCell::new(Tally::default());
         let caller = async |open_since: &Cell<Option<Instant>>| {
-            let (mut stub, mut is_first) = (connection.stub(), true);
+            let mut stub = connection.stub();
+            let mut is_first = true;
             while let Some(ticket) = pace.next(is_first).await {
                 open_since.set(Some(ticket.intended));
                 let sample = self.workload.sample(ticket.number);

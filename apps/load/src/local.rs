@@ -20,7 +20,8 @@ const DURATION: Duration = Duration::from_millis(300);
 /// Several algorithms run one after another, so their times add up.
 pub(crate) fn measure(algorithms: &[Algorithm], size_bytes: usize) -> (String, f64) {
     let size_bytes = size_bytes.min(LONG_BYTES);
-    let (mut names, mut seconds_per_byte) = (Vec::new(), 0.0);
+    let mut names = Vec::new();
+    let mut seconds_per_byte = 0.0;
     for &algorithm in algorithms {
         let (name, speed) =
             by_openssl(algorithm, size_bytes).unwrap_or_else(|| by_oracle(algorithm, size_bytes));
@@ -67,7 +68,9 @@ fn by_openssl(algorithm: Algorithm, size_bytes: usize) -> Option<(String, f64)> 
 
 fn by_oracle(algorithm: Algorithm, size_bytes: usize) -> (String, f64) {
     let message = Message::numbered(0, size_bytes);
-    let (start, start_cpu, mut count) = (Instant::now(), ThreadTime::so_far().cpu_seconds, 0);
+    let start = Instant::now();
+    let start_cpu = ThreadTime::so_far().cpu_seconds;
+    let mut count = 0;
     while start.elapsed() < DURATION {
         for _ in 0..16 {
             black_box(oracle::digest(algorithm, message));

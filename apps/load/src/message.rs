@@ -40,7 +40,8 @@ impl Message {
     pub fn take_piece(&mut self, limit: usize) -> Bytes {
         let len = self.len.min(limit).min(PIECE_BYTES);
         let piece = NOISE.slice(self.start..self.start + len);
-        (self.start, self.len) = ((self.start + len) % PERIOD_BYTES, self.len - len);
+        self.start = (self.start + len) % PERIOD_BYTES;
+        self.len -= len;
         piece
     }
 

@@ -100,7 +100,8 @@ impl Source {
 }
 
 fn digest(algorithm: hashlane_hashes::Algorithm, path: &Path) -> io::Result<Bytes> {
-    let (mut file, mut failure) = (BufReader::with_capacity(1 << 16, File::open(path)?), None);
+    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+    let mut failure = None;
     let pieces = iter::from_fn(|| {
         let piece = file
             .fill_buf()

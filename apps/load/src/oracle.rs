@@ -27,10 +27,10 @@ pub(crate) fn digest(algorithm: Algorithm, mut pieces: impl Iterator<Item = Byte
 }
 
 pub(crate) fn joined_digests(algorithms: &[Algorithm], message: Message) -> Bytes {
-    (algorithms
+    algorithms
         .iter()
-        .flat_map(|&algorithm| digest(algorithm, message)))
-    .collect()
+        .flat_map(|&algorithm| digest(algorithm, message))
+        .collect()
 }
 
 fn by_sha2<D: sha2::Digest>(_: Algorithm, pieces: &mut dyn Iterator<Item = Bytes>) -> Vec<u8> {
@@ -44,8 +44,10 @@ fn sha256_by_ring(_: Algorithm, pieces: &mut dyn Iterator<Item = Bytes>) -> Vec<
 }
 
 fn by_reference(algorithm: Algorithm, pieces: &mut dyn Iterator<Item = Bytes>) -> Vec<u8> {
-    let (family, mut state) = (algorithm.family(), algorithm.first_state());
-    let (mut before, mut held) = (0, Vec::new());
+    let family = algorithm.family();
+    let mut state = algorithm.first_state();
+    let mut before = 0;
+    let mut held = Vec::new();
     for piece in pieces {
         held.extend_from_slice(&piece);
         let ready = held.len() - family.held_bytes(held.len() as u64);
@@ -65,7 +67,7 @@ pub(crate) fn chunks(algorithm: Algorithm, message: Message) -> Vec<ChunkInfo> {
         256 << 10,
         Normalization::Level2,
     );
-    (cuts.map(|chunk| chunk.expect("a message is always readable")))
+    cuts.map(|chunk| chunk.expect("a message is always readable"))
         .map(|chunk| ChunkInfo {
             offset: chunk.offset,
             size_bytes: chunk.length as u64,
@@ -77,7 +79,10 @@ pub(crate) fn chunks(algorithm: Algorithm, message: Message) -> Vec<ChunkInfo> {
 /// What `rsa-pkcs1` signs, by RFC 8017, section 9.2. The algorithm is one that the scheme takes.
 pub(crate) fn digest_info(algorithm: Algorithm, digest: &[u8]) -> Bytes {
     let oid = algorithm.oid().unwrap_or_default();
-    let (oid_len, len) = (oid.len() as u8, digest.len() as u8);
+    let oid_len = oid.len() as u8;
+    let len = digest.len() as u8;
     let head = [0x30, oid_len + len + 8, 0x30, oid_len + 4, 0x06, oid_len];
-    ([&head[..], oid, &[0x05, 0x00, 0x04, len], digest].concat()).into()
+    [&head[..], oid, &[0x05, 0x00, 0x04, len], digest]
+        .concat()
+        .into()
 }

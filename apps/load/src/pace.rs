@@ -39,7 +39,8 @@ pub(crate) struct Ticket {
 
 impl<'a> Pace<'a> {
     pub fn new(duration: Duration, rate: Option<f64>, stop: &'a AtomicBool) -> Self {
-        let (due, taken) = (Semaphore::new(0), AtomicU64::new(0));
+        let due = Semaphore::new(0);
+        let taken = AtomicU64::new(0);
         Self {
             start: Instant::now(),
             duration,
@@ -70,7 +71,9 @@ impl<'a> Pace<'a> {
 
     /// The run's length so far. The last call at a slow rate has all of its interval.
     pub fn seconds(&self) -> f64 {
-        let offered = (self.rate).map_or(0.0, |rate| self.taken.load(Relaxed) as f64 / rate);
+        let offered = self
+            .rate
+            .map_or(0.0, |rate| self.taken.load(Relaxed) as f64 / rate);
         self.start.elapsed().as_secs_f64().max(offered)
     }
 
@@ -82,7 +85,8 @@ impl<'a> Pace<'a> {
     pub async fn keep_time(&self, tally: &RefCell<Tally>) -> io::Result<()> {
         let Some(rate) = self.rate else { return Ok(()) };
         let total = (self.duration.as_secs_f64() * rate).ceil() as u64;
-        let (mut timer, mut released) = (Timer::new()?, 0);
+        let mut timer = Timer::new()?;
+        let mut released = 0;
         while !self.stop.load(Relaxed) {
             let now = self.start.elapsed();
             let due = ((now.as_secs_f64() * rate) as u64 + 1).min(total);
@@ -96,10 +100,8 @@ impl<'a> Pace<'a> {
                 .sleep(next.saturating_sub(now).min(LONGEST_SLEEP))
                 .await?;
         }
-        let (now, unsent) = (
-            self.start.elapsed(),
-            self.due.forget_permits(usize::MAX) as u64,
-        );
+        let now = self.start.elapsed();
+        let unsent = self.due.forget_permits(usize::MAX) as u64;
         let step = unsent / UNSENT_GROUPS + 1;
         for first in (released - unsent..released).step_by(step as usize) {
             let waited = now.saturating_sub(offset(first, rate));

@@ -87,10 +87,10 @@ impl FromStr for Call {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        (Self::ALL
+        Self::ALL
             .into_iter()
-            .find(|call| call.name().eq_ignore_ascii_case(text.trim())))
-        .ok_or_else(|| format!("expected one of {}", Self::ALL.map(Self::name).join(", ")))
+            .find(|call| call.name().eq_ignore_ascii_case(text.trim()))
+            .ok_or_else(|| format!("expected one of {}", Self::ALL.map(Self::name).join(", ")))
     }
 }
 
@@ -152,10 +152,10 @@ impl Plan {
     ) -> Result<usize, String> {
         let size_bytes = sizes.largest();
         let max_bytes = limits.max_message_bytes as usize;
-        let digest_bytes: usize = (algorithm
+        let digest_bytes: usize = algorithm
             .iter()
-            .map(|it| it.digest_bytes() + DIGEST_HEADER_BYTES))
-        .sum();
+            .map(|algorithm| algorithm.digest_bytes() + DIGEST_HEADER_BYTES)
+            .sum();
         let max_digests = match limits.max_batch_digest_bytes as usize {
             0 => usize::MAX,
             limit => limit / digest_bytes,
@@ -176,7 +176,9 @@ impl Plan {
                     "prehash calls with {algorithm}: rsa-pkcs1 does not take it"
                 ))
             }
-            Call::Batch => Ok((self.batch_items.min(limits.max_batch_items as usize))
+            Call::Batch => Ok(self
+                .batch_items
+                .min(limits.max_batch_items as usize)
                 .min(max_bytes / sizes.mean().max(1))
                 .min(max_digests)),
             Call::Objects => Ok(self.batch_items),

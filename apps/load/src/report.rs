@@ -60,7 +60,9 @@ pub(crate) struct Backend {
 
 impl Backend {
     pub fn family(&self, algorithm: hashlane_hashes::Algorithm) -> Option<&BackendFamily> {
-        (self.families.iter()).find(|family| family.name == algorithm.family().name())
+        self.families
+            .iter()
+            .find(|family| family.name == algorithm.family().name())
     }
 }
 
@@ -163,7 +165,9 @@ impl Spread {
             .filter(|value| value.is_finite())
             .collect();
         values.sort_by(f64::total_cmp);
-        let (min, max, count) = (*values.first()?, *values.last()?, values.len());
+        let min = *values.first()?;
+        let max = *values.last()?;
+        let count = values.len();
         let median = values[(count - 1) / 2].midpoint(values[count / 2]);
         Some(Self { median, min, max })
     }
@@ -250,7 +254,8 @@ impl Report {
     }
 
     pub(crate) fn local_for(&self, case: &Case) -> Option<&Local> {
-        (self.local.iter())
+        self.local
+            .iter()
             .find(|local| local.algorithm == case.algorithm && local.size_bytes == case.size_bytes)
     }
 }

@@ -79,8 +79,10 @@ pub(crate) fn search(
         })
     };
 
-    let (mut held, mut failed) = (None, None);
-    let (mut rate, mut wrong) = (start, lone.tally.wrong);
+    let mut held = None;
+    let mut failed = None;
+    let mut rate = start;
+    let mut wrong = lone.tally.wrong;
     loop {
         let run = driver.run_at(
             Load {
@@ -106,6 +108,7 @@ pub(crate) fn search(
     let limit = failed.as_ref().map_or(Limit::Generator, |failed| failed.2);
     let is_cut = failed.as_ref().is_some_and(|failed| failed.1.is_cut);
     let (rate, mut run) = held.unwrap_or_else(|| (0.0, failed.expect("there was a trial").1));
-    (run.tally.wrong, run.is_cut) = (wrong, is_cut);
+    run.tally.wrong = wrong;
+    run.is_cut = is_cut;
     Ok(Search { rate, run, limit })
 }

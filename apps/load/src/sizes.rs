@@ -80,7 +80,9 @@ impl Sizes {
     /// Which of [`each`](Self::each) the message of this number has. Every run draws the same.
     pub(crate) fn draw(&self, number: u64) -> usize {
         let position = number.wrapping_mul(GOLDEN_STEP) as f64 / 2f64.powi(64);
-        (self.parts.partition_point(|&(_, up_to)| up_to <= position)).min(self.parts.len() - 1)
+        self.parts
+            .partition_point(|&(_, up_to)| up_to <= position)
+            .min(self.parts.len() - 1)
     }
 
     pub(crate) fn draw_bytes(&self, number: usize) -> usize {
@@ -89,7 +91,10 @@ impl Sizes {
 
     /// The longest message of this size's class, if there are classes.
     pub(crate) fn class_of(&self, size_bytes: usize) -> Option<usize> {
-        (self.classes.iter().copied()).find(|&limit| size_bytes <= limit)
+        self.classes
+            .iter()
+            .copied()
+            .find(|&limit| size_bytes <= limit)
     }
 }
 

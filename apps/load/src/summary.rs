@@ -35,9 +35,13 @@ pub(crate) fn row(
     let crowds_server =
         |cores| runs.iter().filter(|run| crowds(run, cores)).count() * 2 > runs.len();
     let cycles_per_byte = ratio(server.cycles, server.bytes).filter(|&cycles| cycles > 0.0);
-    let family = (case.algorithm.parse().ok()).and_then(|algorithm| backend.family(algorithm));
+    let family = case
+        .algorithm
+        .parse()
+        .ok()
+        .and_then(|algorithm| backend.family(algorithm));
     let clock_hz = family
-        .map(|it| it.projected_clock_hz)
+        .map(|family| family.projected_clock_hz)
         .filter(|&hz| hz > 0.0);
     let class = |(&max_size_bytes, nanoseconds): (_, &Histogram<u64>)| Class {
         max_size_bytes,
@@ -69,8 +73,11 @@ pub(crate) fn row(
         simulated: backend.simulated.then(|| Simulated {
             simulator_bytes_per_second: bytes_per_second.median,
             cycles_per_byte,
-            area_luts: family.map(|it| it.area_luts).filter(|&area| area > 0),
-            projected_hardware_bytes_per_second: (clock_hz.zip(cycles_per_byte))
+            area_luts: family
+                .map(|family| family.area_luts)
+                .filter(|&area| area > 0),
+            projected_hardware_bytes_per_second: clock_hz
+                .zip(cycles_per_byte)
                 .map(|(clock, cycles)| clock / cycles),
         }),
     }
@@ -95,13 +102,16 @@ pub(crate) fn is_generator_bound(run: &Run, shared_cores: Option<usize>) -> bool
 }
 
 fn busiest_share(run: &Run) -> f64 {
-    let busy = (run.generator.iter()).map(|thread| thread.cpu_seconds + thread.waiting_seconds);
+    let busy = run
+        .generator
+        .iter()
+        .map(|thread| thread.cpu_seconds + thread.waiting_seconds);
     busy.fold(0.0, f64::max) / run.seconds
 }
 
 fn latency(nanoseconds: &Histogram<u64>) -> Latency {
-    let [p50, p99, p999, max] =
-        [0.5, 0.99, 0.999, 1.0].map(|it| nanoseconds.value_at_quantile(it) as f64 / 1e9);
+    let [p50, p99, p999, max] = [0.5, 0.99, 0.999, 1.0]
+        .map(|quantile| nanoseconds.value_at_quantile(quantile) as f64 / 1e9);
     Latency {
         p50,
         p99,

@@ -50,8 +50,9 @@ impl<'a> Survey<'a> {
         }
         // A name that one release lacks is a finding. One that no server knows is a mistake.
         for (algorithm, name, error) in refusals {
-            let has =
-                |it: &Contender<'_>| it.backend.name == name && it.algorithms.contains(&algorithm);
+            let has = |contender: &Contender<'_>| {
+                contender.backend.name == name && contender.algorithms.contains(&algorithm)
+            };
             if !survey.contenders.iter().any(has) {
                 return Err(error.into());
             }
@@ -69,7 +70,10 @@ impl<'a> Survey<'a> {
         let connection = target.connect()?;
         let described = connection.describe(plan.timeout)?;
         self.keep_within(
-            (described.limits.as_ref()).context("the server does not say what its limits are")?,
+            described
+                .limits
+                .as_ref()
+                .context("the server does not say what its limits are")?,
         );
         let mut names = plan.backends.clone();
         if names.is_empty() {
@@ -89,14 +93,20 @@ impl<'a> Survey<'a> {
                 server: server.clone(),
                 backend: backend(name, &described),
                 takes_whole_messages: known.is_some_and(|known| known.whole_messages_only),
-                sources: described.sources.iter().map(|it| it.name.clone()).collect(),
+                sources: described
+                    .sources
+                    .iter()
+                    .map(|source| source.name.clone())
+                    .collect(),
                 algorithms: Vec::new(),
             });
         }
         for &algorithm in &plan.algorithms {
             for (index, name) in (first..).zip(&names) {
-                let is_built =
-                    (described.backends.iter()).all(|it| it.name != *name || it.available);
+                let is_built = described
+                    .backends
+                    .iter()
+                    .all(|backend| backend.name != *name || backend.available);
                 let label = self.contenders[index].label();
                 match probe(plan, &connection, algorithm, name)? {
                     Ok(true) => self.contenders[index].algorithms.push(algorithm),
@@ -120,7 +130,7 @@ impl<'a> Survey<'a> {
             version: described.version,
             backends: self.contenders[first..]
                 .iter()
-                .map(|it| it.backend.clone())
+                .map(|contender| contender.backend.clone())
                 .collect(),
         });
         Ok(())
@@ -129,7 +139,9 @@ impl<'a> Survey<'a> {
     fn keep_within(&mut self, limits: &Limits) {
         // 0 is no limit.
         fn least<T: Ord + Default + Copy>(ours: &mut T, theirs: T) {
-            let given = [*ours, theirs].into_iter().filter(|it| *it != T::default());
+            let given = [*ours, theirs]
+                .into_iter()
+                .filter(|limit| *limit != T::default());
             *ours = given.min().unwrap_or_default();
         }
         least(&mut self.limits.max_message_bytes, limits.max_message_bytes);
@@ -168,19 +180,27 @@ fn probe(
         ..Default::default()
     };
     let mut stub = connection.stub();
-    let reply = (connection.runtime)
+    let reply = connection
+        .runtime
         .block_on(async { tokio::time::timeout(plan.timeout, stub.hash(request)).await })
         .with_context(|| format!("no reply from {backend}"))?;
     let has_all = |extra_digests: usize| 1 + extra_digests == algorithms.len();
-    Ok((reply.map(|reply| has_all(reply.get_ref().extra_digests.len()))).map_err(transport::error))
+    Ok(reply
+        .map(|reply| has_all(reply.get_ref().extra_digests.len()))
+        .map_err(transport::error))
 }
 
 /// `auto` has the traits of the first backend that it tries.
 fn backend(name: &str, described: &DescribeResponse) -> Backend {
-    let real_name = (described.route.first())
+    let real_name = described
+        .route
+        .first()
         .filter(|_| name == "auto")
         .map_or(name, String::as_str);
-    let found = (described.backends.iter()).find(|backend| backend.name == real_name);
+    let found = described
+        .backends
+        .iter()
+        .find(|backend| backend.name == real_name);
     let found = found.cloned().unwrap_or_default();
     // A server of the first release gives only these two.
     let of_sha2 = [

@@ -175,7 +175,8 @@ impl Sweep<'_> {
     }
 
     fn add(&mut self, workload: Workload, able: &[usize]) {
-        let (algorithm, size_bytes) = (workload.algorithm, workload.size_bytes);
+        let algorithm = workload.algorithm;
+        let size_bytes = workload.size_bytes;
         for &load in &self.plan.loads {
             let entry = |&contender: &usize| Entry {
                 case: Case {
@@ -213,7 +214,8 @@ impl Sweep<'_> {
     fn run(&mut self, mut progress: impl FnMut(Progress)) -> Result<()> {
         let Self { plan, stop, .. } = *self;
         let cases: usize = self.groups.iter().map(|group| group.entries.len()).sum();
-        let (total, mut done) = (plan.repeats * (cases + self.baselines.len()), 0);
+        let total = plan.repeats * (cases + self.baselines.len());
+        let mut done = 0;
         let go_on = || {
             ensure!(!stop.load(Relaxed), "interrupted");
             Ok(())
@@ -253,7 +255,9 @@ impl Sweep<'_> {
         let mut rows = Vec::new();
         for group in &self.groups {
             let own = &self.workloads[group.workload];
-            let section = (self.workloads.iter())
+            let section = self
+                .workloads
+                .iter()
                 .position(|first| (first.algorithm, first.call) == (own.algorithm, own.call));
             for entry in group.entries.iter().filter(|entry| !entry.runs.is_empty()) {
                 let contender = &self.survey.contenders[entry.contender];

@@ -76,7 +76,9 @@ impl Tally {
     }
 
     pub fn record_latency(&mut self, latency: Duration, count: u64) {
-        (self.nanoseconds.record_n(latency.as_nanos() as u64, count)).expect("the histogram grows");
+        self.nanoseconds
+            .record_n(latency.as_nanos() as u64, count)
+            .expect("the histogram grows");
     }
 
     /// In seconds.

@@ -30,7 +30,11 @@ pub(crate) fn about(rows: &[Row]) -> Vec<String> {
         "The server may do more: give the generator more cores and --connections, or another machine.",
     );
     warn(
-        |row| (row.saturation.as_ref()).is_some_and(|found| found.limit == Limit::Generator),
+        |row| {
+            row.saturation
+                .as_ref()
+                .is_some_and(|found| found.limit == Limit::Generator)
+        },
         "the load generator gave out first",
         "The rate that was found is only a lower bound.",
     );

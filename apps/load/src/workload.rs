@@ -89,12 +89,16 @@ impl Workload {
     }
 
     pub fn sample(&self, call_number: u64) -> &Sample {
-        let list = &self.samples[self.sizes.as_ref().map_or(0, |it| it.draw(call_number))];
+        let list = &self.samples[self
+            .sizes
+            .as_ref()
+            .map_or(0, |sizes| sizes.draw(call_number))];
         &list[call_number as usize % list.len()]
     }
 
     fn add_messages(&mut self, sizes: &Sizes) {
-        let (lists, mut numbers) = (sizes.each().len(), 0..);
+        let lists = sizes.each().len();
+        let mut numbers = 0..;
         for size_bytes in sizes.each() {
             let streams = self.call.streams(size_bytes);
             let room = if streams { SAMPLE_BYTES } else { KEPT_BYTES };
@@ -146,7 +150,9 @@ impl Workload {
             .map(|number| Message::numbered(number, sizes.draw_bytes(number)))
             .peekable();
         let batch = |_| {
-            let (mut items, mut digests, mut bytes) = (Vec::new(), Vec::new(), 0);
+            let mut items = Vec::new();
+            let mut digests = Vec::new();
+            let mut bytes = 0;
             while items.len() < self.items
                 && let Some(item) = messages.next_if(|item| bytes + item.len <= max_bytes)
             {
@@ -172,7 +178,8 @@ impl Workload {
         let bytes: usize = objects.iter().map(|object| object.size_bytes).sum();
         self.items = objects.len();
         if !source.is_scratch {
-            (self.size_bytes, self.mix) = (bytes / self.items, Some(source.name.clone()));
+            self.size_bytes = bytes / self.items;
+            self.mix = Some(source.name.clone());
         }
         let source = source.name.clone();
         self.samples.push(vec![Sample {

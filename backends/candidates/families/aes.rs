@@ -8,7 +8,8 @@ pub(super) const fn times(mut factor: u8, mut byte: u8) -> u8 {
     let mut product = 0;
     while factor > 0 {
         product ^= (factor & 1) * byte;
-        (factor, byte) = (factor >> 1, (byte << 1) ^ ((byte >> 7) * 0x1b));
+        factor >>= 1;
+        byte = (byte << 1) ^ ((byte >> 7) * 0x1b);
     }
     product
 }
@@ -16,14 +17,17 @@ pub(super) const fn times(mut factor: u8, mut byte: u8) -> u8 {
 /// An affine map of each byte's inverse. The powers of 3 are all the bytes but zero, and 0xf6 is
 /// the inverse of 3.
 pub(super) static SBOX: [u8; 256] = {
-    let (mut table, mut power, mut inverse) = ([0x63; 256], 1, 1u8);
+    let mut table = [0x63; 256];
+    let mut power = 1;
+    let mut inverse = 1u8;
     loop {
         let mut rotation = 0;
         while rotation < 5 {
             table[power as usize] ^= inverse.rotate_left(rotation);
             rotation += 1;
         }
-        (power, inverse) = (times(3, power), times(0xf6, inverse));
+        power = times(3, power);
+        inverse = times(0xf6, inverse);
         if power == 1 {
             break table;
         }
@@ -54,12 +58,19 @@ pub(super) fn round(state: u128) -> u128 {
 
 /// The AES states in some bytes. Those that the bytes lack are zero.
 pub(super) fn states<const N: usize>(bytes: &[u8]) -> [u128; N] {
-    array::from_fn(|i| (bytes.as_chunks().0.get(i)).map_or(0, |&state| u128::from_le_bytes(state)))
+    array::from_fn(|i| {
+        bytes
+            .as_chunks()
+            .0
+            .get(i)
+            .map_or(0, |&state| u128::from_le_bytes(state))
+    })
 }
 
 /// Works on a hash's state, of little-endian 64-bit words, as AES states.
 pub(super) fn as_states(state: &mut [u64], work: impl FnOnce(&mut [u128])) {
-    let (pairs, mut states) = (state.as_chunks_mut::<2>().0, [0; 8]);
+    let pairs = state.as_chunks_mut::<2>().0;
+    let mut states = [0; 8];
     for (whole, [low, high]) in states.iter_mut().zip(&*pairs) {
         *whole = u128::from(*high) << 64 | u128::from(*low);
     }

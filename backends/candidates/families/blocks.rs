@@ -48,7 +48,10 @@ pub(super) struct Block<'a> {
 
 /// The bits of the message, up to the end of this job.
 pub(super) fn message_bits(input: Input<'_>) -> u64 {
-    (input.bytes_before.wrapping_add(input.data.len() as u64)).wrapping_mul(8)
+    input
+        .bytes_before
+        .wrapping_add(input.data.len() as u64)
+        .wrapping_mul(8)
 }
 
 #[inline(always)]

@@ -76,7 +76,8 @@ fn s<W: Word>(index: usize, x: W) -> W {
     if index > 3 {
         return x ^ x >> (index - 3);
     }
-    let ([right, left], [first, second]) = (SHIFTS[index], ROTATIONS[W::SIZE][index]);
+    let [right, left] = SHIFTS[index];
+    let [first, second] = ROTATIONS[W::SIZE][index];
     x >> right ^ x << left ^ x.rotl(first) ^ x.rotl(second)
 }
 

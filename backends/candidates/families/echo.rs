@@ -33,10 +33,12 @@ fn run<const BITS: u16, const ROUNDS: usize>(state: &mut [u64], input: Input<'_>
 }
 
 fn compress(chain: &mut [u128], block: Block<'_>, rounds: usize) {
-    let (message, width) = (aes::states::<12>(block.bytes), chain.len());
+    let message = aes::states::<12>(block.bytes);
+    let width = chain.len();
     let first: [u128; 16] =
         array::from_fn(|i| *chain.get(i).unwrap_or_else(|| &message[i - width]));
-    let (mut square, mut keys) = (first, u128::from(block.counter)..);
+    let mut square = first;
+    let mut keys = u128::from(block.counter)..;
     for _ in 0..rounds {
         for (word, key) in square.iter_mut().zip(&mut keys) {
             *word = aes::round(aes::round(*word) ^ key);

@@ -54,7 +54,8 @@ const RIGHT: Permutation = Permutation {
 impl Permutation {
     #[inline(always)]
     fn of<W: Word>(&self, x: [W; 8]) -> [W; 8] {
-        let (mut sums, mut result) = (x, x);
+        let mut sums = x;
+        let mut result = x;
         unrolled!(i in 0..8 {
             let [a, b, c, d, e] = self.added[i];
             sums[i] = ((x[a] + x[b]) + (x[c] + x[d]) + x[e]).rotl(self.rotations[W::SIZE][i]);
@@ -70,7 +71,8 @@ impl Permutation {
 
 #[inline(always)]
 fn product<W: Word>(x: [W; 8], y: [W; 8]) -> [W; 8] {
-    let (x, y) = (LEFT.of(x), RIGHT.of(y));
+    let x = LEFT.of(x);
+    let y = RIGHT.of(y);
     array::from_fn(|i| x[i] + y[i])
 }
 

@@ -53,7 +53,8 @@ impl Size {
     fn start(&self, ring: &mut [u64], bits: u16) {
         self.absorb(ring, bits.into());
         self.close(ring);
-        let (closed, words) = (ring.to_vec(), usize::from(bits / 32));
+        let closed = ring.to_vec();
+        let words = usize::from(bits / 32);
         ring.fill(0);
         for (place, &column) in ring[closed.len() - words..].iter_mut().zip(self.output) {
             *place = closed[usize::from(column)];
@@ -86,7 +87,8 @@ impl Size {
 
     /// The ring has as many parts as a word has mixes. Column 0 goes into each of them in turn.
     fn close(&self, ring: &mut [u64]) {
-        let (parts, part) = (self.mixes, ring.len() / self.mixes);
+        let parts = self.mixes;
+        let part = ring.len() / self.mixes;
         let spread = |ring: &mut [u64], turn: usize| {
             ring[4] ^= ring[0];
             for i in 1..parts {

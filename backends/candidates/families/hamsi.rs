@@ -66,11 +66,13 @@ fn run<const WORDS: usize>(state: &mut [u64], input: Input<'_>, code: &[[u32; WO
 
 /// Each two bits are an element of GF(4), and so are the bits in one place of a codeword's halves.
 fn expand<const WORDS: usize>(bytes: &[u8], code: &[[u32; WORDS]]) -> [W32; WORDS] {
-    let (mut sum, half) = ([Wrapping(0); WORDS], WORDS / 2);
+    let mut sum = [Wrapping(0); WORDS];
+    let half = WORDS / 2;
     for (i, row) in code.iter().enumerate() {
         let [one, omega] = [0, 1].map(|bit| u32::from(bytes[i / 4] >> (i % 4 * 2 + bit) & 1));
         for j in 0..half {
-            let (a, b) = (row[j], row[half + j]);
+            let a = row[j];
+            let b = row[half + j];
             sum[j] ^= (one * a) ^ (omega * b);
             sum[half + j] ^= (one * b) ^ (omega * (a ^ b));
         }
@@ -80,7 +82,8 @@ fn expand<const WORDS: usize>(bytes: &[u8], code: &[[u32; WORDS]]) -> [W32; WORD
 
 /// The state has four rows, in which pairs of words of the codeword and of `h` alternate.
 fn compress<const WORDS: usize>(h: &mut [W32; WORDS], codeword: [W32; WORDS], block: Block<'_>) {
-    let (width, halves) = (WORDS / 2, HALVES[usize::from(block.is_last)]);
+    let width = WORDS / 2;
+    let halves = HALVES[usize::from(block.is_last)];
     let mut s = [Wrapping(0); 32];
     for (i, word) in s[..2 * WORDS].iter_mut().enumerate() {
         let source = if (i / 2 + i / width) % 2 == 0 {
@@ -117,7 +120,8 @@ fn compress<const WORDS: usize>(h: &mut [W32; WORDS], codeword: [W32; WORDS], bl
 
 /// Serpent's linear transformation.
 fn diffuse(s: &mut [W32; 32], [a, b, c, d]: [usize; 4]) {
-    let (x, y) = (s[a].rotl(13), s[c].rotl(3));
+    let x = s[a].rotl(13);
+    let y = s[c].rotl(3);
     s[b] = (s[b] ^ x ^ y).rotl(1);
     s[d] = (s[d] ^ y ^ x << 3).rotl(7);
     s[a] = (x ^ s[b] ^ s[d]).rotl(5);

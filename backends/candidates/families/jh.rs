@@ -103,7 +103,8 @@ fn diffuse<const N: usize>(elements: [u8; N]) -> [u8; N] {
     for (i, &[a, b]) in elements.as_chunks().0.iter().enumerate() {
         let b = b ^ doubled(a);
         let pair = [a ^ doubled(b), b];
-        (result[i], result[N / 2 + (i ^ 1)]) = (pair[i % 2], pair[1 - i % 2]);
+        result[i] = pair[i % 2];
+        result[N / 2 + (i ^ 1)] = pair[1 - i % 2];
     }
     result
 }

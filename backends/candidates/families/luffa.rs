@@ -56,7 +56,8 @@ fn run<const PIPES: usize>(state: &mut [u64], input: Input<'_>) {
             round(pipes, big_endian(block.bytes));
         });
         if input.last {
-            let (mut digest, count) = ([Pipe::default(); 2], PIPES / 2);
+            let mut digest = [Pipe::default(); 2];
+            let count = PIPES / 2;
             for part in &mut digest[..count] {
                 round(pipes, Pipe::default());
                 *part = sum(pipes);
@@ -75,7 +76,8 @@ fn doubled([a, b, c, d, e, f, g, h]: Pipe) -> Pipe {
 }
 
 fn round(pipes: &mut [Pipe], mut message: Pipe) {
-    let (count, common) = (pipes.len(), doubled(sum(pipes)));
+    let count = pipes.len();
+    let common = doubled(sum(pipes));
     pipes
         .iter_mut()
         .for_each(|pipe| *pipe = sum(&[*pipe, common]));
@@ -103,7 +105,8 @@ fn permute(x: &mut Pipe, index: usize) {
             let a = x[i] ^ x[i + 4];
             let b = x[i].rotl(2) ^ a;
             let c = a.rotl(14) ^ b;
-            (x[i], x[i + 4]) = (b.rotl(10) ^ c, c.rotl(1));
+            x[i] = b.rotl(10) ^ c;
+            x[i + 4] = c.rotl(1);
         }
         for i in [0, 4] {
             generator = ((generator << 1) ^ ((generator >> 63) * FEEDBACK)).rotate_left(32);

@@ -64,7 +64,8 @@ impl Row {
     /// Its digest is the end of the encoded state.
     pub(super) const fn taking_end(self) -> Self {
         const COUNTING: [u8; 64] = {
-            let (mut numbers, mut index) = ([0; 64], 0);
+            let mut numbers = [0; 64];
+            let mut index = 0;
             while index < numbers.len() {
                 numbers[index] = index as u8;
                 index += 1;

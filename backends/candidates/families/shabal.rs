@@ -64,6 +64,7 @@ fn compress(words: &mut [W32; 44], m: &[W32; 16], number: u64) {
     }
     // B and C change places.
     for i in 0..16 {
-        (words[12 + i], words[28 + i]) = (c[i] - m[i], b[i]);
+        words[12 + i] = c[i] - m[i];
+        words[28 + i] = b[i];
     }
 }

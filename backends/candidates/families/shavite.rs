@@ -40,7 +40,8 @@ fn run<const BITS: u16>(state: &mut [u64], input: Input<'_>) {
 fn compress(chain: &mut [u128], block: &[u8], counter: u64) {
     let (rounds, depth) = if chain.len() == 2 { (12, 3) } else { (14, 4) };
     let keys = expand(block, 2 * chain.len(), counter);
-    let (mut branches, mut keys) = (chain.to_vec(), keys.chunks(depth));
+    let mut branches = chain.to_vec();
+    let mut keys = keys.chunks(depth);
     for _ in 0..rounds {
         for ([left, right], keys) in branches.as_chunks_mut().0.iter_mut().zip(&mut keys) {
             *left ^= keys.iter().fold(*right, |x, key| aes::round(x ^ key));
@@ -56,7 +57,8 @@ fn compress(chain: &mut [u128], block: &[u8], counter: u64) {
 fn expand(block: &[u8], width: usize, counter: u64) -> [u128; 112] {
     let mut keys = aes::states(block);
     for i in width..if width == 4 { 36 } else { 112 } {
-        let (oldest, newest) = (keys[i - width], keys[i - 1]);
+        let oldest = keys[i - width];
+        let newest = keys[i - 1];
         keys[i] = match (i / width % 2, width) {
             (1, _) => aes::round(oldest.rotate_right(32)) ^ newest ^ counter_key(width, i, counter),
             // Each word gets the one three places before it, which for the last is of this key.
@@ -86,5 +88,8 @@ fn counter_key(width: usize, index: usize, counter: u64) -> u128 {
         (8, 110) => [high, low, 0, ONES],
         _ => [0; 4],
     };
-    (words.iter().rev()).fold(0, |key, &word| key << 32 | u128::from(word))
+    words
+        .iter()
+        .rev()
+        .fold(0, |key, &word| key << 32 | u128::from(word))
 }

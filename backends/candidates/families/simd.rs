@@ -63,7 +63,8 @@ fn run<const LADDERS: usize>(state: &mut [u64], input: Input<'_>) {
 
 fn compress<const LADDERS: usize>(h: &mut [W32; 32], block: &[u8], is_last: bool) {
     let rows = h.as_chunks_mut::<LADDERS>().0;
-    let (values, partners) = (expand(block, is_last), PARTNERS[LADDERS / 8]);
+    let values = expand(block, is_last);
+    let partners = PARTNERS[LADDERS / 8];
     let [mut a, mut b, mut c, mut d]: [[W32; LADDERS]; 4] = array::from_fn(|row| {
         let words: [W32; LADDERS] = little_endian(&block[4 * LADDERS * row..]);
         array::from_fn(|i| rows[row][i] ^ words[i])
@@ -83,7 +84,10 @@ fn compress<const LADDERS: usize>(h: &mut [W32; 32], block: &[u8], is_last: bool
             (d[i] + word + mixed).rotl(rotations[(step + 1) % 4])
                 + rotated[i ^ partners[step % partners.len()]]
         });
-        (a, b, c, d) = (next, rotated, b, c);
+        d = c;
+        c = b;
+        b = rotated;
+        a = next;
     }
     rows[..4].copy_from_slice(&[a, b, c, d]);
 }
@@ -107,7 +111,8 @@ fn expand(block: &[u8], is_last: bool) -> Vec<i32> {
     let count = 2 * block.len();
     let mut values: Vec<i32> = block.iter().map(|&byte| byte.into()).collect();
     values.resize(count, 0);
-    (values[count - 3], values[count - 1]) = (is_last.into(), 1);
+    values[count - 3] = is_last.into();
+    values[count - 1] = 1;
     // 41 has order 256, and 139 is its square.
     let root = if count == 256 { 41 } else { 139 };
     let powers: Vec<i32> = core::iter::successors(Some(1), |power| Some(power * root % 257))
@@ -116,7 +121,8 @@ fn expand(block: &[u8], is_last: bool) -> Vec<i32> {
     // Every stage has the same shape, which leaves the results in bit-reversed order.
     for stage in 0..count.ilog2() {
         let butterfly = |i: usize| {
-            let (x, y) = (values[i], values[i + count / 2]);
+            let x = values[i];
+            let y = values[i + count / 2];
             [
                 (x + y) % 257,
                 (x + 257 - y) * powers[i >> stage << stage] % 257,

@@ -13,13 +13,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let [name, bytes_before, data] = line.split(' ').collect::<Vec<_>>()[..] else {
             return Err("a line must have an algorithm, a count of bytes and data".into());
         };
-        let (algorithm, data): (Algorithm, _) = (name.parse()?, hex::decode(data)?);
+        let algorithm: Algorithm = name.parse()?;
+        let data = hex::decode(data)?;
         let job = Job {
             bytes_before: bytes_before.parse()?,
             ..Job::whole(algorithm, &data)
         };
         let last = reference::run(&job);
-        let [first, state] = [&job.state, &last].map(|it| hex::encode(job.family.encode(it)));
+        let [first, state] = [&job.state, &last].map(|state| hex::encode(job.family.encode(state)));
         let digest = algorithm.digest_of(&last);
         println!("{} {first} {state} {digest}", job.family.name());
     }

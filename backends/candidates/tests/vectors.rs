@@ -17,7 +17,9 @@ const OLD_SKEIN_STATES: [(&str, [u64; 8]); 2] = [
 ];
 
 fn rows(text: &str) -> impl Iterator<Item = Vec<&str>> {
-    (text.lines().filter(|line| !line.starts_with('#'))).map(|line| line.split(' ').collect())
+    text.lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| line.split(' ').collect())
 }
 
 fn messages() -> Vec<Vec<u8>> {
@@ -31,12 +33,13 @@ fn candidates() -> impl Iterator<Item = Algorithm> {
 
 #[test]
 fn every_message_of_nist_has_its_published_digest() {
-    let (messages, mut wrong) = (messages(), Vec::new());
+    let messages = messages();
+    let mut wrong = Vec::new();
     for row in rows(include_str!("every_answer.txt")) {
         let algorithm = row[0].parse().unwrap();
         let digests = messages
             .iter()
-            .map(|it| reference::hash(algorithm, it).to_vec());
+            .map(|message| reference::hash(algorithm, message).to_vec());
         let joined: Vec<u8> = digests.flatten().collect();
         if reference::hash(Algorithm::SHA256, &joined).to_string() != row[1] {
             wrong.push(algorithm);
@@ -47,7 +50,8 @@ fn every_message_of_nist_has_its_published_digest() {
 
 #[test]
 fn every_candidate_has_its_known_answers() {
-    let (messages, mut wrong) = (messages(), Vec::new());
+    let messages = messages();
+    let mut wrong = Vec::new();
     let mut unchecked: Vec<_> = candidates().collect();
     for (name, words) in OLD_SKEIN_STATES {
         let algorithm = Algorithm::named(name);
@@ -55,7 +59,8 @@ fn every_candidate_has_its_known_answers() {
         unchecked.retain(|&other| other != algorithm);
     }
     for row in rows(include_str!("answers.txt")) {
-        let (algorithm, length): (_, usize) = (row[0].parse().unwrap(), row[1].parse().unwrap());
+        let algorithm = row[0].parse().unwrap();
+        let length: usize = row[1].parse().unwrap();
         if reference::hash(algorithm, &messages[length]).to_string() != row[2] {
             wrong.push((algorithm, length));
         }
@@ -68,7 +73,8 @@ fn every_candidate_has_its_known_answers() {
 fn a_message_goes_on_from_an_encoded_state() {
     let data = messages().concat();
     for algorithm in candidates() {
-        let (family, block) = (algorithm.family(), algorithm.family().block_bytes());
+        let family = algorithm.family();
+        let block = algorithm.family().block_bytes();
         for length in [2 * block, 2 * block + 1, 3 * block - 1, 3 * block] {
             let message = &data[..length];
             let (start, end) = message.split_at(length - family.held_bytes(length as u64));

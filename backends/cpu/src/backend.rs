@@ -52,7 +52,10 @@ impl CpuBackend {
     fn with_candidate(kernel: &str, break_even: usize, index: usize) -> Result<Self, KernelError> {
         Self::start(kernel, |group| {
             group.wide.drain(..index.min(group.wide.len()));
-            (group.wide.iter_mut()).for_each(|kernel| kernel.break_even = break_even);
+            group
+                .wide
+                .iter_mut()
+                .for_each(|kernel| kernel.break_even = break_even);
         })
     }
 
@@ -77,9 +80,11 @@ impl CpuBackend {
 }
 
 fn supports((index, group): (usize, &Group)) -> impl Iterator<Item = FamilySupport> {
-    let (kernel, lanes) =
-        (group.wide.first()).map_or((group.single_name, 1), |widest| (widest.name, widest.lanes));
-    (group.families.iter()).map(move |&family| FamilySupport {
+    let (kernel, lanes) = group
+        .wide
+        .first()
+        .map_or((group.single_name, 1), |widest| (widest.name, widest.lanes));
+    group.families.iter().map(move |&family| FamilySupport {
         group: index,
         break_even_lanes: group
             .wide
@@ -96,7 +101,8 @@ impl Backend for CpuBackend {
 
     fn run(&self, mut jobs: &mut [Job<'_>]) -> Usage {
         while let Some(first) = jobs.first() {
-            let (family, support) = (first.family, self.info.support(first.family));
+            let family = first.family;
+            let support = self.info.support(first.family);
             let group = &self.groups[support.expect("the CPU has every family").group];
             let belongs =
                 |job: &&Job<'_>| job.family == family || group.families.contains(&job.family);

@@ -51,21 +51,27 @@ fn break_even(pass: Duration, single: Duration, narrower: &[(WideKernel, Duratio
     let passes = |other: Duration| pass.div_duration_f64(other.max(Duration::from_nanos(1)));
     let beats =
         |(kernel, other): &(WideKernel, Duration)| passes(*other) as usize * kernel.lanes + 1;
-    (narrower.iter().map(beats)).fold((passes(single).ceil() as usize).max(2), usize::max)
+    narrower
+        .iter()
+        .map(beats)
+        .fold((passes(single).ceil() as usize).max(2), usize::max)
 }
 
 /// The time for one message alone, and for one pass of each wide kernel.
 fn measure(group: &Group) -> (Duration, Vec<Duration>) {
     let family: Family = group.families[0];
     let sample = vec![0; SAMPLE_BLOCKS * family.block_bytes()];
-    let state = (family.decode(&vec![0; family.state_bytes()])).expect("the length is right");
+    let state = family
+        .decode(&vec![0; family.state_bytes()])
+        .expect("the length is right");
     let time = |run: &dyn Fn(&mut [Job<'_>])| {
         let mut jobs = [Job::new(family, state.clone(), 0, &sample, false)];
         let start = Instant::now();
         run(&mut jobs);
         start.elapsed()
     };
-    let (mut single, mut passes) = (Duration::MAX, vec![Duration::MAX; group.wide.len()]);
+    let mut single = Duration::MAX;
+    let mut passes = vec![Duration::MAX; group.wide.len()];
     for tries in 0..TRIES + LATER_TRIES {
         if tries >= TRIES {
             let pays =

@@ -40,7 +40,7 @@ fn load_with_counts<W: Word, const WORDS: usize>(job: &Job<'_>) -> [W; WORDS] {
     } else {
         u64::MAX
     };
-    let mut words = (job.state.iter().copied()).chain([job.bytes_before, end]);
+    let mut words = job.state.iter().copied().chain([job.bytes_before, end]);
     array::from_fn(|_| W::from_low_bits(words.next().expect("it has two more words")))
 }
 
@@ -59,7 +59,8 @@ pub(crate) fn run_single<W: Word, const WORDS: usize, const BLOCK: usize>(
 ) {
     let mut tail = PaddedTail::EMPTY;
     for job in jobs {
-        let (mut state, body) = (load(job), job.split_padded(&mut tail));
+        let mut state = load(job);
+        let body = job.split_padded(&mut tail);
         for blocks in [body, tail.as_bytes()] {
             if !blocks.is_empty() {
                 kernel.compress(&mut state, blocks.as_chunks().0);
@@ -76,7 +77,9 @@ pub(crate) fn run_wide<W: Word, const LANES: usize, const WORDS: usize, const BL
     fewest: usize,
     run_rest: &dyn Fn(&mut [Job<'_>]),
 ) {
-    let mut waiting = (jobs.iter_mut()).filter(|job| job.last || !job.data.is_empty());
+    let mut waiting = jobs
+        .iter_mut()
+        .filter(|job| job.last || !job.data.is_empty());
     let mut lanes = [const { Lane::<BLOCK>::EMPTY }; LANES];
     let mut states = [[W::default(); LANES]; WORDS];
     let column = |states: &[[W; LANES]; WORDS], index: usize| -> [W; WORDS] {
@@ -95,7 +98,12 @@ pub(crate) fn run_wide<W: Word, const LANES: usize, const WORDS: usize, const BL
                 }
             }
         }
-        let busy = || (lanes.iter().map(Lane::next_blocks)).filter(|blocks| !blocks.is_empty());
+        let busy = || {
+            lanes
+                .iter()
+                .map(Lane::next_blocks)
+                .filter(|blocks| !blocks.is_empty())
+        };
         let Some(shortest) = busy().min_by_key(|blocks| blocks.len()) else {
             return;
         };
@@ -125,7 +133,11 @@ fn finish_elsewhere<const BLOCK: usize>(
     let mut rests: Vec<_> = lanes.iter().filter_map(Lane::rest).collect();
     run_rest(&mut rests);
     let states: Vec<_> = rests.into_iter().map(|rest| rest.state).collect();
-    for (job, state) in (lanes.iter_mut().filter_map(|lane| lane.job.take())).zip(states) {
+    for (job, state) in lanes
+        .iter_mut()
+        .filter_map(|lane| lane.job.take())
+        .zip(states)
+    {
         job.state = state;
     }
 }
@@ -176,7 +188,8 @@ impl<'j, 'd, const BLOCK: usize> Lane<'j, 'd, BLOCK> {
         let job = self.job.as_deref()?;
         let mut rest = job.clone();
         if self.tail_blocks_done > 0 {
-            (rest.data, rest.last) = (self.next_blocks().as_flattened(), false);
+            rest.data = self.next_blocks().as_flattened();
+            rest.last = false;
             return Some(rest);
         }
         let held_bytes = match job.last {

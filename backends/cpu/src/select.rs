@@ -38,7 +38,8 @@ pub enum KernelError {
 pub(crate) fn by_name(name: &str) -> Result<(&'static str, InstructionSet), KernelError> {
     let name = match name.eq_ignore_ascii_case("auto") {
         true => supported()[0],
-        false => (KERNEL_NAMES.into_iter())
+        false => KERNEL_NAMES
+            .into_iter()
             .find(|known| known.eq_ignore_ascii_case(name))
             .ok_or_else(|| KernelError::Unknown(Quoted(name).to_string()))?,
     };

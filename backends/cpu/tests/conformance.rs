@@ -56,7 +56,8 @@ fn main() {
     }
 
     // The name holds the kernel, so that a script that knows the CPU can check the choice.
-    let best = (KERNEL_NAMES.into_iter())
+    let best = KERNEL_NAMES
+        .into_iter()
         .find(|kernel| missing(kernel).is_none())
         .expect("the portable kernel runs anywhere");
     trials.push(Trial::test(format!("auto::picks_{best}"), move || {

@@ -109,7 +109,9 @@ mod tests {
             ("HASHLANE_FAMILY_SHA256", FAMILY_BITS[1].1),
         ];
         let facts = [
-            (constants.map(|(name, value)| (name.into(), value as usize))).into(),
+            constants
+                .map(|(name, value)| (name.into(), value as usize))
+                .into(),
             layout!(RawJob, "hashlane_job":
                 size family state bytes_before data data_bytes last status cycles
                 named_family state_bytes state_size algorithm),

@@ -53,7 +53,8 @@ impl Backend for PluginBackend {
     fn run(&self, jobs: &mut [Job<'_>]) -> Usage {
         // An empty job that is not the last changes no state, and the header promises that a device
         // never sees one.
-        let mut jobs: Vec<_> = (jobs.iter_mut())
+        let mut jobs: Vec<_> = jobs
+            .iter_mut()
             .filter(|job| job.last || !job.data.is_empty())
             .collect();
         if jobs.is_empty() {

@@ -27,7 +27,9 @@ pub(crate) struct Request {
 
 impl Request {
     pub fn is_cancelled(&self) -> bool {
-        (self.cancellation.as_ref()).is_some_and(Cancellation::is_cancelled)
+        self.cancellation
+            .as_ref()
+            .is_some_and(Cancellation::is_cancelled)
     }
 }
 
@@ -84,7 +86,8 @@ impl Batch {
         let mut quiet_ticks = 0;
         while progress.end.is_none() && quiet_ticks < WATCHDOG_TICKS {
             let before = progress.finished;
-            (self.ended).wait_for(&mut progress, watchdog / WATCHDOG_TICKS);
+            self.ended
+                .wait_for(&mut progress, watchdog / WATCHDOG_TICKS);
             let quiet = progress.finished == before;
             quiet_ticks = if quiet { quiet_ticks + 1 } else { 0 };
         }
@@ -106,7 +109,10 @@ impl Batch {
 
     /// After `collect`: what keeps the device from taking another batch, if anything does.
     pub fn blocking_fault(&self) -> Option<Fault> {
-        (self.progress.lock().end).map_or(Some(Fault::Hung), Result::err)
+        self.progress
+            .lock()
+            .end
+            .map_or(Some(Fault::Hung), Result::err)
     }
 
     /// It stays in place for as long as the batch lives.

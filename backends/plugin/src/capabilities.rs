@@ -36,13 +36,15 @@ pub(crate) unsafe fn read(raw: &Capabilities) -> Result<(BackendInfo, Vec<JobKey
     if !(1..=MAX_SLOTS).contains(&raw.slots) {
         return Err(format!("{} slots is not 1 to {MAX_SLOTS}", raw.slots));
     }
-    let (simulated, slots) = (raw.simulated != 0, raw.slots as usize);
+    let simulated = raw.simulated != 0;
+    let slots = raw.slots as usize;
     let kernel = kernel.unwrap_or_else(|| "plugin".into());
     let projected = |what: &str, value: f64| match (0.0..f64::INFINITY).contains(&value) {
         true => Ok((simulated && value > 0.0).then_some(value)),
         false => Err(format!("a projected {what} of {value}")),
     };
-    let (mut families, mut keys) = (Vec::<FamilySupport>::new(), Vec::new());
+    let mut families = Vec::<FamilySupport>::new();
+    let mut keys = Vec::new();
     let clocks = [raw.projected_clock_hz, raw.projected_sha256_clock_hz];
     for ((family, bit), clock_hz) in FAMILY_BITS.into_iter().zip(clocks) {
         let projected_clock_hz = projected("clock rate", clock_hz)?;
@@ -81,16 +83,20 @@ pub(crate) unsafe fn read(raw: &Capabilities) -> Result<(BackendInfo, Vec<JobKey
         // SAFETY: the caller vouches for the list.
         let named = unsafe { whole_algorithms(raw.whole_algorithms) }?;
         let algorithms: Vec<_> = named.iter().map(|&(algorithm, _)| algorithm).collect();
-        families.retain(|known| algorithms.iter().any(|it| it.family() == known.family));
+        families.retain(|known| {
+            algorithms
+                .iter()
+                .any(|algorithm| algorithm.family() == known.family)
+        });
         for family in algorithms.iter().map(|algorithm| algorithm.family()) {
             if families.iter().all(|known| known.family != family) {
                 families.push(FamilySupport::new(family, &kernel, slots));
             }
         }
-        keys = (named
+        keys = named
             .into_iter()
-            .map(|(algorithm, name)| JobKey::Whole(algorithm, name)))
-        .collect();
+            .map(|(algorithm, name)| JobKey::Whole(algorithm, name))
+            .collect();
         whole_messages = Some(algorithms);
     }
     if families.is_empty() {
@@ -131,7 +137,10 @@ fn group_by_lanes(families: &mut [FamilySupport]) {
         if !widths.contains(&support.lanes) {
             widths.push(support.lanes);
         }
-        support.group = (widths.iter().take_while(|&&lanes| lanes != support.lanes)).count();
+        support.group = widths
+            .iter()
+            .take_while(|&&lanes| lanes != support.lanes)
+            .count();
     }
 }
 
@@ -172,7 +181,7 @@ unsafe fn whole_algorithms(
     for name in unsafe { pointers(list, "whole algorithms") }? {
         // SAFETY: and for its strings.
         let algorithm = unsafe { text(name) }.and_then(|name| name.parse().ok());
-        let new = algorithm.filter(|algorithm| known.iter().all(|it| it.0 != *algorithm));
+        let new = algorithm.filter(|algorithm| known.iter().all(|(other, _)| other != algorithm));
         known.extend(new.map(|algorithm| (algorithm, name)));
     }
     match known.is_empty() {

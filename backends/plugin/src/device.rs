@@ -72,12 +72,15 @@ impl Device {
     /// Keeps the slots full until the batch is done or abandoned, and returns when the plugin has
     /// given back all that it took. After an error the device must not be used.
     pub fn run(&mut self, batch: &Arc<Batch>) -> Result<(), Fault> {
-        let (functions, device) = (&self.handle.functions, self.handle.device);
+        let functions = &self.handle.functions;
+        let device = self.handle.device;
         let shared = |request| SharedJob::new(batch, request, self.key_of(request));
         let jobs: Vec<_> = batch.requests.iter().map(shared).collect();
         let mut is_held = vec![false; jobs.len()];
-        let (mut next, mut held) = (0, 0);
-        let (mut busy_cycles, mut pause) = (0, SHORTEST_PAUSE);
+        let mut next = 0;
+        let mut held = 0;
+        let mut busy_cycles = 0;
+        let mut pause = SHORTEST_PAUSE;
         let counted = |cycles| if self.info.simulated { cycles } else { 0 };
         let usage = |cycles| Usage {
             busy_cycles: counted(cycles),
@@ -96,7 +99,8 @@ impl Device {
                 // SAFETY: a slot is free, and the job and its data stay until it comes back.
                 unsafe { (functions.submit)(device, jobs[next].raw.get()) };
                 is_held[next] = true;
-                (next, held) = (next + 1, held + 1);
+                next += 1;
+                held += 1;
             }
             if held == 0 {
                 return Ok(());
@@ -116,7 +120,8 @@ impl Device {
                 self.handle.broken = true;
                 return Err(Fault::Broken);
             };
-            (is_held[index], held) = (false, held - 1);
+            is_held[index] = false;
+            held -= 1;
             // SAFETY: the plugin has given this job back.
             let (state, cycles) = unsafe { jobs[index].result() };
             let cycles = counted(cycles);
@@ -126,10 +131,16 @@ impl Device {
 
     fn key_of(&self, request: &Request) -> JobKey {
         let place = match &self.info.whole_messages {
-            Some(algorithms) => (self.info.whole_algorithm(request.family, &request.state))
+            Some(algorithms) => self
+                .info
+                .whole_algorithm(request.family, &request.state)
                 .filter(|_| request.last && request.bytes_before == 0)
                 .and_then(|own| algorithms.iter().position(|&known| known == own)),
-            None => (self.info.families.iter()).position(|known| known.family == request.family),
+            None => self
+                .info
+                .families
+                .iter()
+                .position(|known| known.family == request.family),
         };
         self.keys[place.expect("a backend gets only jobs that it has declared")]
     }

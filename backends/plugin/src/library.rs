@@ -17,5 +17,8 @@ pub(crate) fn entry(path: &Path) -> Result<Entry, PluginError> {
     let library = ManuallyDrop::new(library);
     // SAFETY: the header gives the symbol this type.
     let symbol = unsafe { library.get::<Option<Entry>>(c"hashlane_plugin_entry") };
-    (symbol.ok().and_then(|entry| *entry)).ok_or(PluginError::NoEntry)
+    symbol
+        .ok()
+        .and_then(|entry| *entry)
+        .ok_or(PluginError::NoEntry)
 }

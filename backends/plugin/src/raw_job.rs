@@ -20,7 +20,8 @@ pub(crate) struct SharedJob {
 
 impl SharedJob {
     pub fn new(batch: &Batch, request: &Request, key: JobKey) -> Self {
-        let (data, mut state_bytes) = (batch.data_of(request), Vec::new());
+        let data = batch.data_of(request);
+        let mut state_bytes = Vec::new();
         let mut raw = RawJob {
             size: size_of::<RawJob>() as u32,
             family: 0,
@@ -44,15 +45,15 @@ impl SharedJob {
             JobKey::Named(entry) => {
                 state_bytes = request.family.encode(&request.state);
                 raw.named_family = entry;
-                (raw.state_bytes, raw.state_size) =
-                    (state_bytes.as_mut_ptr(), state_bytes.len() as u64);
+                raw.state_bytes = state_bytes.as_mut_ptr();
+                raw.state_size = state_bytes.len() as u64;
             }
             JobKey::Whole(algorithm, name) => {
                 // A digest is the start of its state, so the rest stays zero.
                 state_bytes = vec![0; request.family.state_bytes()];
                 raw.algorithm = name;
-                (raw.state_bytes, raw.state_size) =
-                    (state_bytes.as_mut_ptr(), algorithm.digest_bytes() as u64);
+                raw.state_bytes = state_bytes.as_mut_ptr();
+                raw.state_size = algorithm.digest_bytes() as u64;
             }
         }
         Self {

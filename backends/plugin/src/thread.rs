@@ -41,9 +41,13 @@ impl DeviceThread {
             }
             Err(error) => drop(report.send(Err(error))),
         };
-        (thread::Builder::new().name("device".into()).spawn(body)).map_err(PluginError::Thread)?;
-        let info =
-            (opened.recv_timeout(watchdog)).map_err(|_| PluginError::OpenHung(watchdog))??;
+        thread::Builder::new()
+            .name("device".into())
+            .spawn(body)
+            .map_err(PluginError::Thread)?;
+        let info = opened
+            .recv_timeout(watchdog)
+            .map_err(|_| PluginError::OpenHung(watchdog))??;
         let thread = Self {
             batches,
             opened,
@@ -59,7 +63,9 @@ impl DeviceThread {
             return Usage::default();
         }
         let batch = Arc::new(Batch::copy(jobs));
-        (self.batches.send(Some(batch.clone()))).expect("only a broken device's thread has ended");
+        self.batches
+            .send(Some(batch.clone()))
+            .expect("only a broken device's thread has ended");
         let usage = batch.collect(jobs, self.watchdog);
         self.failed_batch = batch.blocking_fault().map(|_| batch);
         usage

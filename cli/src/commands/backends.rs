@@ -75,7 +75,10 @@ fn as_row(backend: &BackendStatus) -> Vec<String> {
     if let Some(reason) = &backend.unavailable_reason {
         return vec![backend.name.clone(), format!("unavailable: {reason}")];
     }
-    let standard = (backend.algorithms.iter()).filter(|name| !name.contains("draft"));
+    let standard = backend
+        .algorithms
+        .iter()
+        .filter(|name| !name.contains("draft"));
     vec![
         backend.name.clone(),
         (if backend.simulated {
@@ -87,7 +90,8 @@ fn as_row(backend: &BackendStatus) -> Vec<String> {
         backend.kernel.clone(),
         backend.lanes.to_string(),
         backend.workers.to_string(),
-        (backend.projected_bytes_per_second)
+        backend
+            .projected_bytes_per_second
             .map_or_else(|| "-".into(), |speed| format!("{:.0} MB/s", speed / 1e6)),
         standard.cloned().collect::<Vec<_>>().join(" ")
             + if backend.whole_messages_only {

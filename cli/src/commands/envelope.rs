@@ -111,7 +111,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         Envelope::OpenPgp(packet) => {
             let extension = args.output.as_deref().and_then(Path::extension);
-            let is_binary = extension.is_some_and(|it| it == "sig" || it == "gpg");
+            let is_binary =
+                extension.is_some_and(|extension| extension == "sig" || extension == "gpg");
             match (args.format, is_binary) {
                 (Some(Format::Armor), _) | (None, false) => (packet.armored.into(), None),
                 _ => (args.encoded(packet.binary, Format::Raw)?, None),
@@ -148,9 +149,10 @@ impl Args {
         let mut all =
             Prehashed::read_all(&json).with_context(|| self.prehash.display().to_string())?;
         let plain = |name: &Option<PathBuf>| {
-            (name.as_ref()).map(|name| name.strip_prefix(".").unwrap_or(name).to_owned())
+            name.as_ref()
+                .map(|name| name.strip_prefix(".").unwrap_or(name).to_owned())
         };
-        all.retain(|it| self.file.is_none() || plain(&it.file) == plain(&self.file));
+        all.retain(|prehashed| self.file.is_none() || plain(&prehashed.file) == plain(&self.file));
         match (all.len(), &self.file) {
             (1, _) => Ok(all.swap_remove(0)),
             (count @ 2.., Some(name)) => bail!(usage(format!(

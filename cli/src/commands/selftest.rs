@@ -41,7 +41,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         None => {
             for missing in &config.missing {
-                let (name, reason) = (&missing.name, &missing.reason);
+                let name = &missing.name;
+                let reason = &missing.reason;
                 match missing.absence {
                     Absence::NotBuilt => output::remark(format_args!("skipped {name}: {reason}")),
                     Absence::Failed => {

@@ -176,12 +176,13 @@ impl EngineArgs {
         }
         for (variant, path) in self.libraries(&variants)? {
             let plugin = match variant {
-                Some(name) => (PluginBackend::load(&path, self.watchdog)
-                    .map(|it| it.renamed(&name)))
-                .with_context(|| {
-                    format!("refused {name}; try `hashlane model build --rebuild {name}`")
-                }),
-                None => (self.load_plugin(&path, &config))
+                Some(name) => PluginBackend::load(&path, self.watchdog)
+                    .map(|plugin| plugin.renamed(&name))
+                    .with_context(|| {
+                        format!("refused {name}; try `hashlane model build --rebuild {name}`")
+                    }),
+                None => self
+                    .load_plugin(&path, &config)
                     .with_context(|| format!("refused plugin {}", path.display())),
             };
             config.backends.push(Arc::new(plugin?));
@@ -193,7 +194,8 @@ impl EngineArgs {
             config.workers = workers;
         }
         let route = self.route.iter().map(|name| name.trim());
-        (config.set_route(route.filter(|name| !name.is_empty())))
+        config
+            .set_route(route.filter(|name| !name.is_empty()))
             .map_err(hashlane_client::Error::from)
             .context("refused --route")?;
         Ok(config)
@@ -235,7 +237,8 @@ impl EngineArgs {
         for (_, path) in plugins.iter_mut().filter(|(_, path)| path.is_dir()) {
             *path = Model::in_folder(&models, path)?.plugin(&models)?;
         }
-        let built = (found.into_iter())
+        let built = found
+            .into_iter()
             .map(|(name, model)| Ok((Some(name.clone()), model.plugin(&models)?)));
         built.chain(plugins.into_iter().map(Ok)).collect()
     }
@@ -244,7 +247,10 @@ impl EngineArgs {
         let plugin = PluginBackend::load(path, self.watchdog)?;
         let name = plugin.info().name.as_str();
         check_not_reserved(name)?;
-        let is_taken = (config.backends.iter()).any(|other| other.info().name == name);
+        let is_taken = config
+            .backends
+            .iter()
+            .any(|other| other.info().name == name);
         ensure!(!is_taken, "another plugin already has the name {name}");
         Ok(plugin)
     }

@@ -33,13 +33,16 @@ pub fn size_within(
     range: impl RangeBounds<usize>,
     words: &str,
 ) -> Result<usize, String> {
-    (Some(size(text)?).filter(|size| range.contains(size)))
+    Some(size(text)?)
+        .filter(|size| range.contains(size))
         .ok_or_else(|| format!("expected a size {words}"))
 }
 
 /// Such as `500ms`, `2s` or `10m`. A bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    (duration_or_zero(text).ok().filter(|time| !time.is_zero()))
+    duration_or_zero(text)
+        .ok()
+        .filter(|time| !time.is_zero())
         .ok_or_else(|| "expected a time above zero, such as 500ms, 30s or 5m".into())
 }
 
@@ -54,15 +57,20 @@ pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
         _ => None,
     };
     let time = || Duration::try_from_secs_f64(count.parse::<f64>().ok()? * unit?).ok();
-    (time().filter(|time| time.as_secs() < u32::MAX.into()))
+    time()
+        .filter(|time| time.as_secs() < u32::MAX.into())
         .ok_or_else(|| "expected a time such as 500ms, 30s or 5m".into())
 }
 
 /// Of a name's addresses, an IPv4 one is preferred.
 pub fn socket_address(text: &str) -> Result<SocketAddr, String> {
-    let found = (text.trim().to_socket_addrs())
+    let found = text
+        .trim()
+        .to_socket_addrs()
         .map_err(|error| format!("expected HOST:PORT: {}", cause(&error)))?;
-    (found.min_by_key(SocketAddr::is_ipv6)).ok_or_else(|| "the host has no address".into())
+    found
+        .min_by_key(SocketAddr::is_ipv6)
+        .ok_or_else(|| "the host has no address".into())
 }
 
 pub fn name(text: &str) -> Result<String, Infallible> {
@@ -70,7 +78,9 @@ pub fn name(text: &str) -> Result<String, Infallible> {
 }
 
 pub fn named_place(text: &str) -> Result<(String, PathBuf), &'static str> {
-    let (name, place) = (text.split_once('=').filter(|(_, place)| !place.is_empty()))
+    let (name, place) = text
+        .split_once('=')
+        .filter(|(_, place)| !place.is_empty())
         .ok_or("expected NAME=FOLDER or NAME=s3://BUCKET/PREFIX")?;
     let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-');
     match name.trim_start() {

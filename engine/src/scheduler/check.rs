@@ -18,7 +18,7 @@ impl Checker {
         let mut trusted = jobs.to_vec();
         let comparisons: Vec<_> = jobs
             .iter()
-            .map(|it| suspect.info().comparison(it))
+            .map(|job| suspect.info().comparison(job))
             .collect();
         let usage = suspect.run(jobs);
         self.backend.run(&mut trusted);
@@ -26,7 +26,8 @@ impl Checker {
             // A result that could not be checked does not count either.
             job.fault = job.fault.or(trusted.fault);
             if job.fault.is_none() && !is_same(&job.state, &trusted.state) {
-                (job.state, job.fault) = (trusted.state, Some(Fault::Mismatch));
+                job.state = trusted.state;
+                job.fault = Some(Fault::Mismatch);
             }
         }
         usage

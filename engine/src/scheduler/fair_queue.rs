@@ -68,7 +68,11 @@ impl<T> FairQueue<T> {
             self.rotation.push_back(first);
             first = self.rotation.pop_front()?;
         }
-        match (self.behind.get_mut(&first.request)).and_then(VecDeque::pop_front) {
+        match self
+            .behind
+            .get_mut(&first.request)
+            .and_then(VecDeque::pop_front)
+        {
             Some(next) => self.rotation.push_back(next),
             None => drop(self.behind.remove(&first.request)),
         }

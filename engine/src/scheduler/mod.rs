@@ -53,10 +53,8 @@ impl Scheduler {
         checker: Option<Checker>,
         config: &Config,
     ) -> io::Result<Self> {
-        let (planner, now) = (
-            Planner::new(backend.info(), config.workers.get()),
-            Instant::now(),
-        );
+        let planner = Planner::new(backend.info(), config.workers.get());
+        let now = Instant::now();
         let shared = Arc::new(Shared {
             running: (!backend.info().runs_on_caller).then(Mutex::default),
             backend,
@@ -64,7 +62,7 @@ impl Scheduler {
             checker,
             backlog: Backlog::default(),
             quarantine: Quarantine::default(),
-            small_calls: (config.favours_small_calls).then(|| SmallCalls::new(now)),
+            small_calls: config.favours_small_calls.then(|| SmallCalls::new(now)),
             queue: Mutex::new(Queue::new(&planner, now)),
             planner,
             work_arrived: Condvar::new(),
@@ -107,7 +105,10 @@ impl Scheduler {
 
     /// The part of the backlog that belongs to the caller's tenant, or all of it if there is none.
     pub fn backlog_of<'a>(&'a self, caller: &'a Caller) -> &'a Backlog {
-        (caller.tenant.as_ref()).map_or(self.backlog(), |tenant| &tenant.0.backlogs[self.index])
+        caller
+            .tenant
+            .as_ref()
+            .map_or(self.backlog(), |tenant| &tenant.0.backlogs[self.index])
     }
 
     pub fn quarantined_for(&self) -> Option<Fault> {
@@ -116,9 +117,13 @@ impl Scheduler {
 
     /// A device cannot give back the jobs that it holds, however slow it is.
     pub fn runs_only_cancelled_work(&self) -> bool {
-        (self.shared.running.as_ref().map(Mutex::lock)).is_some_and(|running| {
-            !running.is_empty() && running.iter().all(Cancellation::is_cancelled)
-        })
+        self.shared
+            .running
+            .as_ref()
+            .map(Mutex::lock)
+            .is_some_and(|running| {
+                !running.is_empty() && running.iter().all(Cancellation::is_cancelled)
+            })
     }
 
     /// Appends to a task and sees that it runs. A `mark` means that more is to come.
@@ -129,7 +134,9 @@ impl Scheduler {
         task_count: TaskCount,
         mark: Option<&mut UploadMark>,
     ) {
-        let (shared, planner, demand) = (&*self.shared, self.planner(), task.append(pieces));
+        let shared = &*self.shared;
+        let planner = self.planner();
+        let demand = task.append(pieces);
         if let Some(demand) = demand {
             if let Some(small_calls) = &shared.small_calls
                 && planner.is_small_call(demand, task_count)
@@ -141,7 +148,8 @@ impl Scheduler {
             }
             task.count_in(self.backlog_of(&task.owner.caller));
         }
-        let (group, now) = (self.group_of(task.owner.algorithm), Instant::now());
+        let group = self.group_of(task.owner.algorithm);
+        let now = Instant::now();
         let mut queue = shared.queue.lock();
         if let Some(mark) = mark {
             queue.uploads(group).saw(mark, now);
@@ -163,13 +171,21 @@ impl Scheduler {
     /// Holds lanes open for work that is about to come.
     pub fn expect(&self, mark: &mut UploadMark, algorithm: Algorithm) {
         let group = self.group_of(algorithm);
-        (self.shared.queue.lock().uploads(group)).saw(mark, Instant::now());
+        self.shared
+            .queue
+            .lock()
+            .uploads(group)
+            .saw(mark, Instant::now());
     }
 
     /// Stops holding lanes open for a stream.
     pub fn forget(&self, mark: &mut UploadMark, algorithm: Algorithm) {
         if mark.is_counted() {
-            (self.shared.queue.lock().uploads(self.group_of(algorithm))).forget(mark);
+            self.shared
+                .queue
+                .lock()
+                .uploads(self.group_of(algorithm))
+                .forget(mark);
         }
     }
 }

@@ -225,12 +225,11 @@ impl Planner {
             let start = now.groups.partition_point(|view| Some(view.group) <= last);
             now.groups[start..].iter().chain(&now.groups[..start])
         };
-        let express =
-            (after(now.history.express_group).find(|view| has_express(view))).map(|view| {
-                Turn::Express {
-                    group: view.group,
-                    bytes: self.turn_bytes(view.group),
-                }
+        let express = after(now.history.express_group)
+            .find(|view| has_express(view))
+            .map(|view| Turn::Express {
+                group: view.group,
+                bytes: self.turn_bytes(view.group),
             });
         let urgency = |turn: &Turn| match *turn {
             Turn::Bulk { .. } | Turn::Express { .. } => Duration::ZERO,
@@ -247,7 +246,8 @@ impl Planner {
     /// What the bulk tasks of tenants that are behind call for. On a CPU a stream runs about twice as
     /// fast alone as in a lane, and a tenant with few streams could not catch up otherwise.
     fn owed_turn(&self, view: &GroupView) -> Turn {
-        let (group, ready) = (view.group, view.ready_behind);
+        let group = view.group;
+        let ready = view.ready_behind;
         let Lanes { count, break_even } = self.groups[group];
         let are_few = ready <= self.workers || ready < break_even || break_even > count;
         match ready {
@@ -270,7 +270,12 @@ impl Planner {
             ..
         } = *view;
         let Lanes { count, break_even } = self.groups[group];
-        let running = || (now.loads.iter().flatten()).filter(|load| load.group == group);
+        let running = || {
+            now.loads
+                .iter()
+                .flatten()
+                .filter(|load| load.group == group)
+        };
         let present = ready + running().map(|load| load.lanes).sum::<usize>();
         let joins_well = |load: &Load| (break_even..=count).contains(&(load.lanes + ready));
         let fill = |lanes| Turn::Bulk { group, lanes };

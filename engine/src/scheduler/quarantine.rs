@@ -32,7 +32,7 @@ struct State {
 
 impl Quarantine {
     pub fn cause(&self) -> Option<Fault> {
-        (self.active.load(Relaxed)).then(|| self.state.lock().cause)?
+        self.active.load(Relaxed).then(|| self.state.lock().cause)?
     }
 
     pub fn step_passed(&self) {
@@ -63,13 +63,15 @@ impl Quarantine {
         let name = &backend.info().name;
         let mut state = self.state.lock();
         loop {
-            (self.changed).wait_while(&mut state, |state| state.cause.is_none() && !state.closed);
+            self.changed
+                .wait_while(&mut state, |state| state.cause.is_none() && !state.closed);
             let Some(cause) = state.cause else { return };
             MutexGuard::unlocked(&mut state, || observer(name, Some(cause)));
             let mut back_off = 1;
             loop {
                 let pause = interval.saturating_mul(back_off);
-                (self.changed).wait_while_for(&mut state, |state| !state.closed, pause);
+                self.changed
+                    .wait_while_for(&mut state, |state| !state.closed, pause);
                 if state.closed {
                     return;
                 }

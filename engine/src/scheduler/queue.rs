@@ -61,7 +61,10 @@ impl Group {
 
     fn queue_of(&mut self, entry: &Entry) -> &mut TenantQueue {
         let tenant = entry.task.owner.caller.tenant_number();
-        let known = (self.waiting().iter()).position(|queue| queue.tenant == tenant);
+        let known = self
+            .waiting()
+            .iter()
+            .position(|queue| queue.tenant == tenant);
         let index = known.unwrap_or(self.waiting_tenants);
         self.waiting_tenants = self.waiting_tenants.max(index + 1);
         if index == self.tenants.len() {
@@ -125,7 +128,9 @@ impl Queue {
                 group.last_joined = Some(entry.ready_since);
                 let queue = group.queue_of(&entry);
                 queue.ready += entry.demand.width;
-                (queue.bulk).push(entry.task.owner.id, planner.slices(entry.demand), entry);
+                queue
+                    .bulk
+                    .push(entry.task.owner.id, planner.slices(entry.demand), entry);
             }
         }
     }
@@ -175,13 +180,18 @@ impl Queue {
     pub fn take_express(&mut self, group: usize, bytes: usize) -> Vec<Entry> {
         self.history.record(Class::Express, group);
         let pop = |queue: &mut TenantQueue| queue.express.pop_front();
-        (self.groups[group].take(&self.shares, pop, bytes, |demand| demand.pending)).0
+        self.groups[group]
+            .take(&self.shares, pop, bytes, |demand| demand.pending)
+            .0
     }
 
     pub fn take_bulk(&mut self, worker: usize, group: usize, lanes: usize) -> Vec<Entry> {
         self.history.record(Class::Bulk, group);
         let pop = |queue: &mut TenantQueue| {
-            (queue.bulk.pop()).inspect(|entry| queue.ready -= entry.demand.width)
+            queue
+                .bulk
+                .pop()
+                .inspect(|entry| queue.ready -= entry.demand.width)
         };
         let (entries, lanes) =
             self.groups[group].take(&self.shares, pop, lanes, |demand| demand.width);
@@ -200,7 +210,9 @@ impl Queue {
         for entry in rest {
             let queue = self.groups[group].queue_of(&entry);
             queue.ready += entry.demand.width;
-            (queue.bulk).put_back(entry.task.owner.id, planner.slices(entry.demand), entry);
+            queue
+                .bulk
+                .put_back(entry.task.owner.id, planner.slices(entry.demand), entry);
         }
     }
 }
@@ -211,7 +223,8 @@ fn take(
     goal: usize,
     size: impl Fn(Demand) -> usize,
 ) -> (Vec<Entry>, usize) {
-    let (mut taken, mut total) = (Vec::new(), 0);
+    let mut taken = Vec::new();
+    let mut total = 0;
     while total < goal
         && let Some(entry) = next()
     {

@@ -52,12 +52,17 @@ pub(super) fn run<'a>(shared: &Shared, tasks: impl Iterator<Item = &'a Task>, st
         let fault = has_faults.then(|| faults(own).next()).flatten();
         match (fault, &shared.checker) {
             (None, _) => {
-                (shared.meter).bytes_hashed(task.owner.algorithm, bytes(own, None));
+                shared
+                    .meter
+                    .bytes_hashed(task.owner.algorithm, bytes(own, None));
                 task.commit(claim, own, None);
             }
             (Some(_), Some(checker)) if task.owner.may_move && uncorrected().is_none() => {
-                (shared.meter).bytes_hashed(task.owner.algorithm, bytes(own, None));
-                (checker.meter)
+                shared
+                    .meter
+                    .bytes_hashed(task.owner.algorithm, bytes(own, None));
+                checker
+                    .meter
                     .bytes_hashed(task.owner.algorithm, bytes(own, Some(Fault::Mismatch)));
                 task.commit(claim, own, Some(Stop::Corrected));
             }
@@ -85,8 +90,9 @@ fn judge(shared: &Shared, jobs: &[Job<'_>]) {
     shared.quarantine.step_failed(gravest);
     // A hang or a breach fails every job in hand, but is one event.
     let fails_all = |fault: &Fault| matches!(fault, Fault::Hung | Fault::Broken);
-    let events =
-        (faults(jobs).filter(|fault| !fails_all(fault))).chain(faults(jobs).find(fails_all));
+    let events = faults(jobs)
+        .filter(|fault| !fails_all(fault))
+        .chain(faults(jobs).find(fails_all));
     events.for_each(|fault| shared.meter.faulted(fault));
 }
 

@@ -27,9 +27,12 @@ pub(super) fn spawn(shared: Arc<Shared>, index: usize) -> io::Result<JoinHandle<
 /// The thread that retests the backend while it is in quarantine.
 pub(super) fn spawn_supervisor(shared: Arc<Shared>, config: &Config) -> io::Result<JoinHandle<()>> {
     let name = format!("{}-retest", shared.backend.info().name);
-    let (interval, observer) = (config.retest_interval, config.observer.clone());
+    let interval = config.retest_interval;
+    let observer = config.observer.clone();
     spawn_aborting_on_panic(name, move || {
-        (shared.quarantine).supervise(&*shared.backend, interval, &*observer);
+        shared
+            .quarantine
+            .supervise(&*shared.backend, interval, &*observer);
     })
 }
 
@@ -46,7 +49,8 @@ fn spawn_aborting_on_panic(
 }
 
 fn work(shared: &Shared, index: usize) {
-    let (mut queue, mut work_done) = (shared.queue.lock(), Vec::new());
+    let mut queue = shared.queue.lock();
+    let mut work_done = Vec::new();
     while !queue.is_closed {
         let now = Instant::now();
         let (class, group, mut entries) = match queue.next_turn(&shared.planner, now) {
@@ -59,7 +63,7 @@ fn work(shared: &Shared, index: usize) {
             Turn::Linger(time) => {
                 queue.lingering_until = Some(now + time);
                 shared.work_arrived.wait_for(&mut queue, time);
-                (queue.lingering_until).take_if(|end| *end == now + time);
+                queue.lingering_until.take_if(|end| *end == now + time);
                 continue;
             }
             Turn::Sleep => {
@@ -67,7 +71,12 @@ fn work(shared: &Shared, index: usize) {
                 continue;
             }
         };
-        let is_hurried = || (shared.small_calls.as_ref()).is_some_and(|it| it.are_expected(now));
+        let is_hurried = || {
+            shared
+                .small_calls
+                .as_ref()
+                .is_some_and(|calls| calls.are_expected(now))
+        };
         shared.wake_worker_if_needed(&mut queue, now);
         MutexGuard::unlocked(&mut queue, || {
             refresh(&mut entries);
@@ -76,7 +85,9 @@ fn work(shared: &Shared, index: usize) {
             let length = shared.planner.turn_length(group, filled, is_hurried());
             take_turn(shared, class, length, &mut entries, &mut work_done);
         });
-        (work_done.drain(..)).for_each(|(tenant, bytes)| queue.charge(tenant, bytes));
+        work_done
+            .drain(..)
+            .for_each(|(tenant, bytes)| queue.charge(tenant, bytes));
         queue.put_back(&shared.planner, index, group, entries);
         if is_hurried() {
             MutexGuard::unlocked(&mut queue, thread::yield_now);
@@ -98,7 +109,9 @@ fn take_turn(
         bytes_left: length,
     };
     while let Some(stride) =
-        (shared.planner).next_stride(class, so_far, entries.iter().map(|entry| entry.demand))
+        shared
+            .planner
+            .next_stride(class, so_far, entries.iter().map(|entry| entry.demand))
     {
         step::run(shared, entries.iter().map(|entry| &*entry.task), stride);
         work_done.extend(entries.iter().map(|Entry { task, demand, .. }| {
@@ -124,11 +137,19 @@ fn refresh(entries: &mut Vec<Entry>) {
 }
 
 fn record_start(shared: &Shared, group: usize, filled: usize, entries: &mut [Entry], now: Instant) {
-    if let Some(share) = (shared.planner.occupancy(group, filled)).filter(|_| filled > 0) {
+    if let Some(share) = shared
+        .planner
+        .occupancy(group, filled)
+        .filter(|_| filled > 0)
+    {
         shared.meter.lanes_filled(share);
     }
     for entry in &*entries {
-        (entry.task.owner.caller).note(|activity| activity.waited(entry.queued_at, now));
+        entry
+            .task
+            .owner
+            .caller
+            .note(|activity| activity.waited(entry.queued_at, now));
     }
     for entry in entries.iter_mut().filter(|entry| !entry.had_turn) {
         entry.had_turn = true;

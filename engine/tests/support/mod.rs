@@ -63,7 +63,8 @@ impl Backend for Stepped {
         // Once the test has dropped its end, the device runs freely.
         let fault = self.verdicts.lock().unwrap().recv().unwrap_or(None);
         for job in jobs {
-            (job.state, job.fault) = (reference::run(job), fault);
+            job.state = reference::run(job);
+            job.fault = fault;
         }
         Usage::default()
     }

@@ -58,13 +58,12 @@ fn run(state: &mut [u64], input: Input<'_>, max_level: u32) {
     let (mut whole, last_chunk) = input.data.split_at(input.data.len() - held_bytes);
     let mut chunks = input.bytes_before / CHUNK_LEN as u64;
     while !whole.is_empty() {
-        let mut level = ((whole.len() / CHUNK_LEN).ilog2())
+        let mut level = (whole.len() / CHUNK_LEN)
+            .ilog2()
             .min(chunks.trailing_zeros())
             .min(max_level);
-        let (data, count) = (
-            whole.split_off(..CHUNK_LEN << level).expect("it fits"),
-            1 << level,
-        );
+        let data = whole.split_off(..CHUNK_LEN << level).expect("it fits");
+        let count = 1 << level;
         let mut value = subtree(chunks, data);
         // More data follows, so no parent here is the root.
         while chunks >> level & 1 == 1 {
@@ -89,10 +88,10 @@ fn run(state: &mut [u64], input: Input<'_>, max_level: u32) {
 }
 
 fn subtree(chunks_before: u64, data: &[u8]) -> ChainingValue {
-    (Hasher::new()
+    Hasher::new()
         .set_input_offset(chunks_before * CHUNK_LEN as u64)
-        .update(data))
-    .finalize_non_root()
+        .update(data)
+        .finalize_non_root()
 }
 
 fn finish(state: &mut [u64], digest: blake3::Hash) {

@@ -31,10 +31,8 @@ families! {
 
 /// One bit at a time. The polynomial is as catalogues print it, without its highest term.
 fn divide(state: &mut [u64], input: Input<'_>, bits: u32, polynomial: u64) {
-    let (ones, reflected) = (
-        u64::MAX >> (64 - bits),
-        polynomial.reverse_bits() >> (64 - bits),
-    );
+    let ones = u64::MAX >> (64 - bits);
+    let reflected = polynomial.reverse_bits() >> (64 - bits);
     let mut remainder = state[0] ^ ones;
     for &byte in input.data {
         remainder ^= u64::from(byte);

@@ -96,17 +96,23 @@ fn permute(a: &mut [u64]) {
 
 /// The offsets of ρ, by §3.2.2.
 pub const ROTATIONS: [u32; 25] = {
-    let (mut offsets, mut x, mut y, mut t) = ([0; 25], 1, 0, 0);
+    let mut offsets = [0; 25];
+    let mut x = 1;
+    let mut y = 0;
+    let mut t = 0;
     while t < 24 {
         offsets[x + 5 * y] = (t + 1) * (t + 2) / 2 % 64;
-        (x, y, t) = (y, (2 * x + 3 * y) % 5, t + 1);
+        (x, y) = (y, (2 * x + 3 * y) % 5);
+        t += 1;
     }
     offsets
 };
 
 /// The constants of ι, by §3.2.5. Each takes seven bits from a shift register.
 pub const ROUND_CONSTANTS: [u64; 24] = {
-    let (mut constants, mut register, mut t) = ([0; 24], 1u8, 0);
+    let mut constants = [0; 24];
+    let mut register = 1u8;
+    let mut t = 0;
     while t < 7 * 24 {
         constants[t / 7] |= (register as u64 & 1) << ((1 << (t % 7)) - 1);
         register = (register << 1) ^ ((register >> 7) * 0x71);

@@ -48,7 +48,10 @@ pub const SINES: [u32; 64] = [
 fn run(state: &mut [u64], input: Input<'_>) {
     let mut message = input.data.to_vec();
     if input.last {
-        let bits = (input.bytes_before.wrapping_add(input.data.len() as u64)).wrapping_mul(8);
+        let bits = input
+            .bytes_before
+            .wrapping_add(input.data.len() as u64)
+            .wrapping_mul(8);
         message.push(0x80);
         message.resize((message.len() + 8).next_multiple_of(64) - 8, 0);
         message.extend(bits.to_le_bytes());
@@ -72,7 +75,9 @@ fn compress(state: &mut [u64], block: &[u8]) {
         let sum = [a, f, x[k % 16], sine]
             .into_iter()
             .fold(0, u32::wrapping_add);
-        (a, d, c) = (d, c, b);
+        a = d;
+        d = c;
+        c = b;
         b = b.wrapping_add(sum.rotate_left(SHIFTS[i / 16][i % 4]));
     }
     for (word, worked) in state.iter_mut().zip([a, b, c, d]) {

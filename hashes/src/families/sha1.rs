@@ -32,7 +32,10 @@ pub const ROUND_CONSTANTS: [u32; 4] = [0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca6
 fn run(state: &mut [u64], input: Input<'_>) {
     let mut message = input.data.to_vec();
     if input.last {
-        let bits = (input.bytes_before.wrapping_add(input.data.len() as u64)).wrapping_mul(8);
+        let bits = input
+            .bytes_before
+            .wrapping_add(input.data.len() as u64)
+            .wrapping_mul(8);
         message.push(0x80);
         message.resize((message.len() + 8).next_multiple_of(64) - 8, 0);
         message.extend(bits.to_be_bytes());
@@ -59,7 +62,10 @@ fn compress(state: &mut [u64], block: &[u8]) {
             _ => b ^ c ^ d,
         };
         let terms = [a.rotate_left(5), f, e, ROUND_CONSTANTS[t / 20], w[t]];
-        (e, d, c, b) = (d, c, b.rotate_left(30), a);
+        e = d;
+        d = c;
+        c = b.rotate_left(30);
+        b = a;
         a = terms.into_iter().fold(0, u32::wrapping_add);
     }
     for (word, worked) in state.iter_mut().zip([a, b, c, d, e]) {

@@ -65,7 +65,8 @@ const WIDE: Variant = Variant {
 impl Variant {
     fn run(&self, state: &mut [u64], input: Input<'_>) {
         let word_bytes = self.word_bits as usize / 8;
-        let (block_bytes, length_bytes) = (16 * word_bytes, 2 * word_bytes);
+        let block_bytes = 16 * word_bytes;
+        let length_bytes = 2 * word_bytes;
         let mut message = input.data.to_vec();
         if input.last {
             // §5.1.
@@ -88,10 +89,8 @@ impl Variant {
             w[t] = word.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte));
         }
         for t in 16..self.rounds {
-            let (s0, s1) = (
-                self.small_sigma(0, w[t - 15]),
-                self.small_sigma(1, w[t - 2]),
-            );
+            let s0 = self.small_sigma(0, w[t - 15]);
+            let s1 = self.small_sigma(1, w[t - 2]);
             w[t] = self.sum([s1, w[t - 7], s0, w[t - 16]]);
         }
 
@@ -102,8 +101,14 @@ impl Variant {
             let majority = (a & b) ^ (a & c) ^ (b & c);
             let t1 = self.sum([h, self.big_sigma(1, e), choose, k, w[t]]);
             let t2 = self.sum([self.big_sigma(0, a), majority]);
-            (h, g, f, e) = (g, f, e, self.sum([d, t1]));
-            (d, c, b, a) = (c, b, a, self.sum([t1, t2]));
+            h = g;
+            g = f;
+            f = e;
+            e = self.sum([d, t1]);
+            d = c;
+            c = b;
+            b = a;
+            a = self.sum([t1, t2]);
         }
 
         for (word, worked) in state.iter_mut().zip([a, b, c, d, e, f, g, h]) {
@@ -152,7 +157,8 @@ pub(crate) fn generated_initial_state(bits: u16) -> [u64; 8] {
 /// Gueron 2010, section 5. Its text says big-endian, but its tables come out only with a
 /// little-endian t.
 pub(crate) fn draft_initial_state(bits: u16) -> [u64; 8] {
-    let (mut state, mut block) = (SHA512_INITIAL, [0; 128]);
+    let mut state = SHA512_INITIAL;
+    let mut block = [0; 128];
     block[..2].copy_from_slice(&bits.to_le_bytes());
     WIDE.compress(&mut state, &block);
     state

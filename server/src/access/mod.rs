@@ -59,7 +59,7 @@ pub(crate) struct Access {
 
 impl AccessFiles {
     pub(crate) fn has_client_ca(&self) -> bool {
-        (self.tls.as_ref()).is_some_and(|tls| tls.client_ca.is_some())
+        self.tls.as_ref().is_some_and(|tls| tls.client_ca.is_some())
     }
 }
 
@@ -78,7 +78,7 @@ impl Access {
         let tenants = files.tenants.map(|path| {
             let tokens = tokens.clone();
             let directory = Watched::load(vec![path.clone()], move |files| {
-                let tokens = tokens.as_ref().map(|it| it.get());
+                let tokens = tokens.as_ref().map(|tokens| tokens.get());
                 let directory = loader.read(&files[0], tokens.as_deref())?;
                 if directory.is_empty() {
                     tracing::warn!("the tenant file has no credential, so it lets nobody in");
@@ -116,7 +116,9 @@ impl Access {
 
     /// The tenants that the file has now.
     pub fn tenants(&self) -> Vec<Arc<Tenant>> {
-        (self.tenants.as_ref()).map_or_else(Vec::new, |it| it.get().tenants.clone())
+        self.tenants
+            .as_ref()
+            .map_or_else(Vec::new, |directory| directory.get().tenants.clone())
     }
 
     /// Takes the names in the client's certificate, if it showed one. Gives the caller's tenant, if

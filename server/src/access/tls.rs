@@ -34,7 +34,9 @@ pub(crate) fn names_in(der: &[u8]) -> Vec<String> {
         _ => None,
     };
     let alternative = alternative.into_iter().flat_map(|(_, names)| names.0);
-    (common.map(String::from).into_iter())
+    common
+        .map(String::from)
+        .into_iter()
         .chain(alternative.filter_map(as_text))
         .collect()
 }
@@ -77,6 +79,7 @@ fn certificates(pem: &[u8], file: &str) -> Result<Vec<CertificateDer<'static>>, 
     let parsed: Option<Vec<_>> = CertificateDer::pem_slice_iter(pem)
         .map(Result::ok)
         .collect();
-    (parsed.filter(|found| !found.is_empty()))
+    parsed
+        .filter(|found| !found.is_empty())
         .ok_or_else(|| format!("the {file} file has no valid PEM certificate"))
 }

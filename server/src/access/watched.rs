@@ -27,7 +27,10 @@ impl<T> Watched<T> {
         paths: Vec<PathBuf>,
         parse: impl Fn(&[Vec<u8>]) -> Result<T, String> + Send + Sync + 'static,
     ) -> Result<Self, String> {
-        let sources: Vec<_> = (paths.into_iter().map(Source::open)).collect::<Result<_, _>>()?;
+        let sources: Vec<_> = paths
+            .into_iter()
+            .map(Source::open)
+            .collect::<Result<_, _>>()?;
         let contents = read_all(&sources);
         let value =
             parse(&contents.clone()?).map_err(|why| format!("{}: {why}", names(&sources)))?;
@@ -56,7 +59,8 @@ impl<T> Watched<T> {
 
     /// For when something else that the parser reads has changed.
     pub fn parse_again(&self) {
-        let (files, contents) = (names(&self.sources), self.seen.lock().clone());
+        let files = names(&self.sources);
+        let contents = self.seen.lock().clone();
         match contents.and_then(|contents| (self.parse)(&contents)) {
             Ok(value) => {
                 *self.value.write() = Arc::new(value);
@@ -91,7 +95,9 @@ impl Source {
 
 fn read_all(sources: &[Source]) -> Contents {
     let read = |source: &Source| {
-        (source.contents()).map_err(|why| format!("{}: {why}", source.path.display()))
+        source
+            .contents()
+            .map_err(|why| format!("{}: {why}", source.path.display()))
     };
     sources.iter().map(read).collect()
 }

@@ -32,8 +32,13 @@ pub(crate) fn refusal_of_head(method: &Method, headers: &HeaderMap) -> Option<Re
 
 /// The content type without its parameters.
 fn media_type(headers: &HeaderMap) -> &[u8] {
-    let value = (headers.get(CONTENT_TYPE)).map_or(&[][..], HeaderValue::as_bytes);
-    (value.split(|&byte| byte == b';').next()).map_or(value, <[u8]>::trim_ascii)
+    let value = headers
+        .get(CONTENT_TYPE)
+        .map_or(&[][..], HeaderValue::as_bytes);
+    value
+        .split(|&byte| byte == b';')
+        .next()
+        .map_or(value, <[u8]>::trim_ascii)
 }
 
 /// The compression of the requests whose flag marks them as compressed.

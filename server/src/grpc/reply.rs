@@ -101,15 +101,17 @@ fn trailers(ended: Result<(), Status>) -> HeaderMap {
     let mut trailers = HeaderMap::new();
     match ended {
         Ok(()) => drop(trailers.insert(Status::GRPC_STATUS, HeaderValue::from_static("0"))),
-        Err(status) => {
-            (status.add_header(&mut trailers)).expect("a status's message is percent-encoded")
-        }
+        Err(status) => status
+            .add_header(&mut trailers)
+            .expect("a status's message is percent-encoded"),
     }
     trailers
 }
 
 fn response(body: Body) -> Response<Body> {
     let mut response = Response::new(body);
-    (response.headers_mut()).insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+    response
+        .headers_mut()
+        .insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
     response
 }

@@ -92,7 +92,8 @@ impl BackendMetrics {
             occupancy: self.occupancy.get_or_create_owned(&label),
             cycles: self.cycles.get_or_create_owned(&label),
             faults: FAULT_KINDS.map(|kind| {
-                (self.faults).get_or_create_owned(&[label[0].clone(), ("kind", kind.into())])
+                self.faults
+                    .get_or_create_owned(&[label[0].clone(), ("kind", kind.into())])
             }),
             failovers: self.failovers.get_or_create_owned(&label),
         })

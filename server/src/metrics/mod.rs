@@ -57,7 +57,9 @@ impl Metrics {
         registry.register_collector(Box::new(process::Process::new()));
         let own = registry.sub_registry_with_prefix("hashlane");
         let build = Family::<_, Gauge>::default();
-        (build.get_or_create(&[("version", env!("CARGO_PKG_VERSION"))])).set(1);
+        build
+            .get_or_create(&[("version", env!("CARGO_PKG_VERSION"))])
+            .set(1);
         own.register("build_info", "The server's release", build);
         Self {
             requests: RequestMetrics::new(own, methods),
@@ -95,9 +97,12 @@ impl Metrics {
         }
         for backend in backends {
             let up = backend.unavailable_reason.is_none();
-            (self.backend_up.get_or_create(&[("backend", backend.name)])).set(up.into());
+            self.backend_up
+                .get_or_create(&[("backend", backend.name)])
+                .set(up.into());
         }
-        let (mut chosen, mut text) = (Registry::with_prefix("hashlane"), String::new());
+        let mut chosen = Registry::with_prefix("hashlane");
+        let mut text = String::new();
         sources::report(&mut chosen, sources);
         tenants::report(&mut chosen, tenants);
         for registry in [&self.registry, &chosen] {

@@ -19,17 +19,17 @@ type Figure<T> = (&'static str, &'static str, fn(&Tenant) -> T);
 
 #[rustfmt::skip]
 const COUNTERS: [Figure<f64>; 3] = [
-    ("bytes", "Data that it sent, or that was read for it", |it| it.usage.bytes.load(Relaxed) as f64),
-    ("refusals", "Calls refused at its own limit or share", |it| it.usage.refusals.load(Relaxed) as f64),
-    ("throttled_seconds", "Time in which its byte rate held a call back", |it| it.usage.throttle.waited().as_secs_f64()),
+    ("bytes", "Data that it sent, or that was read for it", |tenant| tenant.usage.bytes.load(Relaxed) as f64),
+    ("refusals", "Calls refused at its own limit or share", |tenant| tenant.usage.refusals.load(Relaxed) as f64),
+    ("throttled_seconds", "Time in which its byte rate held a call back", |tenant| tenant.usage.throttle.waited().as_secs_f64()),
 ];
 
 #[rustfmt::skip]
 const GAUGES: [Figure<Option<u64>>; 4] = [
-    ("active_streams", "Its hashing calls now open", |it| Some(it.usage.streams.taken() as u64)),
-    ("buffered_bytes", "Memory that its calls now hold", |it| Some(it.usage.buffered_bytes() as u64)),
-    ("max_streams", "Its limit of open calls", |it| it.max_streams),
-    ("max_bytes_per_second", "Its byte rate", |it| it.usage.throttle.rate()),
+    ("active_streams", "Its hashing calls now open", |tenant| Some(tenant.usage.streams.taken() as u64)),
+    ("buffered_bytes", "Memory that its calls now hold", |tenant| Some(tenant.usage.buffered_bytes() as u64)),
+    ("max_streams", "Its limit of open calls", |tenant| tenant.max_streams),
+    ("max_bytes_per_second", "Its byte rate", |tenant| tenant.usage.throttle.rate()),
 ];
 
 /// Adds the present figures of these tenants.
@@ -51,7 +51,10 @@ pub(super) fn report(registry: &mut Registry, tenants: &[Arc<Tenant>]) {
     }
     for (name, help, read) in GAUGES {
         let series = add(registry, name, help, Series::<Gauge>::default());
-        for (tenant, value) in tenants.iter().filter_map(|it| Some((it, read(it)?))) {
+        for (tenant, value) in tenants
+            .iter()
+            .filter_map(|tenant| Some((tenant, read(tenant)?)))
+        {
             series.get_or_create(&vec![label(tenant)]).set(value as i64);
         }
     }
@@ -67,7 +70,9 @@ pub(super) fn report(registry: &mut Registry, tenants: &[Arc<Tenant>]) {
             .zip(CODE_NAMES)
             .filter(|&(count, code)| count > 0 || code == "OK")
         {
-            (calls.get_or_create(&vec![label(tenant), ("code", code.into())])).inc_by(count);
+            calls
+                .get_or_create(&vec![label(tenant), ("code", code.into())])
+                .inc_by(count);
         }
     }
 }

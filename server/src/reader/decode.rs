@@ -32,7 +32,8 @@ pub(super) fn with_items<M: Message + Default>(
     encoded: Rope,
     limits: &Limits,
 ) -> Result<(M, Vec<Bytes>), Status> {
-    let (mut items, max_items) = (Vec::new(), limits.max_batch_items as usize);
+    let mut items = Vec::new();
+    let max_items = limits.max_batch_items as usize;
     let request = decode(encoded, limits, |rest, len| {
         if items.len() == max_items {
             return Err(Status::resource_exhausted(format!(
@@ -57,7 +58,8 @@ fn take_short_items(rest: &mut Rope, items: &mut Vec<Bytes>, max_items: usize) -
     let Some(segment) = rest.first_segment() else {
         return 0;
     };
-    let (count_before, mut at) = (items.len(), 0);
+    let count_before = items.len();
+    let mut at = 0;
     while let [KEY, len @ ..0x80, ref after @ ..] = segment[at..]
         && usize::from(len) <= after.len()
         && items.len() < max_items
@@ -81,7 +83,8 @@ pub(super) fn with_list<M: Message + Default>(
             return Ok(request);
         }
         let (field, wire_type) = decode_key(&mut encoded).map_err(malformed)?;
-        (request.merge_field(field, wire_type, &mut encoded, DecodeContext::default()))
+        request
+            .merge_field(field, wire_type, &mut encoded, DecodeContext::default())
             .map_err(malformed)?;
     }
     Err(Status::invalid_argument(format!(
@@ -103,7 +106,9 @@ fn decode<M: Message + Default>(
     limits: &Limits,
     mut take_payload: impl FnMut(&mut Rope, usize) -> Result<usize, Status>,
 ) -> Result<M, Status> {
-    let (mut request, mut payload_bytes, mut other_fields) = (M::default(), 0, 0);
+    let mut request = M::default();
+    let mut payload_bytes = 0;
+    let mut other_fields = 0;
     while rest.has_remaining() {
         let (field, wire_type) = decode_key(&mut rest).map_err(malformed)?;
         if (field, wire_type) != (PAYLOAD_FIELD, WireType::LengthDelimited) {
@@ -114,7 +119,9 @@ fn decode<M: Message + Default>(
                 )));
             }
             let context = DecodeContext::default();
-            (request.merge_field(field, wire_type, &mut rest, context)).map_err(malformed)?;
+            request
+                .merge_field(field, wire_type, &mut rest, context)
+                .map_err(malformed)?;
             continue;
         }
         let len = decode_varint(&mut rest).map_err(malformed)?;
@@ -156,7 +163,9 @@ mod tests {
 
     fn rope(encoded: &[u8], frame_bytes: usize) -> Rope {
         let mut rope = Rope::default();
-        (encoded.chunks(frame_bytes)).for_each(|frame| rope.push(Bytes::copy_from_slice(frame)));
+        encoded
+            .chunks(frame_bytes)
+            .for_each(|frame| rope.push(Bytes::copy_from_slice(frame)));
         rope
     }
 

@@ -78,9 +78,11 @@ impl Frames {
         inflow: &mut Inflow,
     ) -> Result<Option<(Prefix, Rope)>, Status> {
         loop {
-            let (len, awaited) = (self.announced).map_or((PREFIX_BYTES, Awaited::Start), |next| {
-                (next.len, Awaited::Rest)
-            });
+            let (len, awaited) = self
+                .announced
+                .map_or((PREFIX_BYTES, Awaited::Start), |next| {
+                    (next.len, Awaited::Rest)
+                });
             if !inflow.fill(len, awaited).await? {
                 break;
             }
@@ -99,7 +101,8 @@ impl Frames {
 
     fn take_prefix(&self, inflow: &mut Inflow) -> Result<Prefix, Status> {
         inflow.incomplete_since = None;
-        let (flag, len) = (inflow.unread.get_u8(), inflow.unread.get_u32() as usize);
+        let flag = inflow.unread.get_u8();
+        let len = inflow.unread.get_u32() as usize;
         let is_compressed = self.encoding.is_compressed(flag)?;
         if len > inflow.limits.max_encoded_bytes() {
             return Err(decode::too_large(len, &inflow.limits));

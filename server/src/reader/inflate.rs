@@ -28,7 +28,11 @@ impl Inflater {
     /// Inflates one more piece. Returns whether that was the last.
     pub fn advance(&mut self) -> Result<bool, Status> {
         let mut piece = Vec::new();
-        let read = (self.decoder.by_ref().take(PIECE_BYTES as u64)).read_to_end(&mut piece);
+        let read = self
+            .decoder
+            .by_ref()
+            .take(PIECE_BYTES as u64)
+            .read_to_end(&mut piece);
         let len = read.map_err(|error| {
             Status::invalid_argument(format!("the request is not valid gzip: {error}"))
         })?;

@@ -63,7 +63,9 @@ impl RequestBody {
 
     /// What its `Content-Length` says is still to come.
     pub fn announced_bytes(&self) -> u64 {
-        (self.incoming.as_ref()).map_or(0, |body| body.size_hint().lower())
+        self.incoming
+            .as_ref()
+            .map_or(0, |body| body.size_hint().lower())
     }
 }
 

@@ -69,11 +69,16 @@ fn data(inflow: &mut Inflow) -> Rope {
         .unread
         .remaining()
         .min(inflow.limits.max_message_bytes);
-    let (mut header, mut request) = (Vec::new(), Rope::default());
+    let mut header = Vec::new();
+    let mut request = Rope::default();
     encode_key(PAYLOAD_FIELD, WireType::LengthDelimited, &mut header);
     encode_varint(len as u64, &mut header);
     request.push(header.into());
-    (inflow.unread.split_to(len).into_iter()).for_each(|segment| request.push(segment));
+    inflow
+        .unread
+        .split_to(len)
+        .into_iter()
+        .for_each(|segment| request.push(segment));
     request
 }
 

@@ -36,7 +36,9 @@ pub(super) fn check(head: &Parts, needs_body: bool) -> Result<(), Status> {
 
 pub(super) fn check_encoding(head: &Parts) -> Result<(), Status> {
     let is_other_than = |name, plain: &[u8]| {
-        (head.headers.get_all(name).iter())
+        head.headers
+            .get_all(name)
+            .iter()
             .any(|value| !value.as_bytes().eq_ignore_ascii_case(plain))
     };
     if is_other_than(header::CONTENT_ENCODING, b"identity")

@@ -133,7 +133,7 @@ fn lines(pages: Pages, mut rest: oneshot::Receiver<Incoming>, peer: Arc<Peer>) -
     });
     let body = StreamBody::new(lines.map(|line| Ok::<_, Infallible>(Frame::data(line))));
     let mut response = json::reply(StatusCode::OK, Bytes::new()).map(|_| Body::new(body));
-    (response.headers_mut()).insert(
+    response.headers_mut().insert(
         CONTENT_TYPE,
         HeaderValue::from_static("application/x-ndjson"),
     );

@@ -15,7 +15,8 @@ pub(super) fn options(kind: &MessageDescriptor, query: &str) -> Result<DynamicMe
         kind.fields()
             .filter(|field| !NOT_OPTIONS.contains(&field.name()))
     };
-    let (mut options, mut given) = (DynamicMessage::new(kind.clone()), Vec::new());
+    let mut options = DynamicMessage::new(kind.clone());
+    let mut given = Vec::new();
     for (name, text) in form_urlencoded::parse(query.as_bytes()) {
         let field = fields().find(|field| field.name() == name || field.json_name() == name);
         let Some(field) = field else {

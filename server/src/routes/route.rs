@@ -62,16 +62,15 @@ impl Route {
 
     /// What the request's body stands for, and what its headers state of it.
     pub fn form_of(&self, head: &Parts) -> Result<(Plain, StatedDigests), Status> {
-        let (path, allowed) = (self.path, self.http_methods());
+        let path = self.path;
+        let allowed = self.http_methods();
         if !allowed.split(", ").any(|method| method == head.method) {
             return Err(Status::unimplemented(format!(
                 "{path} takes only {allowed}"
             )));
         }
-        let (kind, query) = (
-            transcode::method(self.call).input(),
-            head.uri.query().unwrap_or_default(),
-        );
+        let kind = transcode::method(self.call).input();
+        let query = head.uri.query().unwrap_or_default();
         match self.input {
             Input::Message => {
                 let mut options = query::options(&kind, query)?;

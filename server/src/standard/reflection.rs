@@ -39,8 +39,9 @@ impl<S: ServerReflection> ServerReflection for Service<S> {
         request: Request<Streaming<ServerReflectionRequest>>,
     ) -> Result<Response<Self::ServerReflectionInfoStream>, Status> {
         let inner = self.0.clone();
-        let answers =
-            (request.into_inner()).and_then(move |question| answer(inner.clone(), question));
+        let answers = request
+            .into_inner()
+            .and_then(move |question| answer(inner.clone(), question));
         Ok(Response::new(answers.boxed()))
     }
 }

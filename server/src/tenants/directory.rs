@@ -37,7 +37,9 @@ impl Directory {
     }
 
     fn find(&self, credential: &Credential) -> Option<&Arc<Tenant>> {
-        (self.by_credential.get(credential)).map(|&index| &self.tenants[index])
+        self.by_credential
+            .get(credential)
+            .map(|&index| &self.tenants[index])
     }
 }
 
@@ -73,7 +75,8 @@ impl DirectoryLoader {
     pub fn read(&self, file: &[u8], token_file: Option<&Tokens>) -> Result<Directory, String> {
         let text = String::from_utf8_lossy(file);
         let entries = file::parse(&text).map_err(|mistake| mistake.explain(&text))?;
-        let by_credential = (self.check(&entries, token_file))
+        let by_credential = self
+            .check(&entries, token_file)
             .and_then(|()| owners(&entries, &text))
             .map_err(|mistake| mistake.explain(&text))?;
         let of_token_file = token_file.map(|_| {
@@ -103,7 +106,9 @@ impl DirectoryLoader {
         }
         for credential in entries.iter().flat_map(|entry| &entry.credentials) {
             let cause = match credential.get_ref() {
-                Credential::Token(digest) if token_file.is_some_and(|it| it.contains(digest)) => {
+                Credential::Token(digest)
+                    if token_file.is_some_and(|tokens| tokens.contains(digest)) =>
+                {
                     "this token is in --token-file too, whose callers are another tenant"
                 }
                 Credential::CertificateName(_) if !self.has_client_ca => {
@@ -124,12 +129,12 @@ impl DirectoryLoader {
                 self.readers.half(),
             ))
         };
-        let usage = (self
+        let usage = self
             .usages
             .lock()
             .entry(entry.name)
-            .or_insert_with_key(start))
-        .clone();
+            .or_insert_with_key(start)
+            .clone();
         usage.throttle.set_rate(entry.max_bytes_per_second);
         // A reader waits for the rate with its data in hand, so a slow tenant would keep them from others.
         let readers = match entry.max_bytes_per_second {
@@ -139,7 +144,11 @@ impl DirectoryLoader {
         Arc::new(Tenant {
             readers,
             max_streams: entry.max_streams,
-            sources: (entry.sources.into_iter().map(toml::Spanned::into_inner)).collect(),
+            sources: entry
+                .sources
+                .into_iter()
+                .map(toml::Spanned::into_inner)
+                .collect(),
             usage,
         })
     }
@@ -147,16 +156,25 @@ impl DirectoryLoader {
 
 /// The index of each credential's entry.
 fn owners(entries: &[Entry], text: &str) -> Result<HashMap<Credential, usize>, Mistake> {
-    let mut credentials: Vec<_> = (entries.iter().enumerate())
-        .flat_map(|(index, entry)| entry.credentials.iter().map(move |it| (index, it)))
+    let mut credentials: Vec<_> = entries
+        .iter()
+        .enumerate()
+        .flat_map(|(index, entry)| {
+            entry
+                .credentials
+                .iter()
+                .map(move |credential| (index, credential))
+        })
         .collect();
     credentials.sort_by_key(|(_, credential)| credential.span().start);
     let mut owners = HashMap::new();
     for (index, credential) in credentials {
-        let (owner, span) =
-            (owners.entry(credential.get_ref())).or_insert((index, credential.span()));
+        let (owner, span) = owners
+            .entry(credential.get_ref())
+            .or_insert((index, credential.span()));
         if *owner != index {
-            let (name, line) = (&entries[*owner].name, file::line_of(span, text));
+            let name = &entries[*owner].name;
+            let line = file::line_of(span, text);
             let cause = format!("this credential is also tenant {name}'s, on line {line}");
             return Err(Mistake(credential.span(), cause));
         }

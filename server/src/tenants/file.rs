@@ -110,7 +110,8 @@ fn tenant_name(name: &str) -> Result<String, &'static str> {
 }
 
 fn plain_token(text: &str) -> Result<Credential, &'static str> {
-    (token::checked_digest(text.as_bytes()).map(Credential::Token))
+    token::checked_digest(text.as_bytes())
+        .map(Credential::Token)
         .ok_or("a token is empty, or has a space or a character beyond ASCII")
 }
 
@@ -147,9 +148,15 @@ fn list<T>(
             format!("{key} is a list of strings, as in [\"a\", \"b\"]"),
         )
     };
-    let items = (value.get_ref().as_array()).ok_or_else(|| mistake(value.span()))?;
+    let items = value
+        .get_ref()
+        .as_array()
+        .ok_or_else(|| mistake(value.span()))?;
     let converted = items.iter().map(|item| {
-        let text = (item.get_ref().as_str()).ok_or_else(|| mistake(item.span()))?;
+        let text = item
+            .get_ref()
+            .as_str()
+            .ok_or_else(|| mistake(item.span()))?;
         let converted = convert(text).map_err(|cause| Mistake(item.span(), cause.into()))?;
         Ok(Spanned::new(item.span(), converted))
     });

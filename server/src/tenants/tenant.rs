@@ -22,13 +22,18 @@ impl Tenant {
             _ => (share_of(free), "its share of the server's max_streams"),
         };
         let refusal = |open| format!("has {open} calls open, which is {name}");
-        (self.usage.streams.take(limit)).map_err(|open| self.usage.refusal(refusal(open)))
+        self.usage
+            .streams
+            .take(limit)
+            .map_err(|open| self.usage.refusal(refusal(open)))
     }
 
     /// The same for a job that reads a source.
     pub fn admit_source_job(&self, free: usize) -> Result<Permit<'_>, Status> {
         let refusal = |open| format!("has {open} calls on sources open, which is its share");
-        (self.usage.source_jobs.take(share_of(free)))
+        self.usage
+            .source_jobs
+            .take(share_of(free))
             .map_err(|open| self.usage.refusal(refusal(open)))
     }
 }

@@ -43,7 +43,8 @@ impl Throttle {
 
     /// It counts for the calls that already wait, too.
     pub fn set_rate(&self, bytes_per_second: Option<u64>) {
-        (self.bytes_per_second).store(bytes_per_second.unwrap_or(0), Relaxed);
+        self.bytes_per_second
+            .store(bytes_per_second.unwrap_or(0), Relaxed);
     }
 
     pub fn rate(&self) -> Option<u64> {
@@ -62,12 +63,14 @@ impl Throttle {
             && *unpaid > 0
         {
             let bytes = rate.div_ceil(TURNS_A_SECOND).min(*unpaid as u64);
-            let (mut paid_until, now) = (self.paid_until.lock().await, Instant::now());
+            let mut paid_until = self.paid_until.lock().await;
+            let now = Instant::now();
             let start = (*paid_until).max(now.checked_sub(BURST).unwrap_or(now));
             let end = start + Duration::from_secs_f64(bytes as f64 / rate as f64);
             if end > now {
                 sleep_until(end).await;
-                (self.waited_micros).fetch_add(now.elapsed().as_micros() as u64, Relaxed);
+                self.waited_micros
+                    .fetch_add(now.elapsed().as_micros() as u64, Relaxed);
             }
             *paid_until = end;
             *unpaid -= bytes as usize;
@@ -168,14 +171,19 @@ mod tests {
         sleep(Duration::from_secs(100)).await;
         assert_eq!(tenths_of_seconds(&throttle, 1050).await, 10);
         let mut unpaid = 1_000_000;
-        (timeout(Duration::from_secs(1), throttle.pay(&mut unpaid)).await).unwrap_err();
+        timeout(Duration::from_secs(1), throttle.pay(&mut unpaid))
+            .await
+            .unwrap_err();
         assert_eq!(tenths_of_seconds(&throttle, 1000).await, 10);
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_cancelled_read_delays_the_next_job_until_it_is_paid_for() {
-        let (throttle, start) = (throttle(1000), Instant::now());
-        (timeout(Duration::from_secs(1), throttle.pay_for_read(5000)).await).unwrap_err();
+        let throttle = throttle(1000);
+        let start = Instant::now();
+        timeout(Duration::from_secs(1), throttle.pay_for_read(5000))
+            .await
+            .unwrap_err();
         throttle.settle().await;
         assert_eq!(start.elapsed().as_secs_f64().round(), 5.0);
     }

@@ -65,7 +65,9 @@ impl Permits {
     /// The error says how many are taken.
     pub fn take(&self, limit: usize) -> Result<Permit<'_>, usize> {
         let one_more = |taken| (taken < limit).then_some(taken + 1);
-        (self.0.fetch_update(Relaxed, Relaxed, one_more)).map(|_| Permit(self))
+        self.0
+            .fetch_update(Relaxed, Relaxed, one_more)
+            .map(|_| Permit(self))
     }
 }
 

@@ -24,8 +24,9 @@ pub(crate) struct Traces {
 impl Traces {
     /// `None` unless the variables name a collector, or ask for OTLP.
     pub fn start() -> Result<Option<Self>, StartError> {
-        let is =
-            |name, wanted: &str| variable(name).is_some_and(|it| it.eq_ignore_ascii_case(wanted));
+        let is = |name, wanted: &str| {
+            variable(name).is_some_and(|value| value.eq_ignore_ascii_case(wanted))
+        };
         let is_wanted = match variable("OTEL_TRACES_EXPORTER") {
             Some(names) => names
                 .split(',')
@@ -36,7 +37,8 @@ impl Traces {
             return Ok(None);
         }
         let exporter = exporter().map_err(|error| StartError::Traces(error.to_string()))?;
-        let provider = (SdkTracerProvider::builder().with_resource(resource()))
+        let provider = SdkTracerProvider::builder()
+            .with_resource(resource())
             .with_batch_exporter(exporter)
             .build();
         tracing::info!("exports traces");
@@ -57,11 +59,14 @@ impl Traces {
 fn exporter() -> Result<SpanExporter, opentelemetry_otlp::ExporterBuildError> {
     // The HTTP client needs a TLS provider, and a bucket's client may have installed it already.
     let _ = crypto_provider().install_default();
-    let is_grpc = exporter_setting("PROTOCOL").is_some_and(|it| it.eq_ignore_ascii_case("grpc"));
-    let is_plain = exporter_setting("ENDPOINT").is_none_or(|it| it.starts_with("http://"));
+    let is_grpc =
+        exporter_setting("PROTOCOL").is_some_and(|protocol| protocol.eq_ignore_ascii_case("grpc"));
+    let is_plain =
+        exporter_setting("ENDPOINT").is_none_or(|endpoint| endpoint.starts_with("http://"));
     match is_grpc && !is_plain {
         // Left alone, it would trust no authority.
-        true => (SpanExporter::builder().with_tonic())
+        true => SpanExporter::builder()
+            .with_tonic()
             .with_tls_config(ClientTlsConfig::new().with_enabled_roots())
             .build(),
         false => SpanExporter::builder().build(),
@@ -70,7 +75,8 @@ fn exporter() -> Result<SpanExporter, opentelemetry_otlp::ExporterBuildError> {
 
 /// The variables come last, so that they win.
 fn resource() -> Resource {
-    let mut resource = (Resource::builder().with_service_name("hashlane"))
+    let mut resource = Resource::builder()
+        .with_service_name("hashlane")
         .with_attribute(KeyValue::new("service.version", env!("CARGO_PKG_VERSION")))
         .with_detector(Box::new(EnvResourceDetector::new()));
     if let Some(name) = variable("OTEL_SERVICE_NAME") {

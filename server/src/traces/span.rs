@@ -46,12 +46,12 @@ impl Traces {
         activity: &Activity,
         engine: &Engine,
     ) -> Option<String> {
-        let mut span = (self
+        let mut span = self
             .tracer
-            .span_builder(format!("{SERVICE_NAME}/{}", call.method)))
-        .with_kind(SpanKind::Server)
-        .with_start_time(call.end - call.duration)
-        .start_with_context(&self.tracer, &parent.0);
+            .span_builder(format!("{SERVICE_NAME}/{}", call.method))
+            .with_kind(SpanKind::Server)
+            .with_start_time(call.end - call.duration)
+            .start_with_context(&self.tracer, &parent.0);
         if !span.is_recording() {
             return None;
         }

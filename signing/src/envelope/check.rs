@@ -56,7 +56,8 @@ pub(super) fn verify<'a>(
 /// For text that does not decode. If it has only digits it was cut short, and otherwise it is no
 /// signature.
 fn unreadable(file: &[u8]) -> Refusal {
-    let is_digit = |it: char| it.is_ascii_alphanumeric() || "+/-_=\"\r\n".contains(it);
+    let is_digit =
+        |character: char| character.is_ascii_alphanumeric() || "+/-_=\"\r\n".contains(character);
     let text = spelling::text(file);
     let cause = "it is text, but not whole hexadecimal, base64 or Vault's spelling".into();
     match text.starts_with("vault:v") || text.chars().all(is_digit) {
@@ -66,7 +67,7 @@ fn unreadable(file: &[u8]) -> Refusal {
 }
 
 fn from_der(der: &[u8], each_bytes: usize) -> Option<Vec<u8>> {
-    let [r, s] = two_integers(der)?.map(|it| widened(it, each_bytes));
+    let [r, s] = two_integers(der)?.map(|integer| widened(integer, each_bytes));
     Some([r?, s?].concat())
 }
 

@@ -67,10 +67,11 @@ impl Claim {
     }
 
     fn holds_for_rsa(&self, key: &RsaPublicKey, signature: &[u8]) -> bool {
-        let (unprefixed, digest) = (Pkcs1v15Sign::new_unprefixed(), &self.bytes);
+        let unprefixed = Pkcs1v15Sign::new_unprefixed();
+        let digest = &self.bytes;
         let with_salt = |salt_bytes| {
             pss(self.algorithm, salt_bytes)
-                .is_some_and(|it| key.verify(it, digest, signature).is_ok())
+                .is_some_and(|padding| key.verify(padding, digest, signature).is_ok())
         };
         match self.padding {
             Padding::Bare => key.verify(unprefixed, digest, signature).is_ok(),
@@ -99,7 +100,9 @@ pub(super) fn is_by(key: &PublicKey, signature: &[u8]) -> bool {
         return false;
     };
     let opened = BigUint::from_bytes_be(signature).modpow(key.e(), key.n());
-    (opened.to_bytes_be()).starts_with(b"\x01\xff\xff\xff\xff\xff\xff\xff\xff")
+    opened
+        .to_bytes_be()
+        .starts_with(b"\x01\xff\xff\xff\xff\xff\xff\xff\xff")
 }
 
 fn pss(algorithm: Algorithm, salt_bytes: usize) -> Option<Pss> {

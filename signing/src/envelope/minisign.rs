@@ -51,10 +51,13 @@ impl Minisign {
                 .map_err(invalid_prehash)?
                 .to_le_bytes();
         }
-        let name =
-            (prehashed.file.as_ref()).and_then(|path| Some(path.file_name()?.to_string_lossy()));
+        let name = prehashed
+            .file
+            .as_ref()
+            .and_then(|path| Some(path.file_name()?.to_string_lossy()));
         let file = name.map(|name| format!("\tfile:{}", name.replace(char::is_control, "?")));
-        let (time, file) = (prehashed.creation_time()?, file.unwrap_or_default());
+        let time = prehashed.creation_time()?;
+        let file = file.unwrap_or_default();
         let mut minisign = Self {
             signature: verified(&key, signature, &prehashed.digest)?,
             trusted_comment: String::new(),
@@ -67,7 +70,7 @@ impl Minisign {
     /// By default it is minisign's own, with the prehash's time and file.
     pub fn set_trusted_comment(&mut self, comment: String) -> Result<(), Refusal> {
         if comment.len() > MAX_COMMENT_BYTES
-            || comment.contains(|it: char| it.is_control() && it != '\t')
+            || comment.contains(|character: char| character.is_control() && character != '\t')
         {
             return Err(Refusal::Invalid(format!(
                 "a trusted comment is one line of at most {MAX_COMMENT_BYTES} bytes, with no control character but tabs"

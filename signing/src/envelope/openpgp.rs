@@ -30,7 +30,8 @@ impl OpenPgp {
         key: KeyFile,
         signature: &[u8],
     ) -> Result<Self, Refusal> {
-        let (algorithm, time) = (prehashed.algorithm, prehashed.creation_time()?);
+        let algorithm = prehashed.algorithm;
+        let time = prehashed.creation_time()?;
         let signer = key.openpgp(prehashed.required("fingerprint")?, time);
         let signer = signer.map_err(|cause| prehashed.wrong_key(cause))?;
         // The digest has the trailer in it, so the packet must repeat exactly that.

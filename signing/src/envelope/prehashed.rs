@@ -50,14 +50,18 @@ impl Prehashed {
     pub fn read_all(file: &[u8]) -> Result<Vec<Self>, Refusal> {
         let text = spelling::text(file);
         let objects = serde_json::Deserializer::from_str(&text).into_iter();
-        (objects.map(|json| Self::of(json.map_err(invalid_prehash)?))).collect()
+        objects
+            .map(|json| Self::of(json.map_err(invalid_prehash)?))
+            .collect()
     }
 
     fn of(json: Json) -> Result<Self, Refusal> {
         let exact_name = json.file_base64.map(|name| BASE64_STANDARD.decode(name));
         let exact_name = exact_name.transpose().map_err(invalid_prehash)?;
         Ok(Self {
-            file: (exact_name.map(|name| OsString::from_vec(name).into())).or(json.file),
+            file: exact_name
+                .map(|name| OsString::from_vec(name).into())
+                .or(json.file),
             scheme: prehasher::find(&json.scheme)
                 .map_err(Refusal::Invalid)?
                 .name,
@@ -77,14 +81,16 @@ impl Prehashed {
 
     /// A key service's name for the kind of signature, in capitals and with underscores.
     pub(super) fn signing_algorithm(&self) -> String {
-        let named = (self.signing_algorithm.as_deref())
+        let named = self
+            .signing_algorithm
+            .as_deref()
             .or(self.parameter("SigningAlgorithm"))
             .or(self.parameter("signature_algorithm"));
         key_service::canonical(named.unwrap_or_default())
     }
 
     pub(super) fn required(&self, name: &str) -> Result<&str, Refusal> {
-        (self.parameter(name))
+        self.parameter(name)
             .ok_or_else(|| invalid_prehash(format!("it lacks the parameter {name}")))
     }
 

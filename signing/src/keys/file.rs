@@ -46,7 +46,7 @@ fn from_text(file: &[u8]) -> Result<KeyFile, String> {
     let is_ssh = |line: &&str| {
         ["ssh-", "ecdsa-sha2-", "sk-"]
             .iter()
-            .any(|it| line.starts_with(it))
+            .any(|prefix| line.starts_with(prefix))
     };
     if lines().any(is_private) {
         Err(PRIVATE.into())
@@ -56,7 +56,9 @@ fn from_text(file: &[u8]) -> Result<KeyFile, String> {
         Err("it is a certificate; `openssl x509 -pubkey -noout` gives its key".into())
     } else if text.contains("-----BEGIN ") {
         let blocks = pem::parse_many(&*text).or(Err(UNKNOWN))?;
-        let keys = blocks.iter().filter(|it| it.tag().ends_with("PUBLIC KEY"));
+        let keys = blocks
+            .iter()
+            .filter(|block| block.tag().ends_with("PUBLIC KEY"));
         let key = spki::read(only(keys)?.contents()).ok_or(UNKNOWN)?;
         key.map(KeyFile::Plain)
     } else if lines().any(|line| is_ssh(&line)) {

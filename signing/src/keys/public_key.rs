@@ -70,7 +70,9 @@ impl Curve {
 impl PublicKey {
     pub(super) fn rsa(modulus: &[u8], exponent: &[u8]) -> Option<Self> {
         let [n, e] = [modulus, exponent].map(BigUint::from_bytes_be);
-        (RsaPublicKey::new_with_max_size(n, e, MAX_RSA_BITS).ok()).map(Self::Rsa)
+        RsaPublicKey::new_with_max_size(n, e, MAX_RSA_BITS)
+            .ok()
+            .map(Self::Rsa)
     }
 
     pub(super) fn ecdsa(curve: Curve, point: &[u8]) -> Option<Self> {

@@ -19,7 +19,8 @@ pub(super) fn read(der: &[u8]) -> Option<Result<PublicKey, String>> {
     let Ok(info) = SubjectPublicKeyInfoRef::from_der(der) else {
         return pkcs1(der).map(Ok);
     };
-    let (bits, oid) = (info.subject_public_key.raw_bytes(), info.algorithm.oid);
+    let bits = info.subject_public_key.raw_bytes();
+    let oid = info.algorithm.oid;
     let key = match &*oid.to_string() {
         // The second identifier is that of an RSA key which is only for PSS.
         "1.2.840.113549.1.1.1" | "1.2.840.113549.1.1.10" => pkcs1(bits),

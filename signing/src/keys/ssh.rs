@@ -39,13 +39,16 @@ impl SshKey {
     pub fn of(key: PublicKey) -> Result<Self, String> {
         let data = match &key {
             PublicKey::Rsa(rsa) => {
-                let [e, n] = [rsa.e(), rsa.n()].map(|it| Mpint::from_bytes(&it.to_bytes_be()).ok());
-                (e.zip(n).and_then(|(e, n)| RsaPublicKey::new(e, n).ok())).map(KeyData::Rsa)
+                let [e, n] =
+                    [rsa.e(), rsa.n()].map(|number| Mpint::from_bytes(&number.to_bytes_be()).ok());
+                e.zip(n)
+                    .and_then(|(e, n)| RsaPublicKey::new(e, n).ok())
+                    .map(KeyData::Rsa)
             }
             PublicKey::Ecdsa(Curve::Secp256k1, _) | PublicKey::MlDsa(_) => None,
-            PublicKey::Ecdsa(_, point) => {
-                (EcdsaPublicKey::from_sec1_bytes(point).ok()).map(KeyData::Ecdsa)
-            }
+            PublicKey::Ecdsa(_, point) => EcdsaPublicKey::from_sec1_bytes(point)
+                .ok()
+                .map(KeyData::Ecdsa),
             PublicKey::Ed25519(key) => Some(KeyData::Ed25519(Ed25519PublicKey(key.to_bytes()))),
         };
         let data = data.ok_or_else(|| format!("cannot use this key: SSH has no {key} keys"))?;

@@ -31,9 +31,9 @@ const NAMES: &[Named] = &[
 fn encode(input: &Input<'_>) -> Result<Prehash, String> {
     let prehash = Prehash::of(input.digest).with("MessageType", "DIGEST");
     Ok(match key_service::chosen(NAMES, input)? {
-        Some(name) if name.starts_with("ED25519") => {
-            (prehash.with("MessageType", "PRE_HASH")).with("SigningAlgorithm", name)
-        }
+        Some(name) if name.starts_with("ED25519") => prehash
+            .with("MessageType", "PRE_HASH")
+            .with("SigningAlgorithm", name),
         Some(name) => prehash.with("SigningAlgorithm", name),
         None => prehash,
     })

@@ -16,7 +16,7 @@ pub(crate) fn canonical(name: &str) -> String {
 
 fn find(names: &[Named], wanted: &str) -> Option<Named> {
     let wanted = canonical(wanted);
-    (names.iter().copied()).find(|(name, _)| *name == wanted)
+    names.iter().copied().find(|(name, _)| *name == wanted)
 }
 
 pub(super) fn hash_of(names: &[Named], wanted: &str) -> Option<Algorithm> {
@@ -25,7 +25,8 @@ pub(super) fn hash_of(names: &[Named], wanted: &str) -> Option<Algorithm> {
 
 /// The canonical name of the signing algorithm, if one is given.
 pub(super) fn chosen(names: &[Named], input: &Input<'_>) -> Result<Option<&'static str>, String> {
-    let (wanted, given) = (&input.options.signing_algorithm, input.algorithm);
+    let wanted = &input.options.signing_algorithm;
+    let given = input.algorithm;
     match find(names, wanted) {
         Some((name, needed)) if needed == given => Ok(Some(name)),
         Some((name, needed)) => {
@@ -45,7 +46,7 @@ pub(super) fn chosen(names: &[Named], input: &Input<'_>) -> Result<Option<&'stat
 }
 
 pub(super) fn advice(options: &SignerOptions) -> Option<String> {
-    (options.signing_algorithm.is_empty()).then(|| {
+    options.signing_algorithm.is_empty().then(|| {
         "this digest is sha512, and many keys take only sha256 or sha384; \
          name the key's signing algorithm, which then chooses the hash"
             .into()

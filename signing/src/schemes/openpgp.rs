@@ -34,7 +34,8 @@ fn prepare(algorithm: Algorithm, options: &SignerOptions) -> Result<Prepared, St
 }
 
 fn encode(input: &Input<'_>) -> Result<Prehash, String> {
-    let (algorithm, digest) = (input.algorithm, input.digest);
+    let algorithm = input.algorithm;
+    let digest = input.digest;
     Ok(match input.key.expect("only such keys are prepared") {
         KeyKind::Rsa => Prehash::of(der::digest_info(algorithm, digest))
             .with("mechanism", "CKM_RSA_PKCS")

@@ -28,7 +28,8 @@ pub(super) const PSS: Scheme = Scheme {
 };
 
 fn pss(input: &Input<'_>) -> Result<Prehash, String> {
-    let (name, salt_bytes) = (input.algorithm.to_string(), input.digest.len());
+    let name = input.algorithm.to_string();
+    let salt_bytes = input.digest.len();
     let prehash = Prehash::of(input.digest)
         .with("rsa_padding_mode", "pss")
         .with("digest", name.replace('/', "-"))

@@ -30,7 +30,11 @@ fn prepare(_: Algorithm, options: &SignerOptions) -> Result<Prepared, String> {
     if !options.public_key.is_empty() {
         let key = keys::read(&options.public_key)?.ssh()?;
         prepared.parameters.push(("fingerprint", key.fingerprint()));
-        (prepared.parameters).extend(key.hashes().first().map(|it| ("digest", it.to_string())));
+        prepared.parameters.extend(
+            key.hashes()
+                .first()
+                .map(|hash| ("digest", hash.to_string())),
+        );
     }
     Ok(prepared)
 }
@@ -41,7 +45,8 @@ fn encode(input: &Input<'_>) -> Result<Prehash, String> {
         given if given.contains('\0') => return Err("takes no NUL in its namespace".into()),
         given => given,
     };
-    let (reserved, hash) = (b"", input.algorithm.to_string());
+    let reserved = b"";
+    let hash = input.algorithm.to_string();
     let mut blob = b"SSHSIG".to_vec();
     let checked = at_most(1024, "namespace", namespace.as_bytes())?;
     for string in [checked, reserved, hash.as_bytes(), input.digest] {

@@ -34,7 +34,9 @@ fn encode(input: &Input<'_>) -> Result<Prehash, String> {
     {
         // PSS is the default for RSA keys, and its own salt is the longest. Other keys ignore this.
         "" => Ok(prehash.with("salt_length", "hash")),
-        "pss" => Ok((prehash.with("signature_algorithm", "pss")).with("salt_length", "hash")),
+        "pss" => Ok(prehash
+            .with("signature_algorithm", "pss")
+            .with("salt_length", "hash")),
         "pkcs1v15" => Ok(prehash.with("signature_algorithm", "pkcs1v15")),
         other => Err(format!(
             "has no signing_algorithm {}; choose pss, pkcs1v15",

@@ -41,7 +41,10 @@ impl ReadStore for Bucket {
         let found = requests.get(entries, async |name, limit| {
             bucket.download(name, limit).await
         })?;
-        if found.iter().any(|it| matches!(it, Err(Flaw::Refused(_)))) {
+        if found
+            .iter()
+            .any(|chunk| matches!(chunk, Err(Flaw::Refused(_))))
+        {
             // With wrong keys this fails too, and then no chunk is to blame.
             requests.wait(bucket.size_of(PRUNE_MARK))?;
         }

@@ -57,7 +57,7 @@ impl BucketAccess {
                 listing
                     .next_page()
                     .await
-                    .map_err(|it| self.about(&it.to_string()))
+                    .map_err(|error| self.about(&error.to_string()))
             })
         };
         while let Some(page) = next()? {

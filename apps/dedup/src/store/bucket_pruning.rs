@@ -44,8 +44,9 @@ impl<'a> BucketPruning<'a> {
         let now = SystemTime::now();
         let is_older = |claims: &[(String, Stored)], age| {
             let age_of = |time| now.duration_since(time).unwrap_or_default();
-            claims.iter().all(|(_, it)| {
-                it.modified
+            claims.iter().all(|(_, claim)| {
+                claim
+                    .modified
                     .is_some_and(|time| age_of(time) >= age + TIME_STEP)
             })
         };
@@ -63,7 +64,7 @@ impl<'a> BucketPruning<'a> {
             },
         );
         let names = |(add, claims): (_, Vec<(String, _)>)| {
-            (add, claims.into_iter().map(|it| it.0).collect())
+            (add, claims.into_iter().map(|(name, _)| name).collect())
         };
         Ok(Self {
             access,
@@ -81,8 +82,11 @@ impl<'a> BucketPruning<'a> {
             let mut names = Vec::new();
             self.access.list(CLAIMS, |name, _| names.push(name))?;
             // An `add` that has woken up is not dead.
-            self.expired
-                .retain(|add, old| names.iter().all(|it| add_of(it) != add || old.contains(it)));
+            self.expired.retain(|add, old| {
+                names
+                    .iter()
+                    .all(|name| add_of(name) != add || old.contains(name))
+            });
             names.retain(|name| {
                 !self.read.contains(name) && !self.expired.contains_key(add_of(name))
             });
@@ -133,10 +137,8 @@ impl<'a> BucketPruning<'a> {
             let deadline = Instant::now() + MARK_LIFE;
             self.write_mark()?;
             self.read_claims()?;
-            let (names, left) = (
-                names(self),
-                deadline.saturating_duration_since(Instant::now()),
-            );
+            let names = names(self);
+            let left = deadline.saturating_duration_since(Instant::now());
             if left.is_zero() {
                 continue;
             }
@@ -176,7 +178,7 @@ impl Pruning for BucketPruning<'_> {
 
     fn delete(&mut self, mut chunks: Vec<Listed>, is_dry_run: bool) -> Result<Vec<Listed>, Error> {
         self.read_claims()?;
-        chunks.retain(|it| it.modified <= self.cutoff && !self.claimed.contains(&it.id));
+        chunks.retain(|chunk| chunk.modified <= self.cutoff && !self.claimed.contains(&chunk.id));
         if is_dry_run {
             return Ok(chunks);
         }
@@ -205,10 +207,14 @@ impl Pruning for BucketPruning<'_> {
         while !chunks.is_empty() {
             let mut turn = chunks.split_off(chunks.len().saturating_sub(DELETIONS_AT_ONCE));
             self.delete_in_turn(|this| {
-                let unclaimed = turn.iter().filter(|it| !this.claimed.contains(&it.id));
-                unclaimed.map(|it| it.id.path_in(it.form)).collect()
+                let unclaimed = turn
+                    .iter()
+                    .filter(|chunk| !this.claimed.contains(&chunk.id));
+                unclaimed
+                    .map(|chunk| chunk.id.path_in(chunk.form))
+                    .collect()
             })?;
-            turn.retain(|it| !self.claimed.contains(&it.id));
+            turn.retain(|chunk| !self.claimed.contains(&chunk.id));
             deleted.append(&mut turn);
         }
         Ok(deleted)
@@ -220,7 +226,7 @@ impl Drop for BucketPruning<'_> {
         let is_own = |mark: &String| {
             self.access
                 .read(PRUNE_MARK)
-                .is_ok_and(|found| found.is_some_and(|it| it == mark))
+                .is_ok_and(|found| found.is_some_and(|content| content == mark))
         };
         if !self.may_be_deleting && self.mark.as_ref().is_some_and(is_own) {
             // If this fails, the mark counts as dead within a minute.

@@ -65,8 +65,8 @@ impl Requests {
         let in_either_form = async |entry| {
             let _permit = self.permits.acquire().await;
             let is_plain = self.prefers_plain.load(Relaxed);
-            let [first, second] =
-                [is_plain, !is_plain].map(|it| if it { Form::Plain } else { Form::Compressed });
+            let [first, second] = [is_plain, !is_plain]
+                .map(|plain| if plain { Form::Plain } else { Form::Compressed });
             let found = ask(entry, first).await?;
             if !matches!(found, Err(Flaw::Missing | Flaw::Refused(_))) {
                 return Ok(found);

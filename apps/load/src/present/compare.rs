@@ -52,7 +52,12 @@ pub fn comparison(old: &Report, new: &Report) -> Table {
     let backend =
         |backend: &Backend| format!("{} with workers: {}", backend.kernel, backend.workers);
     for now in &new.server.backends {
-        if let Some(then) = (old.server.backends.iter()).find(|then| then.name == now.name) {
+        if let Some(then) = old
+            .server
+            .backends
+            .iter()
+            .find(|then| then.name == now.name)
+        {
             note_change(&now.name, backend(then), backend(now));
         }
     }
@@ -80,7 +85,9 @@ pub(super) fn pairs<'a>(
         .rev()
         .map(|row| (key(&row.case), row))
         .collect();
-    (new.results.iter()).filter_map(move |now| Some((*old.get(&key(&now.case))?, now)))
+    new.results
+        .iter()
+        .filter_map(move |now| Some((*old.get(&key(&now.case))?, now)))
 }
 
 fn changes(old: &Row, new: &Row) -> Vec<String> {

@@ -21,7 +21,8 @@ struct Point {
 /// As sentences. `rows` share an algorithm and a kind of call.
 pub(super) fn find(report: &Report, measure: Measure, rows: &[Row]) -> Vec<String> {
     let point = |row: &Row, x: f64| {
-        let (curve, score) = (row.case.contender(), measure.score(row)?);
+        let curve = row.case.contender();
+        let score = measure.score(row)?;
         Some(Point { curve, x, score })
     };
     let mut sentences = Vec::new();
@@ -47,7 +48,8 @@ pub(super) fn find(report: &Report, measure: Measure, rows: &[Row]) -> Vec<Strin
     }
     let given_load = rows.iter().filter(|row| row.saturation.is_none());
     for rows in grouped(given_load, |row| row.case.size_words()) {
-        let points: Vec<_> = (rows.iter())
+        let points: Vec<_> = rows
+            .iter()
             .filter_map(|row| point(row, row.case.load.level()))
             .collect();
         let case = &rows[0].case;
@@ -84,7 +86,11 @@ fn local_points(report: &Report, rows: &[&Row]) -> Vec<Point> {
 /// Each is the new leader, the old one, and where they cross if both are straight between their
 /// points on logarithmic axes. A change that may be noise is left out.
 fn changes_of_lead(points: &[Point]) -> Vec<(String, String, f64)> {
-    let mut places: Vec<_> = points.iter().map(|it| it.x).filter(|&x| x > 0.0).collect();
+    let mut places: Vec<_> = points
+        .iter()
+        .map(|point| point.x)
+        .filter(|&x| x > 0.0)
+        .collect();
     places.sort_by(f64::total_cmp);
     places.dedup();
     let at = |x: f64| points.iter().filter(move |point| point.x == x);
@@ -95,16 +101,18 @@ fn changes_of_lead(points: &[Point]) -> Vec<(String, String, f64)> {
         (!best.score.overlaps(other.score)).then(|| (best.score.median / other.score.median).ln())
     };
     let change = |before: &Point, after: &Point| {
-        let (lost, won) = (lead(before, after)?, lead(after, before)?);
+        let lost = lead(before, after)?;
+        let won = lead(after, before)?;
         let x = before.x * (after.x / before.x).powf(lost / (lost + won));
         Some((after.curve.clone(), before.curve.clone(), x))
     };
     // Where a new leader is not yet clear of the old one, the next place may tell.
-    let (mut changes, mut before) = (Vec::new(), leaders.first().copied());
+    let mut changes = Vec::new();
+    let mut before = leaders.first().copied();
     for after in leaders {
         match before.and_then(|before| change(before, after)) {
             Some(found) => changes.push(found),
-            None if before.is_some_and(|it| lead(it, after).is_some()) => continue,
+            None if before.is_some_and(|earlier| lead(earlier, after).is_some()) => continue,
             None => {}
         }
         before = Some(after);

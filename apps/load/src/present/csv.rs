@@ -50,7 +50,8 @@ pub fn csv(report: &Report) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let mut write = |cells: Vec<String>| writer.write_record(cells).expect("it writes to memory");
     write(
-        (CASE.iter().chain(&FIGURES))
+        CASE.iter()
+            .chain(&FIGURES)
             .map(|path| path.replace('/', "_"))
             .collect(),
     );

@@ -65,7 +65,8 @@ impl Plot {
         let points = || self.lines.iter().flat_map(|line| &line.points);
         let mut xs: Vec<_> = points().map(|point| point.0).collect();
         xs.sort_by(f64::total_cmp);
-        let (left, right) = (xs.first()? / 1.25, xs.last()? * 1.25);
+        let left = xs.first()? / 1.25;
+        let right = xs.last()? * 1.25;
         // Each measured x is a tick, unless its label would touch the last one.
         xs.dedup_by(|x, kept| (*x / *kept).ln() < (right / left).ln() / 6.0);
         let exponents = || points().map(|point| point.1.log10());
@@ -91,16 +92,16 @@ impl Plot {
                 (ys[0]..ys[ys.len() - 1]).log_scale().with_key_points(ys),
             )
             .ok()?;
-        (chart
+        chart
             .configure_mesh()
             .bold_line_style(BLACK.mix(0.12))
-            .label_style((FONT, 17)))
-        .x_desc(self.x.title)
-        .y_desc(self.y.title)
-        .x_label_formatter(&|&x| (self.x.show)(x))
-        .y_label_formatter(&|&y| (self.y.show)(y))
-        .draw()
-        .ok()?;
+            .label_style((FONT, 17))
+            .x_desc(self.x.title)
+            .y_desc(self.y.title)
+            .x_label_formatter(&|&x| (self.x.show)(x))
+            .y_label_formatter(&|&y| (self.y.show)(y))
+            .draw()
+            .ok()?;
         for line in &self.lines {
             let pixels = line.points.iter().map(|point| chart.backend_coord(point));
             line.draw(area, pixels.collect())?;
@@ -120,7 +121,8 @@ impl Line {
     }
 
     fn colour(&self) -> RGBColor {
-        (self.number).map_or(BLACK, |number| COLOURS[number % COLOURS.len()])
+        self.number
+            .map_or(BLACK, |number| COLOURS[number % COLOURS.len()])
     }
 
     fn marker(&self) -> (char, &'static [(i32, i32)]) {
@@ -130,7 +132,10 @@ impl Line {
 
     fn draw(&self, area: &Area<'_>, pixels: Vec<(i32, i32)>) -> Option<()> {
         for &(x, y) in &pixels {
-            let corners: Vec<_> = (self.marker().1.iter())
+            let corners: Vec<_> = self
+                .marker()
+                .1
+                .iter()
                 .map(|(dx, dy)| (x + dx, y + dy))
                 .collect();
             area.draw(&Polygon::new(corners, self.colour().filled()))

@@ -57,7 +57,8 @@ pub(super) fn speed(row: &Row) -> Option<Spread> {
     match &row.saturation {
         Some(found) => Some(found.calls_per_second),
         // The first release kept no latency for each run.
-        None if has_fixed_rate(row) => (row.p50_seconds)
+        None if has_fixed_rate(row) => row
+            .p50_seconds
             .or_else(|| Some(Spread::exactly(row.latency_seconds.as_ref()?.p50)))
             .map(inverse),
         None if row.case.size_bytes == 0 => Some(row.calls_per_second),

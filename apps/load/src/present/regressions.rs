@@ -48,7 +48,8 @@ fn lost(old: Option<&Report>, new: &Report, backends: &[String]) -> BTreeSet<Str
         .filter(is_before)
         .filter(is_asked)
     {
-        let (backend, algorithm) = (&then.case.backend, &then.case.algorithm);
+        let backend = &then.case.backend;
+        let algorithm = &then.case.algorithm;
         let rows = || {
             new.results
                 .iter()
@@ -71,11 +72,14 @@ fn lost(old: Option<&Report>, new: &Report, backends: &[String]) -> BTreeSet<Str
 }
 
 fn with_first_server(report: &Report) -> Vec<(&Row, &Row)> {
-    let (first, others): (Vec<_>, Vec<_>) =
-        (report.results.iter()).partition(|row| row.case.server == report.server.address);
+    let (first, others): (Vec<_>, Vec<_>) = report
+        .results
+        .iter()
+        .partition(|row| row.case.server == report.server.address);
     let is_alike =
         |a: &Row, b: &Row| a.case.backend == b.case.backend && a.case.work() == b.case.work();
-    (others.into_iter())
+    others
+        .into_iter()
         .filter_map(|now| Some((*first.iter().find(|then| is_alike(then, now))?, now)))
         .collect()
 }
@@ -84,7 +88,8 @@ fn how_worse(old: &Row, new: &Row, threshold: f64) -> Option<String> {
     if old.errors == 0 && new.errors > 0 {
         return Some(format!("{} calls failed, where none did", new.errors));
     }
-    let (then, now) = (speed(old)?, speed(new)?);
+    let then = speed(old)?;
+    let now = speed(new)?;
     let (share, what) = match has_fixed_rate(new) {
         true => (then.median / now.median - 1.0, "more latency"),
         false => (1.0 - now.median / then.median, "less throughput"),

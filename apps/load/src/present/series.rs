@@ -128,7 +128,8 @@ pub(super) fn areas(report: &Report) -> Vec<Plot> {
 
 /// `rows` share an algorithm and a kind of call.
 pub(super) fn of_section(report: &Report, rows: &[Row]) -> Vec<Plot> {
-    let (contenders, mut plots) = (Contenders::of(report), Vec::new());
+    let contenders = Contenders::of(report);
+    let mut plots = Vec::new();
     for kind in [Kind::Measured, Kind::Projected, Kind::Simulator] {
         let own = || rows.iter().filter(|row| kind.has(row));
         let mut loads = grouped(own().filter(|row| row.case.mix.is_none()), |row| {
@@ -183,7 +184,8 @@ fn throughput(report: &Report, contenders: &Contenders, kind: Kind, rows: &[&Row
             label: format!("{}, one local core", first.implementation),
             number: None,
             is_dashed: false,
-            points: (locals.iter())
+            points: locals
+                .iter()
                 .map(|local| {
                     (
                         local.size_bytes as f64,
@@ -219,14 +221,12 @@ fn latency(contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
         Some(_) => "Calls offered per second",
         None => "Calls open at once",
     };
-    let (y, which) = (
-        kind.latency_axis(),
-        if has_medians {
-            "p99, and p50 dashed"
-        } else {
-            "p99"
-        },
-    );
+    let y = kind.latency_axis();
+    let which = if has_medians {
+        "p99, and p50 dashed"
+    } else {
+        "p99"
+    };
     Plot {
         title: format!(
             "{} against load, {}: {which}",
@@ -240,10 +240,13 @@ fn latency(contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
 }
 
 fn latency_by_size(contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
-    let (case, y) = (&rows[0].case, kind.latency_axis());
+    let case = &rows[0].case;
+    let y = kind.latency_axis();
     let points = |row: &Row| {
         Vec::from_iter(
-            (row.classes.iter()).map(|it| (it.max_size_bytes as f64, it.latency_seconds.p99)),
+            row.classes
+                .iter()
+                .map(|class| (class.max_size_bytes as f64, class.latency_seconds.p99)),
         )
     };
     Plot {

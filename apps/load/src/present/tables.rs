@@ -60,7 +60,8 @@ pub(super) fn details(report: &Report) -> Vec<Table> {
     );
     table.rows.extend(report.local.iter().map(|local| {
         let speed = local.bytes_per_cpu_second;
-        let (algorithm, by) = (local.algorithm.clone(), local.implementation.clone());
+        let algorithm = local.algorithm.clone();
+        let by = local.implementation.clone();
         vec![
             algorithm,
             size(local.size_bytes),
@@ -162,7 +163,8 @@ pub(super) fn case(row: &Row) -> String {
 }
 
 fn simulated(row: &Row) -> Option<Vec<String>> {
-    let (case, simulated) = (&row.case, row.simulated.as_ref()?);
+    let case = &row.case;
+    let simulated = row.simulated.as_ref()?;
     Some(vec![
         case.contender(),
         case.algorithm.clone(),

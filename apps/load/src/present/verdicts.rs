@@ -19,7 +19,9 @@ pub(super) fn verdicts(report: &Report) -> Vec<Table> {
         let mut table = Table::new(title, &HEADING);
         for rows in sections(&report.results) {
             let by_work = grouped(rows, |row| row.case.work());
-            (table.rows).extend(by_work.iter().filter_map(|rows| verdict(measure, rows)));
+            table
+                .rows
+                .extend(by_work.iter().filter_map(|rows| verdict(measure, rows)));
             table.notes.extend(crossings::find(report, measure, rows));
         }
         let any = |mark| table.rows.iter().any(|cells| cells[2].contains(mark));
@@ -34,14 +36,19 @@ pub(super) fn verdicts(report: &Report) -> Vec<Table> {
             ),
             (any("!"), "!: the load generator held the winner back."),
         ];
-        (table.notes).extend(legend.into_iter().filter(|it| it.0).map(|it| it.1.into()));
+        for (is_needed, note) in legend {
+            if is_needed {
+                table.notes.push(note.into());
+            }
+        }
         (table.rows.len() > 1).then_some(table)
     };
     Measure::ALL.into_iter().filter_map(table).collect()
 }
 
 fn verdict(measure: Measure, rows: &[&Row]) -> Option<Vec<String>> {
-    let mut ranked: Vec<_> = (rows.iter())
+    let mut ranked: Vec<_> = rows
+        .iter()
         .filter_map(|&row| Some((row, measure.score(row)?)))
         .collect();
     ranked.sort_by(|a, b| b.1.median.total_cmp(&a.1.median));

@@ -85,8 +85,10 @@ impl Case {
     }
 
     pub(super) fn size_words(&self) -> String {
-        let one =
-            (self.mix.as_ref()).map_or_else(|| size(self.size_bytes), |mix| format!("mix {mix}"));
+        let one = self
+            .mix
+            .as_ref()
+            .map_or_else(|| size(self.size_bytes), |mix| format!("mix {mix}"));
         match self.call {
             Call::Batch | Call::Objects => format!("{} × {one}", self.items),
             _ => one,
@@ -101,7 +103,9 @@ impl Case {
     /// All but the contender. So `auto` is the call that it stands for, and a rate is the same
     /// under any limit on open calls.
     pub(super) fn work(&self) -> String {
-        let (call, size, load) = (self.call_words(), self.size_words(), self.load.words());
+        let call = self.call_words();
+        let size = self.size_words();
+        let load = self.load.words();
         format!("{} {call} {size}, {load}", self.algorithm)
     }
 

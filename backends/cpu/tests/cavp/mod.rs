@@ -53,8 +53,11 @@ pub fn check(backend: &dyn Backend, folder: &Path) -> Outcome {
 }
 
 fn values<'a>(file: &'a str, names: &[&str]) -> Vec<&'a str> {
-    let fields = (file.lines()).filter_map(|line| line.trim_matches(['[', ']']).split_once(" = "));
-    let found: Vec<_> = (fields.filter(|(name, _)| names.contains(name)))
+    let fields = file
+        .lines()
+        .filter_map(|line| line.trim_matches(['[', ']']).split_once(" = "));
+    let found: Vec<_> = fields
+        .filter(|(name, _)| names.contains(name))
         .map(|field| field.1)
         .collect();
     assert!(!found.is_empty(), "the file has no {names:?}");
@@ -62,20 +65,24 @@ fn values<'a>(file: &'a str, names: &[&str]) -> Vec<&'a str> {
 }
 
 fn byte_values(file: &str, names: &[&str]) -> Vec<Vec<u8>> {
-    (values(file, names)
+    values(file, names)
         .iter()
-        .map(|text| hex::decode(text).unwrap()))
-    .collect()
+        .map(|text| hex::decode(text).unwrap())
+        .collect()
 }
 
 fn messages(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> Outcome {
-    let (messages, digests) = (byte_values(file, &["Msg"]), values(file, &["MD", "Output"]));
+    let messages = byte_values(file, &["Msg"]);
+    let digests = values(file, &["MD", "Output"]);
     let bits = 4 * digests[0].len();
     let algorithm = match bits == usize::from(algorithm.digest_bits()) {
         true => algorithm,
         false => format!("{algorithm}/{bits}").parse()?,
     };
-    let cases = (messages.iter().zip(values(file, &["Len"])).zip(digests))
+    let cases = messages
+        .iter()
+        .zip(values(file, &["Len"]))
+        .zip(digests)
         .map(|((message, bits), digest)| (&message[..bits.parse::<usize>().unwrap() / 8], digest));
     Ok(published(backend, algorithm, &cases.collect::<Vec<_>>())?)
 }
@@ -91,7 +98,7 @@ fn monte_carlo(backend: &dyn Backend, algorithm: Algorithm, file: &str, window: 
     for _ in 0..1000 {
         let mut jobs: Vec<_> = messages
             .iter()
-            .map(|it| Job::whole(algorithm, it))
+            .map(|message| Job::whole(algorithm, message))
             .collect();
         backend.run(&mut jobs);
         let next: Vec<_> = jobs
@@ -138,7 +145,10 @@ fn shake_monte_carlo(backend: &dyn Backend, algorithm: Algorithm, file: &str) ->
         }
         outputs.iter_mut().for_each(|output| output.resize(16, 0));
         outputs = two_blocks(backend, algorithm, &outputs);
-        (outputs.iter_mut().zip(lengths)).for_each(|(output, length)| output.truncate(length));
+        outputs
+            .iter_mut()
+            .zip(lengths)
+            .for_each(|(output, length)| output.truncate(length));
     }
     verdict(outputs == expected[1..], algorithm, "Monte Carlo")
 }
@@ -150,14 +160,15 @@ fn two_blocks(backend: &dyn Backend, algorithm: Algorithm, messages: &[Vec<u8>])
     let zeros = vec![0; family.block_bytes()];
     let mut jobs: Vec<_> = messages
         .iter()
-        .map(|it| Job::whole(algorithm, it))
+        .map(|message| Job::whole(algorithm, message))
         .collect();
     let mut outputs = vec![Vec::new(); jobs.len()];
     for _ in 0..2 {
         backend.run(&mut jobs);
         for (job, output) in jobs.iter_mut().zip(&mut outputs) {
             output.extend(&family.encode(&job.state)[..zeros.len()]);
-            (job.data, job.last) = (&zeros, false);
+            job.data = &zeros;
+            job.last = false;
         }
     }
     outputs

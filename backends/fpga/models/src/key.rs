@@ -26,7 +26,8 @@ pub(crate) fn of(circuit: &Circuit) -> Result<String> {
         for entry in WalkDir::new(path).sort_by_file_name() {
             let entry = entry?;
             let extension = entry.path().extension().unwrap_or_default();
-            let is_rtl = entry.depth() == 0 || RTL_EXTENSIONS.iter().any(|it| extension == *it);
+            let is_rtl =
+                entry.depth() == 0 || RTL_EXTENSIONS.iter().any(|known| extension == *known);
             if is_rtl && entry.path().is_file() {
                 add(entry
                     .path()

@@ -89,8 +89,9 @@ impl Models {
 
     /// Builds the plugin, and caches it if it passes the conformance suite. `step` hears what starts.
     pub fn build(&self, circuit: &Circuit, step: &dyn Fn(&str)) -> Result<PathBuf> {
-        let (path, tools) = (self.path_of(circuit)?, Tools::find()?);
-        let work = (fs::create_dir_all(&self.cache))
+        let path = self.path_of(circuit)?;
+        let tools = Tools::find()?;
+        let work = fs::create_dir_all(&self.cache)
             .and_then(|()| TempDir::with_prefix_in("building-", &self.cache))
             .with_context(|| format!("cannot write to the cache {}", self.cache.display()))?;
         let library = tools.compile(&self.catalog, circuit, work.path(), step)?;

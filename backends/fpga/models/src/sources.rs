@@ -60,10 +60,14 @@ pub(crate) fn write(root: &Path) -> io::Result<()> {
         fs::create_dir_all(root.join(path))?;
         folder.extract(root.join(path))?;
     }
-    (FILES.iter()).try_for_each(|(path, bytes)| fs::write(root.join(path), bytes))
+    FILES
+        .iter()
+        .try_for_each(|(path, bytes)| fs::write(root.join(path), bytes))
 }
 
 /// The contents of those that go into a build. What it takes from the others is in its circuit.
 pub(crate) fn compiled() -> impl Iterator<Item = &'static [u8]> {
-    (FOLDERS.iter()).flat_map(|(_, folder)| folder.files().map(|file| file.contents()))
+    FOLDERS
+        .iter()
+        .flat_map(|(_, folder)| folder.files().map(|file| file.contents()))
 }

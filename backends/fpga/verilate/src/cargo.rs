@@ -39,7 +39,8 @@ pub fn build(name: &str, variants: &[(&str, &str)]) -> Result<()> {
         println!("cargo::rerun-if-env-changed={variable}");
     }
     let catalog = Catalog::open(&backends, &["fpga"])?;
-    let circuits = (variants.iter())
+    let circuits = variants
+        .iter()
         .map(|(algorithm, variant)| choose(&catalog, algorithm, variant))
         .collect::<Result<Vec<_>>>()?;
     let symbol = format!("hashlane_{name}_entry");
@@ -72,25 +73,37 @@ pub fn build(name: &str, variants: &[(&str, &str)]) -> Result<()> {
 fn choose(catalog: &Catalog, algorithm: &str, name: &str) -> Result<Circuit> {
     let mut circuits = catalog.variants()?;
     circuits.retain(|circuit| circuit.algorithm == algorithm);
-    let choices: Vec<_> = circuits.iter().map(|it| it.name.clone()).collect();
-    (circuits.into_iter().find(|circuit| circuit.name == name)).with_context(|| {
-        let choices = choices.join(", ");
-        format!("there is no {algorithm} variant {name:?}; choose from {choices}")
-    })
+    let choices: Vec<_> = circuits
+        .iter()
+        .map(|circuit| circuit.name.clone())
+        .collect();
+    circuits
+        .into_iter()
+        .find(|circuit| circuit.name == name)
+        .with_context(|| {
+            let choices = choices.join(", ");
+            format!("there is no {algorithm} variant {name:?}; choose from {choices}")
+        })
 }
 
 fn link(backend: &Backend<'_>, catalog: &Catalog, verilator: &Verilator, out: &Path) -> Result<()> {
     let generated = backend.generate(catalog, verilator, out)?;
     let mut compiler = cc::Build::new();
-    (compiler
+    compiler
         .cpp(true)
         .flags(CXX_FLAGS)
         .warnings(false)
-        .debug(false))
-    .includes(&generated.includes);
-    (compiler.clone().flags(MODEL_FLAGS).file(&generated.model))
+        .debug(false)
+        .includes(&generated.includes);
+    compiler
+        .clone()
+        .flags(MODEL_FLAGS)
+        .file(&generated.model)
         .try_compile(&format!("V{}", backend.name))?;
-    Ok((compiler.opt_level(0).files(&generated.runtime)).try_compile("verilated")?)
+    Ok(compiler
+        .opt_level(0)
+        .files(&generated.runtime)
+        .try_compile("verilated")?)
 }
 
 fn watch_installation(verilator: &Verilator) {

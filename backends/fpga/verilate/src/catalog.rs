@@ -116,7 +116,7 @@ impl Catalog {
             name.starts_with(|first: char| !first.is_ascii_digit())
                 && name
                     .bytes()
-                    .all(|it| it.is_ascii_alphanumeric() || it == b'_')
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         };
         for name in given.parameters.keys().chain([&given.top]) {
             ensure!(is_identifier(name), "{name:?} is not a name in Verilog");

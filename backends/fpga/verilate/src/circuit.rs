@@ -82,6 +82,8 @@ impl Circuit {
 
     /// For a user's RTL: its folder, and the files that its description lists.
     pub fn user_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        (self.user_files.iter()).flat_map(|files| [&files.folder].into_iter().chain(&files.listed))
+        self.user_files
+            .iter()
+            .flat_map(|files| [&files.folder].into_iter().chain(&files.listed))
     }
 }

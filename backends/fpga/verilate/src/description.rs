@@ -16,13 +16,19 @@ pub(crate) fn of_backend(name: &str, symbol: &str, circuits: &[Circuit]) -> Stri
         _ => format!("{}: {}", circuit.format.title, circuit.title),
     };
     let titles: Vec<_> = circuits.iter().enumerate().map(title).collect();
-    let sha512 = circuits.iter().find(|it| it.algorithm == "sha512");
+    let sha512 = circuits
+        .iter()
+        .find(|circuit| circuit.algorithm == "sha512");
     format!(
         "#define ENTRY {symbol}
          #define MODELS {}
          constexpr const char *Name = {}, *Kernel = {};
          constexpr double Sha512BytesPerSecond = {:e};\n",
-        list(circuits.iter().map(|it| format!("{}_model", it.algorithm))),
+        list(
+            circuits
+                .iter()
+                .map(|circuit| format!("{}_model", circuit.algorithm))
+        ),
         string(name),
         string(&titles.join("; ")),
         sha512.map_or(0.0, |circuit| circuit.projected.bytes_per_second),
@@ -34,7 +40,8 @@ pub(crate) fn of_model(circuit: &Circuit, class: &str, folder: &Path) -> Result<
     let header = fs::read_to_string(folder.join(format!("{class}.h")))?;
     let has = |port: &&str| header.split(['&', ',', ')']).any(|word| word == *port);
     let missing: Vec<_> = PORTS.split(' ').filter(|port| !has(port)).collect();
-    let (top, missing) = (&circuit.top, missing.join(", "));
+    let top = &circuit.top;
+    let missing = missing.join(", ");
     ensure!(
         missing.is_empty(),
         "module {top} lacks these ports: {missing}"
@@ -42,7 +49,8 @@ pub(crate) fn of_model(circuit: &Circuit, class: &str, folder: &Path) -> Result<
 
     // A user's circuit may act on a falling edge, or answer an input within the cycle.
     let is_ours = circuit.user_files.is_none();
-    let tick = (one_evaluation(class, folder).filter(|_| is_ours))
+    let tick = one_evaluation(class, folder)
+        .filter(|_| is_ours)
         .unwrap_or_else(|| "for (bool level : {false, true}) clk_i = level, eval();".into());
     let settle = if is_ours { "" } else { "clk_i = 0, eval();" };
     let Circuit {
@@ -90,12 +98,14 @@ fn one_evaluation(class: &str, folder: &Path) -> Option<String> {
     let read = |name: String| fs::read_to_string(folder.join(name)).ok();
     let eval = format!("{class}___024root___eval");
     let members = read(format!("{class}___024root.h"))?;
-    let clocks: Vec<_> = (members.split([' ', ';']))
+    let clocks: Vec<_> = members
+        .split([' ', ';'])
         .filter(|name| name.contains("prev") && name.contains("clk_i"))
         .collect();
     // Newer versions remember the clock twice, and only one of the two finds its edges.
     let [clock] = clocks[..] else { return None };
-    (read(format!("{class}.cpp"))?.contains(&format!(" {eval}(")))
+    read(format!("{class}.cpp"))?
+        .contains(&format!(" {eval}("))
         .then(|| format!("auto *root = rootp; root->clk_i = 1; root->{clock} = 0; {eval}(root);"))
 }
 

@@ -56,15 +56,20 @@ impl Backend<'_> {
         fs::write(folder.join("circuit.h"), header)?;
 
         // One translation unit, so that a model's clock cycle is inlined into the driver's loop.
-        let mut files: Vec<_> = (fs::read_dir(&folder)?
+        let mut files: Vec<_> = fs::read_dir(&folder)?
             .flatten()
-            .map(|entry| entry.file_name()))
-        .filter(|name| Path::new(name).extension().is_some_and(|it| it == "cpp"))
-        .collect();
+            .map(|entry| entry.file_name())
+            .filter(|name| {
+                Path::new(name)
+                    .extension()
+                    .is_some_and(|extension| extension == "cpp")
+            })
+            .collect();
         files.sort();
         files.push("plugin.cpp".into());
         // A model's precompiled header refuses to follow another's. We precompile neither.
-        let unit: Vec<_> = (files.iter())
+        let unit: Vec<_> = files
+            .iter()
             .map(|file| format!("#undef VL_PCH_INCLUDED\n#include {file:?}\n"))
             .collect();
         let model = folder.join("all.cc");
@@ -102,7 +107,12 @@ fn verilate(catalog: &Catalog, circuit: &Circuit, class: &str, folder: &Path) ->
     for rtl in user_folder.chain(RTL_FOLDERS.map(|rtl| catalog.root.join(rtl))) {
         command.arg("-y").arg(rtl);
     }
-    command.args((circuit.parameters.iter()).map(|(name, value)| format!("-G{name}={value}")));
+    command.args(
+        circuit
+            .parameters
+            .iter()
+            .map(|(name, value)| format!("-G{name}={value}")),
+    );
     match &circuit.user_files {
         Some(files) if !files.listed.is_empty() => command.args(&files.listed),
         // It tries each extension, in each of the folders.

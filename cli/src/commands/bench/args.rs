@@ -240,35 +240,37 @@ impl Args {
 }
 
 fn distinct<T: Clone + PartialEq>(values: &[T]) -> Vec<T> {
-    let firsts =
-        (values.iter().enumerate()).filter(|&(index, value)| !values[..index].contains(value));
+    let firsts = values
+        .iter()
+        .enumerate()
+        .filter(|&(index, value)| !values[..index].contains(value));
     firsts.map(|(_, value)| value.clone()).collect()
 }
 
 fn backend(text: &str) -> Result<String, &'static str> {
-    (Some(text.trim().to_lowercase()).filter(|name| !name.is_empty()))
+    Some(text.trim().to_lowercase())
+        .filter(|name| !name.is_empty())
         .ok_or("expected a backend's name")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
     let percent = text.trim().trim_end_matches('%').parse::<f64>().ok();
-    (percent
+    percent
         .filter(|percent| (0.0..100.0).contains(percent))
-        .map(|percent| percent / 100.0))
-    .ok_or("expected a percentage below 100, such as 10%")
+        .map(|percent| percent / 100.0)
+        .ok_or("expected a percentage below 100, such as 10%")
 }
 
 fn concurrency(text: &str) -> Result<usize, &'static str> {
-    (text
-        .trim()
+    text.trim()
         .parse()
         .ok()
-        .filter(|count| (1..=65_536).contains(count)))
-    .ok_or("expected a count from 1 to 65536")
+        .filter(|count| (1..=65_536).contains(count))
+        .ok_or("expected a count from 1 to 65536")
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {
     let rate = text.trim().trim_end_matches("/s").parse().ok();
-    (rate.filter(|rate| (0.001..=MAX_RATE).contains(rate)))
+    rate.filter(|rate| (0.001..=MAX_RATE).contains(rate))
         .ok_or("expected calls per second, from 0.001 to 10000000")
 }

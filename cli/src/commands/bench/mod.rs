@@ -82,7 +82,11 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
             },
         ),
     ];
-    (report.remarks().iter().chain(&failures)).for_each(output::remark);
+    report
+        .remarks()
+        .iter()
+        .chain(&failures)
+        .for_each(output::remark);
     written.into_iter().flatten().collect::<Result<()>>()?;
     Ok(output::exit_code(failures.is_empty()))
 }
@@ -101,7 +105,10 @@ fn check_files(files: &[Option<PathBuf>; 3]) -> Result<()> {
             ))
         );
     }
-    (files.iter().flatten()).try_for_each(|path| files::check_writable(path))
+    files
+        .iter()
+        .flatten()
+        .try_for_each(|path| files::check_writable(path))
 }
 
 fn measure(args: &mut Args, mut plan: Plan) -> Result<Report> {

@@ -50,10 +50,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .add_to(&mut origins, &hasher, &index, CacheUse::Read)?;
     let needs = needs(&hasher, origins, &index).map_err(explain)?;
 
-    let (chunks, [min, average, max]) = (index.entries.len() as u64, index.sizes);
-    let unique_chunks = needs.other_chunks + needs.shares.iter().map(|it| it.chunks).sum::<u64>();
-    let unique_bytes = needs.other_bytes + needs.shares.iter().map(|it| it.size_bytes).sum::<u64>();
-    let (algorithm, has_stores) = (index.naming.algorithm(), !args.stores.store.is_empty());
+    let chunks = index.entries.len() as u64;
+    let [min, average, max] = index.sizes;
+    let unique_chunks =
+        needs.other_chunks + needs.shares.iter().map(|share| share.chunks).sum::<u64>();
+    let unique_bytes = needs.other_bytes
+        + needs
+            .shares
+            .iter()
+            .map(|share| share.size_bytes)
+            .sum::<u64>();
+    let algorithm = index.naming.algorithm();
+    let has_stores = !args.stores.store.is_empty();
     if has_stores && needs.other_chunks > 0 {
         let missing = count(needs.other_chunks, "chunk");
         output::warn(&format!("a restore would fail, for lack of {missing}"));

@@ -60,7 +60,9 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     // A plain file, because `Stdout` would search every chunk for line ends.
     let mut stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let is_stdout = is_standard_stream(&args.out)
-        || (stdout.metadata()).is_ok_and(|own| same_file::leads_to(&args.out, &own));
+        || stdout
+            .metadata()
+            .is_ok_and(|own| same_file::leads_to(&args.out, &own));
     // An update in place searches its own output.
     args.seeds
         .seed
@@ -78,10 +80,8 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     args.seeds
         .add_to(&mut origins, &hasher, &index, cache_use)?;
     let bar = DelayedBar::new("restoring", Some(index.size_bytes()));
-    let (advance, chunker) = (
-        move |bytes| bar.advance(bytes),
-        args.seeds.chunker.as_deref(),
-    );
+    let advance = move |bytes| bar.advance(bytes);
+    let chunker = args.seeds.chunker.as_deref();
     let unchanged = if args.in_place {
         restore_in_place(&hasher, &mut origins, &index, &args.out, chunker, advance)
     } else if is_standard_stream(&args.out) {
@@ -126,9 +126,10 @@ fn report(
     unchanged_bytes: u64,
     shares: &[Share],
 ) -> io::Result<()> {
-    let (size_bytes, chunks) = (index.size_bytes(), index.entries.len() as u64);
+    let size_bytes = index.size_bytes();
+    let chunks = index.entries.len() as u64;
     let repeated_bytes =
-        size_bytes - unchanged_bytes - shares.iter().map(|it| it.size_bytes).sum::<u64>();
+        size_bytes - unchanged_bytes - shares.iter().map(|share| share.size_bytes).sum::<u64>();
     if args.json {
         let report = json!({
             "size_bytes": size_bytes,

@@ -17,11 +17,11 @@ fn word_for(kind: Kind) -> &'static str {
 
 /// All that was read from stores, as it is stored there.
 pub fn download_bytes(shares: &[Share]) -> u64 {
-    (shares
+    shares
         .iter()
-        .filter(|it| it.kind == Kind::Store)
-        .map(|it| it.stored_bytes))
-    .sum()
+        .filter(|share| share.kind == Kind::Store)
+        .map(|share| share.stored_bytes)
+        .sum()
 }
 
 pub fn as_json(shares: &[Share]) -> Value {

@@ -49,13 +49,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     let bar = DelayedBar::new("verifying", Some(verification.size_bytes()));
-    let findings =
-        (verification.run(&hasher, &origins, move |bytes| bar.advance(bytes))).map_err(explain)?;
+    let findings = verification
+        .run(&hasher, &origins, move |bytes| bar.advance(bytes))
+        .map_err(explain)?;
 
-    let names = args
-        .indexes
-        .iter()
-        .map(|path| index_place(path).map_or(path.display().to_string(), |it| it.to_string()));
+    let names = args.indexes.iter().map(|path| {
+        index_place(path).map_or(path.display().to_string(), |place| place.to_string())
+    });
     let names: Vec<_> = names.collect();
     let mut stdout = io::stdout().lock();
     for finding in &findings {

@@ -170,7 +170,11 @@ impl Args {
             has_tenants || !self.access.tls_client_cert_optional,
             Usage("--tls-client-cert-optional needs --tenant-file".into())
         );
-        let tls = (self.access.tls_cert.clone()).zip(self.access.tls_key.clone());
+        let tls = self
+            .access
+            .tls_cert
+            .clone()
+            .zip(self.access.tls_key.clone());
         let settings = Settings {
             access: AccessFiles {
                 tokens: self.access.token_file.clone(),

@@ -43,7 +43,9 @@ impl Log {
     pub fn start(format: LogFormat) -> io::Result<Self> {
         let lines = Arc::<Lines>::default();
         let for_thread = lines.clone();
-        (thread::Builder::new().name("log".into())).spawn(move || for_thread.write_for_ever())?;
+        thread::Builder::new()
+            .name("log".into())
+            .spawn(move || for_thread.write_for_ever())?;
         let subscriber = tracing_subscriber::fmt().with_writer(lines.clone());
         match format {
             LogFormat::Text => subscriber.with_target(false).init(),
@@ -64,7 +66,9 @@ impl Log {
 impl Drop for Log {
     fn drop(&mut self) {
         let is_busy = |queue: &mut Queue| queue.is_being_written || !queue.text.is_empty();
-        (self.0.changed).wait_while_for(&mut self.0.queue.lock(), is_busy, FLUSH_TIME);
+        self.0
+            .changed
+            .wait_while_for(&mut self.0.queue.lock(), is_busy, FLUSH_TIME);
     }
 }
 
@@ -82,7 +86,8 @@ impl Lines {
     }
 
     fn write_for_ever(&self) {
-        let (mut queue, mut text) = (self.queue.lock(), Vec::new());
+        let mut queue = self.queue.lock();
+        let mut text = Vec::new();
         loop {
             self.changed
                 .wait_while(&mut queue, |queue| queue.text.is_empty());

@@ -47,20 +47,23 @@ async fn serve(args: Args, log: &Log) -> Result<Engine> {
     let mut hangup = signal(SignalKind::hangup())?;
     // Once it is handled, a log that reaches the limit on file sizes only fails to grow.
     drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
-    let (settings, config) = (args.settings()?, args.engine_config()?);
+    let settings = args.settings()?;
+    let config = args.engine_config()?;
     log_backends(&config);
     for (name, source) in &settings.sources {
         tracing::info!(source = %name, kind = %source.kind(), "callers may hash this source");
     }
     let mut server = Server::bind(settings, config)?;
     if args.request_log {
-        let (lines, format) = (log.lines(), args.log_format);
+        let lines = log.lines();
+        let format = args.log_format;
         server.set_request_log(move |call| lines.add(&request_log::line(call, format)));
     }
     if let Some(age) = args.max_connection_age {
         server.set_max_connection_age(age);
     }
-    let (engine, reload) = (server.engine(), server.reloader());
+    let engine = server.engine();
+    let reload = server.reloader();
     tokio::spawn(async move {
         while hangup.recv().await.is_some() {
             tracing::info!("got SIGHUP, and reads its access files again");
@@ -81,11 +84,13 @@ async fn serve(args: Args, log: &Log) -> Result<Engine> {
 
 fn log_backends(config: &Config) {
     for info in config.backends.iter().map(|backend| backend.info()) {
-        let (backend, kernel) = (&info.name, &info.kernel);
+        let backend = &info.name;
+        let kernel = &info.kernel;
         tracing::info!(%backend, %kernel, lanes = info.families[0].lanes, "passed its known-answer test");
     }
     for missing in &config.missing {
-        let (backend, reason) = (&missing.name, &missing.reason);
+        let backend = &missing.name;
+        let reason = &missing.reason;
         match missing.absence {
             Absence::NotBuilt => tracing::info!(%backend, %reason, "is not in this build"),
             Absence::Failed => tracing::error!(%backend, %reason, "was built, but does not work"),

@@ -18,9 +18,12 @@ pub(super) trait Row: Transfer<4> {
 
 #[inline(always)]
 pub(super) fn compress<R: Row>(state: &mut [u64; 10], blocks: &[[u8; 128]]) {
-    let (halves, initial) = (state.as_chunks().0, IV.as_chunks().0);
-    let (mut low, mut high) = (R::from_words(halves[0]), R::from_words(halves[1]));
-    let (mut count, length) = (state[COUNT], state[LENGTH]);
+    let halves = state.as_chunks().0;
+    let initial = IV.as_chunks().0;
+    let mut low = R::from_words(halves[0]);
+    let mut high = R::from_words(halves[1]);
+    let mut count = state[COUNT];
+    let length = state[LENGTH];
     for block in blocks {
         let final_flag = counter::advance(&mut count, length);
         let position = R::from_words([count, 0, final_flag, 0]);
@@ -34,7 +37,8 @@ pub(super) fn compress<R: Row>(state: &mut [u64; 10], blocks: &[[u8; 128]]) {
             rows = round(rows, block, &SIGMA[ROUND % 10]);
         });
         let [a, b, c, d] = rows;
-        (low, high) = (low.xor(c).opaque().xor(a), high.xor(d).opaque().xor(b));
+        low = low.xor(c).opaque().xor(a);
+        high = high.xor(d).opaque().xor(b);
     }
     state[..4].copy_from_slice(&low.to_words());
     state[4..8].copy_from_slice(&high.to_words());

@@ -27,7 +27,8 @@ pub(super) fn compress<L: Transfer<N>, const N: usize>(
     for (word, words) in chain.iter_mut().zip(&*states) {
         *word = L::from_words(*words);
     }
-    let (mut counts, lengths) = (states[COUNT], states[LENGTH]);
+    let mut counts = states[COUNT];
+    let lengths = states[LENGTH];
     for index in 0..block_count {
         let mut blocks = [&[0; 128]; N];
         for (block, message) in blocks.iter_mut().zip(&messages) {

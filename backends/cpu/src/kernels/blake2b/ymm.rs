@@ -130,10 +130,8 @@ pub(super) fn rotate_bytes(words: __m256i, bits: u32) -> __m256i {
 #[inline]
 #[target_feature(enable = "avx2")]
 pub(super) fn load_pairs(low: &[u8; 128], high: &[u8; 128], pair: usize) -> __m256i {
-    let (low, high) = (
-        &low.as_chunks::<16>().0[pair],
-        &high.as_chunks::<16>().0[pair],
-    );
+    let low = &low.as_chunks::<16>().0[pair];
+    let high = &high.as_chunks::<16>().0[pair];
     // SAFETY: reads exactly the two arrays.
     unsafe { _mm256_loadu2_m128i(high.as_ptr().cast(), low.as_ptr().cast()) }
 }

@@ -36,7 +36,8 @@ pub(super) fn absorb<L: Transfer<N>, const N: usize>(
         let (pairs, odd_word) = state[..words_per_block].as_chunks_mut();
         for [first, second] in pairs {
             let input = load_pair::<L, N>(&messages, start);
-            (*first, *second) = (first.xor(input[0]), second.xor(input[1]));
+            *first = first.xor(input[0]);
+            *second = second.xor(input[1]);
             start += 2;
         }
         if let [last] = odd_word {

@@ -71,7 +71,8 @@ fn compress<const N: usize>(words: &mut [[u32; N]; 5], blocks: [&[Block]; N]) {
         }
     }
     for (lane, state) in states.into_iter().enumerate() {
-        let ([d, c, b, a], [.., e]) = (unpack(state.abcd), unpack(state.e));
+        let [d, c, b, a] = unpack(state.abcd);
+        let [.., e] = unpack(state.e);
         for (row, word) in words.iter_mut().zip([a, b, c, d, e]) {
             row[lane] = word;
         }

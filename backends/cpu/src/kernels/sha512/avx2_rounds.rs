@@ -21,7 +21,8 @@ pub(super) struct Aligned<T>(T);
 
 /// Each in all four lanes, so that adding it takes one instruction.
 static CONSTANTS: Aligned<[[u64; 4]; 80]> = {
-    let (mut table, mut t) = ([[0; 4]; 80], 0);
+    let mut table = [[0; 4]; 80];
+    let mut t = 0;
     while t < 80 {
         table[t] = [ROUND_CONSTANTS[t]; 4];
         t += 1;

@@ -36,7 +36,8 @@ pub(super) fn group(instructions: InstructionSet) -> Group {
         }
         #[cfg(target_arch = "aarch64")]
         InstructionSet::Armv8(token) => {
-            let (name, kernel) = ("armv8-sha512", armv8::Kernel(token));
+            let name = "armv8-sha512";
+            let kernel = armv8::Kernel(token);
             Group::new(&[SHA512], name, kernel).with(name, kernel)
         }
         InstructionSet::Portable => {

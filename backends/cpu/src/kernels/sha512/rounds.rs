@@ -99,7 +99,8 @@ impl<L: Lanes> Schedule<L> {
     pub unsafe fn extend(&mut self, t: usize) -> L {
         // SAFETY: the caller's promise.
         let word = unsafe {
-            (self.word(t - 16).add(self.word(t - 7)))
+            self.word(t - 16)
+                .add(self.word(t - 7))
                 .add(self.word(t - 15).small_sigma0())
                 .add(self.word(t - 2).small_sigma1())
         };

@@ -31,7 +31,8 @@ pub(super) fn compress(state: &mut [u64; 8], blocks: &[Block]) {
 #[inline(never)]
 #[target_feature(enable = "avx2,bmi1,bmi2")]
 fn compress_in_fours(state: &mut [u64; 8], fours: &[[Block; 4]]) {
-    let (mut current, mut next) = (&mut FourBlocks::new(), &mut FourBlocks::new());
+    let mut current = &mut FourBlocks::new();
+    let mut next = &mut FourBlocks::new();
     current.load(&fours[0]);
     for t in 16..80 {
         // SAFETY: `load` set sixteen words, and this loop the others before `t`.

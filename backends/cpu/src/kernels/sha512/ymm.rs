@@ -35,7 +35,8 @@ impl Ymm {
     /// Rearranges the bytes of each word: byte `i` of `order` says where byte `i` comes from.
     #[inline(always)]
     fn shuffle_bytes(self, order: u64) -> Self {
-        let (even, odd) = (order as i64, (order + 0x0808_0808_0808_0808) as i64);
+        let even = order as i64;
+        let odd = (order + 0x0808_0808_0808_0808) as i64;
         avx2!(_mm256_shuffle_epi8(
             self.0,
             _mm256_setr_epi64x(even, odd, even, odd)
@@ -87,12 +88,16 @@ impl Lanes for Ymm {
     #[inline(always)]
     fn small_sigma0(self) -> Self {
         let rotated_by_eight = self.shuffle_bytes(0x0007_0605_0403_0201);
-        (self.right::<1>().xor(self.left::<63>())).xor(self.right::<7>().xor(rotated_by_eight))
+        self.right::<1>()
+            .xor(self.left::<63>())
+            .xor(self.right::<7>().xor(rotated_by_eight))
     }
 
     #[inline(always)]
     fn small_sigma1(self) -> Self {
-        let rotations = (self.right::<19>().xor(self.left::<45>()))
+        let rotations = self
+            .right::<19>()
+            .xor(self.left::<45>())
             .xor(self.right::<61>().xor(self.left::<3>()));
         rotations.xor(self.right::<6>())
     }
