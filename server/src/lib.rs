@@ -1,50 +1,33 @@
 //! The network edge: it turns requests into calls on the engine, within limits, and counts them.
 //!
-//! A request passes through `listener`, `connection`, `dispatch`, `grpc` (framing) or `routes` (plain
-//! HTTP), and one of `calls`. Each knows only those after it. What one call has is in `call`, and what
-//! all share is in `state`.
+//! The folders follow a request:
+//!
+//! 1. `listening` accepts its connection.
+//! 2. `dispatch` finds the handler for its path, in gRPC or plain HTTP.
+//! 3. `access` says who the caller is, and what it may use.
+//! 4. `admission` lets the call in if there is room for it.
+//! 5. `reading` turns its body into messages.
+//! 6. One of `calls` has the engine do the work.
+//! 7. `replying` sends the replies and the status.
+//! 8. `watching` counts, logs and traces it.
+//!
+//! `server` starts and stops all this, and `state` holds what all calls share.
 
 mod access;
-mod address;
-mod browser;
-mod budget;
-mod call;
-mod caller;
+mod admission;
 mod calls;
-mod connection;
-mod deadline;
-mod digest_fields;
-mod discard;
 mod dispatch;
-mod grpc;
-mod health;
-mod json;
-mod limits;
-mod listener;
-mod method;
-mod metrics;
-mod pages;
-mod peer;
-mod reader;
-mod record;
-mod routes;
-mod scrape;
+mod listening;
+mod reading;
+mod replying;
 mod server;
-mod socket;
-mod sources;
-mod standard;
 mod start_error;
 mod state;
-mod status;
-mod tenants;
-mod threads;
-mod token;
-mod traces;
-mod transcode;
+mod watching;
 
 pub use access::{AccessFiles, TlsFiles};
-pub use address::Address;
-pub use limits::Limits;
-pub use record::{CallRecord, RequestId, RequestLog};
+pub use admission::limits::Limits;
+pub use listening::address::Address;
 pub use server::{Server, Settings};
 pub use start_error::StartError;
+pub use watching::record::{CallRecord, RequestId, RequestLog};

@@ -12,20 +12,17 @@ use tracing::field::display;
 
 use crate::{
     AccessFiles, Address, Limits, StartError,
-    access::Access,
-    budget, calls,
-    connection::{self, Lifetime},
+    access::{Access, sources::Sources, tenants::DirectoryLoader},
+    admission::budget,
+    calls,
     dispatch::Dispatcher,
-    health::Health,
-    listener::Listener,
-    metrics::Metrics,
-    record::CallRecord,
-    scrape,
-    sources::Sources,
+    listening::{
+        connection::{self, Lifetime},
+        listener::Listener,
+        threads::Threads,
+    },
     state::{ServerState, Stage},
-    tenants::DirectoryLoader,
-    threads::Threads,
-    traces::Traces,
+    watching::{health::Health, metrics::Metrics, record::CallRecord, scrape, traces::Traces},
 };
 
 /// How a server is set up.

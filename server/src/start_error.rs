@@ -1,6 +1,6 @@
 use std::io;
 
-use crate::address::Address;
+use crate::listening::address::Address;
 
 /// Why a server did not start.
 #[derive(Debug, thiserror::Error)]

@@ -10,16 +10,15 @@ use tonic::Status;
 
 use crate::{
     Limits,
-    access::{Access, LocalUser},
-    browser,
-    budget::Budget,
-    caller::{Caller, CallerKind},
-    metrics::Metrics,
-    peer::Peer,
-    record::RequestLog,
-    sources::Sources,
-    status::overloaded,
-    traces::Traces,
+    access::{
+        Access, LocalUser, browser,
+        caller::{Caller, CallerKind},
+        sources::Sources,
+    },
+    admission::budget::Budget,
+    listening::peer::Peer,
+    replying::status::overloaded,
+    watching::{metrics::Metrics, record::RequestLog, traces::Traces},
 };
 
 /// A server's life only moves forward through these.

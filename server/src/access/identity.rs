@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tonic::Status;
 
-use crate::{
+use super::{
     tenants::{Directory, Tenant},
     token::{TokenDigest, Tokens},
 };

@@ -1,8 +1,13 @@
 //! Who may call: bearer tokens, client certificates and tenants, from files that may change.
 
+pub(crate) mod browser;
+pub(crate) mod caller;
 mod identity;
 mod local_user;
+pub(crate) mod sources;
+pub(crate) mod tenants;
 mod tls;
+pub(crate) mod token;
 mod watched;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
@@ -12,16 +17,16 @@ use tokio::{sync::Notify, time::timeout};
 use tokio_rustls::{TlsAcceptor, rustls::ServerConfig};
 use tonic::Status;
 
-use self::watched::Watched;
 pub(crate) use self::{
     local_user::LocalUser,
     tls::{crypto_provider, names_in},
 };
-use crate::{
-    StartError,
+use self::{
     tenants::{Directory, DirectoryLoader, Tenant},
-    token::{self, Tokens},
+    token::Tokens,
+    watched::Watched,
 };
+use crate::StartError;
 
 const RELOAD_INTERVAL: Duration = Duration::from_secs(1);
 

@@ -6,7 +6,11 @@ use hashlane_proto::v1::{ChunkInfo, ChunkRequest, ChunkResponse, ChunkSummary};
 use tonic::Status;
 
 use super::{response::with_receipt, upload::Upload};
-use crate::{call::Call, grpc::frame, pages::Replies, reader::Reader, status::from_engine};
+use crate::{
+    admission::call::Call,
+    reading::Reader,
+    replying::{grpc::frame, pages::Replies, status::from_engine},
+};
 
 pub(super) async fn chunk(call: &Call, reader: Reader, replies: &Replies) -> Result<(), Status> {
     let mut upload = Upload::<ChunkRequest>::begin(reader).await?;

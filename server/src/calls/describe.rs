@@ -8,7 +8,7 @@ use hashlane_signing::Prehasher;
 use hashlane_types::Objects;
 use tonic::Status;
 
-use crate::{call::Call, reader::Reader};
+use crate::{admission::call::Call, reading::Reader};
 
 pub(super) async fn describe(call: &Call, reader: Reader) -> Result<DescribeResponse, Status> {
     reader.only::<DescribeRequest>().await?;
@@ -41,7 +41,7 @@ pub(super) async fn describe(call: &Call, reader: Reader) -> Result<DescribeResp
     })
 }
 
-fn tenant(tenant: &crate::tenants::Tenant) -> Tenant {
+fn tenant(tenant: &crate::access::tenants::Tenant) -> Tenant {
     Tenant {
         name: tenant.usage.name.clone(),
         max_streams: tenant.max_streams.unwrap_or_default(),

@@ -12,11 +12,12 @@ use super::{
     upload_request::UploadRequest,
 };
 use crate::{
-    call::Call,
-    grpc::frame_with_digests,
-    limits::EXTRA_DIGEST_BYTES,
-    reader::Reader,
-    status::{algorithm_or, from_engine, from_mismatch},
+    admission::{call::Call, limits::EXTRA_DIGEST_BYTES},
+    reading::Reader,
+    replying::{
+        grpc::frame_with_digests,
+        status::{algorithm_or, from_engine, from_mismatch},
+    },
 };
 
 pub(super) async fn unary(call: &Call, reader: Reader) -> Result<HashResponse, Status> {

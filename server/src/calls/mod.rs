@@ -21,11 +21,15 @@ use tonic::Status;
 
 use self::Handler::{Paged, Single};
 use crate::{
-    call::{Call, Running},
-    grpc::frame,
-    method::Method,
-    pages::{self, Convert, Page, Pages, Replies},
-    reader::Reader,
+    admission::{
+        call::{Call, Running},
+        method::Method,
+    },
+    reading::Reader,
+    replying::{
+        grpc::frame,
+        pages::{self, Convert, Page, Pages, Replies},
+    },
 };
 
 type RunPaged = for<'a> fn(&'a Call, Reader, &'a Replies) -> Running<'a, ()>;

@@ -12,11 +12,13 @@ use super::{
     source_job::{SourceJob, text_or_bytes},
 };
 use crate::{
-    call::Call,
-    grpc::frame,
-    pages::Replies,
-    reader::Reader,
-    status::{algorithm_or, from_engine},
+    admission::call::Call,
+    reading::Reader,
+    replying::{
+        grpc::frame,
+        pages::Replies,
+        status::{algorithm_or, from_engine},
+    },
 };
 
 pub(super) async fn hash_objects(

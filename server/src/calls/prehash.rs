@@ -18,9 +18,9 @@ use super::{
     upload_request::prehash_algorithm,
 };
 use crate::{
-    call::Call,
-    reader::Reader,
-    status::{algorithm_or, from_engine},
+    admission::call::Call,
+    reading::Reader,
+    replying::status::{algorithm_or, from_engine},
 };
 
 /// What a request of either call asks for: the prehasher, and the object if it names one.

@@ -8,12 +8,10 @@ use tokio::sync::SemaphorePermit;
 use tonic::Status;
 
 use crate::{
-    budget::Charge,
-    call::Call,
-    metrics::SourceCounters,
-    sources::JOB_BYTES,
-    status::{from_engine, overloaded},
-    tenants,
+    access::{sources::JOB_BYTES, tenants},
+    admission::{budget::Charge, call::Call},
+    replying::status::{from_engine, overloaded},
+    watching::metrics::SourceCounters,
 };
 
 /// What a path costs beyond its bytes.

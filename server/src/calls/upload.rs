@@ -6,8 +6,8 @@ use tonic::Status;
 
 use super::upload_request::{UploadRequest, is_changed};
 use crate::{
-    reader::{Reader, Rope},
-    status::{algorithm_or, from_engine},
+    reading::{Reader, Rope},
+    replying::status::{algorithm_or, from_engine},
 };
 
 #[derive(Clone, Copy, PartialEq)]
