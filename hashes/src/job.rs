@@ -3,7 +3,11 @@
 use alloc::sync::Arc;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::{algorithm::Algorithm, family::Family, padding::PaddedTail, state::State};
+use crate::{
+    algorithm::Algorithm,
+    family::{Family, PaddedTail},
+    state::State,
+};
 
 /// One piece of one message.
 #[derive(Clone, Debug)]

@@ -9,7 +9,6 @@ use core::{fmt, str::FromStr};
 
 use crate::{
     algorithm::Algorithm,
-    quoted::Quoted,
     registry::REGISTRY,
     row::{Length, Row, Strength},
 };
@@ -115,6 +114,20 @@ impl fmt::Display for Algorithm {
 impl fmt::Debug for Algorithm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Algorithm({self})")
+    }
+}
+
+/// Shows a user's text in an error message: quoted, escaped, and short enough for a header.
+pub struct Quoted<'a>(pub &'a str);
+
+const MAX_QUOTED_CHARS: usize = 64;
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.char_indices().nth(MAX_QUOTED_CHARS) {
+            Some((end, _)) => write!(f, "{:?}...", &self.0[..end]),
+            None => write!(f, "{:?}", self.0),
+        }
     }
 }
 

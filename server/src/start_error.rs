@@ -1,6 +1,6 @@
 use std::io;
 
-use crate::listening::address::Address;
+use crate::listening::socket::Address;
 
 /// Why a server did not start.
 #[derive(Debug, thiserror::Error)]

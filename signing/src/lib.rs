@@ -3,7 +3,6 @@
 //!
 //! What reads a public key needs the feature `keys`.
 
-mod algorithms;
 mod der;
 #[cfg(feature = "keys")]
 pub mod envelope;

@@ -9,8 +9,8 @@ use crate::{
     abi::{Capabilities, RawJob},
     batch::{Batch, Outcome, Request},
     capabilities::{self, JobKey},
+    library::Functions,
     raw_job::SharedJob,
-    table::Functions,
 };
 
 /// Once nobody waits for a job, the pause between polls doubles from the first to the second.

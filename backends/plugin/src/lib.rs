@@ -11,7 +11,6 @@ mod device;
 mod error;
 mod library;
 mod raw_job;
-mod table;
 mod thread;
 
 pub use abi::{Entry, PluginTable};

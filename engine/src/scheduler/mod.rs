@@ -10,7 +10,6 @@ mod planner;
 mod quarantine;
 mod queue;
 mod shared;
-mod shares;
 mod small_calls;
 mod step;
 mod uploads;

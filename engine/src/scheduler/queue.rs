@@ -5,9 +5,8 @@
 use std::{cmp::Reverse, collections::VecDeque, sync::Arc, time::Instant};
 
 use super::{
-    fair_queue::FairQueue,
+    fair_queue::{FairQueue, Shares},
     planner::{Class, GroupView, History, Load, Planner, Snapshot, Turn},
-    shares::Shares,
     uploads::ActiveUploads,
 };
 use crate::task::{Demand, Task};

@@ -3,10 +3,7 @@
 
 use core::array;
 
-use crate::{
-    family::{ByteOrder, Definition, Encoding, Family, Input},
-    padding::PaddedTail,
-};
+use crate::family::{ByteOrder, Definition, Encoding, Family, Input, PaddedTail};
 
 // The first byte after the message: the domain's bits, and then the padding's first one.
 const SHA3: u8 = 0x06;

@@ -2,7 +2,6 @@
 
 pub(crate) mod browser;
 pub(crate) mod caller;
-mod identity;
 mod local_user;
 pub(crate) mod sources;
 pub(crate) mod tenants;
@@ -23,7 +22,7 @@ pub(crate) use self::{
 };
 use self::{
     tenants::{Directory, DirectoryLoader, Tenant},
-    token::Tokens,
+    token::{TokenDigest, Tokens},
     watched::Watched,
 };
 use crate::StartError;
@@ -141,12 +140,10 @@ impl Access {
         let tokens = self.tokens.as_ref().map(|tokens| tokens.get());
         match (&self.tenants, tokens.as_deref()) {
             (None, None) => Ok(None),
-            (None, Some(tokens)) => {
-                identity::check(tokens, token::presented(headers)).map(|()| None)
-            }
+            (None, Some(tokens)) => check_token(tokens, token::presented(headers)).map(|()| None),
             (Some(directory), tokens) => {
                 let token = token::presented(headers);
-                identity::tenant(&directory.get(), tokens, token, certificate_names).map(Some)
+                identify_tenant(&directory.get(), tokens, token, certificate_names).map(Some)
             }
         }
     }
@@ -178,4 +175,48 @@ impl Access {
             tls.reload();
         }
     }
+}
+
+/// Checks the token, on a server that has no tenants.
+fn check_token(tokens: &Tokens, token: Option<TokenDigest>) -> Result<(), Status> {
+    let is_known = tokens.contains(&token.ok_or_else(no_token)?);
+    is_known.then_some(()).ok_or_else(unknown_token)
+}
+
+/// A token that is shown must be valid, so that revoking it counts beside a certificate too.
+fn identify_tenant(
+    directory: &Directory,
+    token_file: Option<&Tokens>,
+    token: Option<TokenDigest>,
+    certificate_names: Option<&[String]>,
+) -> Result<Arc<Tenant>, Status> {
+    let by_token = token.and_then(|token| directory.by_token(token));
+    if let (Some(token), None) = (token, by_token)
+        && !token_file.is_some_and(|tokens| tokens.contains(&token))
+    {
+        return Err(unknown_token());
+    }
+    let names = certificate_names.unwrap_or_default().iter();
+    let by_name = names.filter_map(|name| directory.by_certificate_name(name));
+    let mut named = by_token.into_iter().chain(by_name);
+    match (named.next(), token.and(directory.of_token_file.as_ref())) {
+        (Some(first), _) if named.any(|other| !Arc::ptr_eq(first, other)) => Err(
+            Status::unauthenticated("the credentials name more than one tenant"),
+        ),
+        (Some(tenant), _) | (None, Some(tenant)) => Ok(tenant.clone()),
+        (None, None) if certificate_names.is_some() => Err(Status::unauthenticated(
+            "no tenant has any of the certificate's names, and the call has no token",
+        )),
+        (None, None) => Err(no_token()),
+    }
+}
+
+fn unknown_token() -> Status {
+    Status::unauthenticated("the token is not one of this server's")
+}
+
+fn no_token() -> Status {
+    Status::unauthenticated(
+        "this server needs a token; set HASHLANE_TOKEN, or send \"authorization: Bearer TOKEN\"",
+    )
 }

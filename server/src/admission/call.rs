@@ -11,7 +11,7 @@ use hashlane_engine::Engine;
 use http::request::Parts;
 use tonic::{Code, Status, metadata::MetadataValue};
 
-use super::{budget::Charge, deadline::Deadline, method::Method};
+use super::{budget::Charge, deadline::Deadline};
 use crate::{
     access::caller::Caller,
     listening::peer::{OpenCall, Peer},
@@ -154,6 +154,29 @@ impl Drop for Call {
         }
         if let Some(id) = self.id {
             self.record(id, duration);
+        }
+    }
+}
+
+/// What a call is, for the metrics, the log and the limits.
+#[derive(Clone, Copy)]
+pub(crate) struct Method {
+    pub name: &'static str,
+    /// Whether it counts against `max_streams`.
+    pub hashes: bool,
+}
+
+impl Method {
+    pub const OTHER: Self = Self::not_hashing("other");
+
+    pub const fn hashing(name: &'static str) -> Self {
+        Self { name, hashes: true }
+    }
+
+    pub const fn not_hashing(name: &'static str) -> Self {
+        Self {
+            name,
+            hashes: false,
         }
     }
 }

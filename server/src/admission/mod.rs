@@ -4,4 +4,3 @@ pub(crate) mod budget;
 pub(crate) mod call;
 pub(crate) mod deadline;
 pub(crate) mod limits;
-pub(crate) mod method;

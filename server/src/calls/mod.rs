@@ -21,10 +21,7 @@ use tonic::Status;
 
 use self::Handler::{Paged, Single};
 use crate::{
-    admission::{
-        call::{Call, Running},
-        method::Method,
-    },
+    admission::call::{Call, Method, Running},
     reading::Reader,
     replying::{
         grpc::frame,

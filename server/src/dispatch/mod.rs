@@ -13,7 +13,7 @@ use tonic_health::server::HealthReporter;
 
 use self::standard::StandardService;
 use crate::{
-    admission::{call::Call, method::Method},
+    admission::call::{Call, Method},
     calls::{self, Handler},
     listening::peer::Peer,
     reading::{

@@ -1,6 +1,5 @@
 //! Sockets and connections, up to the point where a request has arrived.
 
-pub(crate) mod address;
 pub(crate) mod connection;
 pub(crate) mod listener;
 pub(crate) mod peer;

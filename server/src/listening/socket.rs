@@ -1,9 +1,11 @@
-//! A connection's bytes, whether by TCP, a Unix socket or TLS.
+//! Where a server listens, and a connection's bytes, whether by TCP, a Unix socket or TLS.
 
 use std::{
+    fmt,
     io::{self, IoSlice},
-    net,
+    net::{self, SocketAddr},
     os::unix,
+    path::PathBuf,
     pin::{Pin, pin},
     task::{Context, Poll, ready},
 };
@@ -115,5 +117,32 @@ impl<S: Io> AsyncWrite for FairSocket<S> {
 
     fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
         Pin::new(&mut self.socket).poll_shutdown(context)
+    }
+}
+
+/// Where a server listens.
+#[derive(Clone, Debug)]
+pub enum Address {
+    /// Port 0 picks a free one.
+    Tcp(SocketAddr),
+    /// The file's permissions follow the umask.
+    Unix(PathBuf),
+}
+
+impl Address {
+    pub(crate) fn is_local(&self) -> bool {
+        match self {
+            Self::Tcp(address) => address.ip().to_canonical().is_loopback(),
+            Self::Unix(_) => true,
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tcp(address) => address.fmt(f),
+            Self::Unix(path) => write!(f, "unix:{}", path.display()),
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! Finds the requests in gRPC's framing, and inflates those that are compressed.
 
-use bytes::Buf;
+use std::io::Read;
+
+use bytes::{Buf, buf};
+use flate2::bufread::MultiGzDecoder;
 use tokio::task::yield_now;
 use tonic::Status;
 
 use super::{
     decode,
     grpc_head::Encoding,
-    inflate::Inflater,
     inflow::{Awaited, Inflow},
     rope::Rope,
 };
@@ -109,5 +111,43 @@ impl Frames {
             return Err(decode::too_large(len, &inflow.limits));
         }
         Ok(Prefix { is_compressed, len })
+    }
+}
+
+const INFLATED_PIECE_BYTES: usize = 128 * 1024;
+/// Deflate's window and tables.
+const DECODER_BYTES: usize = 48 * 1024;
+
+/// Inflates a gzip request a piece at a time, so that its size can be judged as it grows.
+struct Inflater {
+    decoder: MultiGzDecoder<buf::Reader<Rope>>,
+    pub inflated: Rope,
+}
+
+impl Inflater {
+    pub fn new(compressed: Rope) -> Self {
+        Self {
+            decoder: MultiGzDecoder::new(compressed.reader()),
+            inflated: Rope::default(),
+        }
+    }
+
+    /// Inflates one more piece. Returns whether that was the last.
+    pub fn advance(&mut self) -> Result<bool, Status> {
+        let mut piece = Vec::new();
+        let read = self
+            .decoder
+            .by_ref()
+            .take(INFLATED_PIECE_BYTES as u64)
+            .read_to_end(&mut piece);
+        let len = read.map_err(|error| {
+            Status::invalid_argument(format!("the request is not valid gzip: {error}"))
+        })?;
+        self.inflated.push(piece.into_boxed_slice().into());
+        Ok(len < INFLATED_PIECE_BYTES)
+    }
+
+    pub fn held_bytes(&self) -> usize {
+        DECODER_BYTES + self.decoder.get_ref().get_ref().remaining() + self.inflated.remaining()
     }
 }

@@ -8,7 +8,6 @@ pub(crate) mod digest_fields;
 pub(crate) mod discard;
 mod frames;
 pub(crate) mod grpc_head;
-mod inflate;
 mod inflow;
 mod plain;
 mod rope;

@@ -2,10 +2,7 @@
 
 use hashlane_hashes::{Algorithm, Quoted};
 
-use crate::{
-    algorithms::FIXED_LENGTH,
-    scheme::{Input, Prehash, Scheme, list},
-};
+use crate::scheme::{FIXED_LENGTH, Input, Prehash, Scheme, list};
 
 pub(super) const SCHEME: Scheme = Scheme {
     name: "ecdsa",

@@ -2,10 +2,9 @@
 //! internal function takes. The parameter is OpenSSL's way to reach that function.
 
 use crate::{
-    algorithms::WITH_SHAKE,
     der,
     options::at_most,
-    scheme::{Input, Prehash, Scheme},
+    scheme::{Input, Prehash, Scheme, WITH_SHAKE},
 };
 
 pub(super) const ML_DSA: Scheme = Scheme {

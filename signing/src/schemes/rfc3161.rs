@@ -1,10 +1,9 @@
 //! A TimeStampReq, to post to a time-stamping authority.
 
 use crate::{
-    algorithms::FIXED_LENGTH,
     der,
     options::at_most,
-    scheme::{Input, Prehash, Scheme},
+    scheme::{FIXED_LENGTH, Input, Prehash, Scheme},
 };
 
 pub(super) const SCHEME: Scheme = Scheme {

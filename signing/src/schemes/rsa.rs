@@ -1,9 +1,8 @@
 //! RFC 8017. The parameters are those of PKCS#11 and of `openssl pkeyutl -pkeyopt`.
 
 use crate::{
-    algorithms::FIXED_LENGTH,
     der,
-    scheme::{Input, Prehash, Scheme},
+    scheme::{FIXED_LENGTH, Input, Prehash, Scheme},
 };
 
 /// A signer pads a bare digest without complaint, and the signature then never verifies.

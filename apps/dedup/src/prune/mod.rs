@@ -3,7 +3,6 @@
 mod beside;
 mod forget;
 mod known;
-mod named;
 mod unnamed;
 
 use std::{collections::HashSet, time::Duration};

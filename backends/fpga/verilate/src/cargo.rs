@@ -10,8 +10,7 @@ use anyhow::{Context, Result, bail};
 use crate::{
     catalog::Catalog,
     circuit::Circuit,
-    generate::{Backend, CXX_FLAGS, MODEL_FLAGS},
-    installation::Verilator,
+    generate::{Backend, CXX_FLAGS, MODEL_FLAGS, Verilator},
 };
 
 /// Set by `make` and in images, where a missing backend is an error.

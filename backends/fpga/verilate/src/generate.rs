@@ -1,4 +1,4 @@
-//! Runs Verilator, and gathers what a C++ compiler must then compile.
+//! Finds and runs Verilator, and gathers what a C++ compiler must then compile.
 
 use std::{
     fs,
@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::{catalog::Catalog, circuit::Circuit, description, installation::Verilator};
+use crate::{catalog::Catalog, circuit::Circuit, description};
 
 /// For every file.
 pub const CXX_FLAGS: [&str; 1] = ["-std=c++17"];
@@ -126,4 +126,29 @@ fn verilate(catalog: &Catalog, circuit: &Circuit, class: &str, folder: &Path) ->
         complaints.trim_end()
     );
     Ok(())
+}
+
+/// An installation of version 5 or later.
+pub struct Verilator {
+    /// The folder with its headers and runtime.
+    pub(crate) include: PathBuf,
+}
+
+impl Verilator {
+    /// Looks on `PATH`. The error says why there is none.
+    pub fn find() -> Result<Self, String> {
+        let version = ask(&["--version"])?;
+        if version.starts_with("Verilator 4") {
+            return Err(format!("only {version} was installed, and 5 is needed"));
+        }
+        let include = Path::new(&ask(&["--getenv", "VERILATOR_ROOT"])?).join("include");
+        Ok(Self { include })
+    }
+}
+
+fn ask(arguments: &[&str]) -> Result<String, String> {
+    let output = Command::new("verilator").args(arguments).output().ok();
+    let output = output.filter(|output| output.status.success());
+    let output = output.ok_or("Verilator was not installed")?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_string())
 }

@@ -7,11 +7,9 @@ mod catalog;
 mod circuit;
 mod description;
 mod generate;
-mod installation;
 
 #[cfg(feature = "cargo")]
 pub use cargo::build;
 pub use catalog::{Catalog, DESCRIPTION_FILE};
 pub use circuit::{Circuit, Projection};
-pub use generate::{Backend, CXX_FLAGS, Generated, MODEL_FLAGS};
-pub use installation::Verilator;
+pub use generate::{Backend, CXX_FLAGS, Generated, MODEL_FLAGS, Verilator};

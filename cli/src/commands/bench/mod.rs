@@ -1,13 +1,13 @@
 //! `hashlane bench`.
 
 mod args;
-mod files;
 mod mix;
 mod own_server;
 
 use std::{
+    fs::{self, File},
     io::{self, Write},
-    path::{self, PathBuf},
+    path::{self, Path, PathBuf},
     process::{self, ExitCode},
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     thread,
@@ -26,7 +26,7 @@ use tempfile::TempDir;
 pub use self::args::Args;
 use self::own_server::OwnServer;
 use crate::{
-    output::{self, Usage},
+    output::{self, Usage, about_file},
     progress, small_file, table,
 };
 
@@ -36,11 +36,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let plan = args.plan()?;
     let files = [&args.json, &args.html, &args.csv].map(Clone::clone);
     check_files(&files)?;
-    let old = args
-        .compare
-        .as_deref()
-        .map(files::read_report)
-        .transpose()?;
+    let old = args.compare.as_deref().map(read_report).transpose()?;
     if args.max_regression.is_some() {
         ensure!(
             old.is_some() || args.servers().len() > 1,
@@ -108,7 +104,7 @@ fn check_files(files: &[Option<PathBuf>; 3]) -> Result<()> {
     files
         .iter()
         .flatten()
-        .try_for_each(|path| files::check_writable(path))
+        .try_for_each(|path| check_writable(path))
 }
 
 fn measure(args: &mut Args, mut plan: Plan) -> Result<Report> {
@@ -169,4 +165,25 @@ fn print<'a>(mut out: impl Write, tables: impl Iterator<Item = &'a present::Tabl
         }
     }
     Ok(())
+}
+
+const MAX_REPORT_BYTES: usize = 64 << 20;
+
+fn read_report(path: &Path) -> Result<Report> {
+    Report::from_json(&small_file::read_text(path, MAX_REPORT_BYTES)?)
+        .with_context(|| path.display().to_string())
+}
+
+/// Each file is tried before the run, so that a mistake does not waste it. This leaves the file as it
+/// was. A pipe is not tried, since opening it would end its reader's input.
+fn check_writable(path: &Path) -> Result<()> {
+    let checked = match fs::metadata(path) {
+        _ if is_standard_stream(path) => Ok(()),
+        Ok(file) if file.is_file() || file.is_dir() => {
+            File::options().append(true).open(path).map(drop)
+        }
+        Err(_) if !path.is_symlink() => File::create_new(path).and_then(|_| fs::remove_file(path)),
+        _ => Ok(()),
+    };
+    checked.map_err(|error| about_file(path, &error))
 }

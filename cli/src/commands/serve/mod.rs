@@ -3,7 +3,6 @@
 mod args;
 mod log;
 mod request_log;
-mod sources;
 
 use std::{process::ExitCode, sync::mpsc, thread, time::Duration};
 

@@ -9,8 +9,7 @@ use parking_lot::Mutex;
 
 use super::{
     file::{self, Credential, Entry, Mistake, TOKEN_FILE_TENANT},
-    tenant::Tenant,
-    usage::Usage,
+    tenant::{Tenant, Usage},
 };
 use crate::access::token::{TokenDigest, Tokens};
 

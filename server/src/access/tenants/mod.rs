@@ -4,11 +4,9 @@ mod directory;
 mod file;
 mod tenant;
 mod throttle;
-mod usage;
 
 pub(crate) use self::{
     directory::{Directory, DirectoryLoader},
-    tenant::Tenant,
+    tenant::{Permit, Tenant, Usage},
     throttle::OpenJob,
-    usage::{Permit, Usage},
 };

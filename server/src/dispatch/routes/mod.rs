@@ -1,7 +1,5 @@
 //! Plain HTTP. Each route is a gRPC call's handler behind a conversion to and from JSON.
 
-mod hash_reply;
-mod message;
 mod query;
 mod route;
 
@@ -19,7 +17,7 @@ use tonic::{Code, Status, body::Body};
 
 use self::route::{ROUTES, Route};
 use crate::{
-    admission::{call::Call, method::Method},
+    admission::call::{Call, Method},
     calls::{self, Handler},
     listening::peer::Peer,
     reading::{Reader, digest_fields, discard},

@@ -1,15 +1,18 @@
 //! The routes, and how each turns its request and its replies into those of a gRPC call.
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use hashlane_engine::ExpectedDigest;
-use http::request::Parts;
+use hashlane_proto::v1::HashStreamResponse;
+use http::{header, request::Parts};
 use prost::Message;
 use prost_reflect::{DynamicMessage, Value};
+use serde_json::json;
 use tonic::Status;
 
-use super::{hash_reply, message, query};
+use super::query;
 use crate::{
-    admission::method::Method,
+    admission::call::Method,
     reading::{
         Plain,
         digest_fields::{self, StatedDigests},
@@ -75,7 +78,7 @@ impl Route {
         match self.input {
             Input::Message => {
                 let mut options = query::options(&kind, query)?;
-                message::check(head, !options.has_field_by_name("source"))?;
+                check_body_is_message(head, !options.has_field_by_name("source"))?;
                 let Some(Value::List(expected)) = options.get_field_by_name_mut("expected_digests")
                 else {
                     let advice = format!("of the uploads, only {HASH_PATH} does");
@@ -91,7 +94,7 @@ impl Route {
                 "{path} takes no parameters in its URL"
             ))),
             Input::Json => {
-                message::check_encoding(head)?;
+                check_encoding(head)?;
                 Ok((
                     Plain::Json(kind),
                     StatedDigests::of_kept_body(&head.headers)?,
@@ -104,7 +107,7 @@ impl Route {
     /// From a framed reply to a line of JSON.
     pub fn converter(&self) -> Convert {
         if self.path == HASH_PATH {
-            return Box::new(|framed: Bytes| hash_reply::to_json(framed.slice(PREFIX_BYTES..)));
+            return Box::new(|framed: Bytes| hash_reply_to_json(framed.slice(PREFIX_BYTES..)));
         }
         let kind = transcode::method(self.call).output();
         Box::new(move |framed| transcode::to_json(&kind, framed.slice(PREFIX_BYTES..)))
@@ -113,4 +116,74 @@ impl Route {
 
 fn upload(options: &DynamicMessage) -> Plain {
     Plain::Upload(options.encode_to_vec().into())
+}
+
+/// The digest of a form's envelope, of a range or of compressed bytes is not the one that its
+/// sender expects.
+fn check_body_is_message(head: &Parts, needs_body: bool) -> Result<(), Status> {
+    let text = |name| {
+        head.headers
+            .get(name)
+            .map(|value| value.as_bytes().to_ascii_lowercase())
+    };
+    if text(header::CONTENT_TYPE).is_some_and(|kind| kind.starts_with(b"multipart/form-data")) {
+        return Err(Status::invalid_argument(
+            "send the file itself as the body, as curl --data-binary or -T does, not a form",
+        ));
+    }
+    if head.headers.contains_key(header::CONTENT_RANGE) {
+        return Err(Status::invalid_argument(
+            "send the whole message, without a Content-Range; an upload cannot resume here",
+        ));
+    }
+    check_encoding(head)?;
+    // HTTP/1 takes such a body to be empty, whatever follows.
+    let has_length = [header::CONTENT_LENGTH, header::TRANSFER_ENCODING]
+        .iter()
+        .any(|name| head.headers.contains_key(name));
+    if needs_body && head.version < http::Version::HTTP_2 && !has_length {
+        return Err(Status::invalid_argument(
+            "send a Content-Length, or a chunked body",
+        ));
+    }
+    Ok(())
+}
+
+fn check_encoding(head: &Parts) -> Result<(), Status> {
+    let is_other_than = |name, plain: &[u8]| {
+        head.headers
+            .get_all(name)
+            .iter()
+            .any(|value| !value.as_bytes().eq_ignore_ascii_case(plain))
+    };
+    if is_other_than(header::CONTENT_ENCODING, b"identity")
+        || is_other_than(header::TRANSFER_ENCODING, b"chunked")
+    {
+        return Err(Status::invalid_argument(
+            "send the body without a Content-Encoding, and with no Transfer-Encoding but chunked",
+        ));
+    }
+    Ok(())
+}
+
+/// The reply of `/v1/hash` has the schema's own names and plain numbers, unlike protobuf's JSON.
+fn hash_reply_to_json(encoded: Bytes) -> Bytes {
+    let reply = HashStreamResponse::decode(encoded).expect("the server encoded it");
+    let mut json = json!({
+        "digest": BASE64_STANDARD.encode(reply.digest),
+        "hex": reply.hex,
+        "algorithm": reply.algorithm,
+        "backend": reply.backend,
+        "backends_used": reply.backends_used,
+        "size_bytes": reply.size_bytes,
+        "simulated_cycles": reply.simulated_cycles,
+    });
+    if !reply.extra_digests.is_empty() || reply.expected_digest_count > 0 {
+        let extra_digests = reply.extra_digests.into_iter().map(|extra| {
+            json!({"algorithm": extra.algorithm, "digest": BASE64_STANDARD.encode(extra.digest), "hex": extra.hex})
+        });
+        json["extra_digests"] = extra_digests.collect();
+        json["expected_digest_count"] = reply.expected_digest_count.into();
+    }
+    format!("{json}\n").into()
 }

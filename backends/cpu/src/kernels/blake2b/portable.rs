@@ -1,9 +1,6 @@
 //! One message in general registers, on any processor.
 
-use super::{
-    counter::{self, COUNT, LENGTH},
-    rounds::{self, Lanes},
-};
+use super::rounds::{self, COUNT, LENGTH, Lanes, count_block};
 use crate::kernel::Single;
 
 #[derive(Clone, Copy)]
@@ -14,7 +11,7 @@ impl Single<u64, 10, 128> for OneLane {
         let [mut chain @ .., _, _] = *state;
         let length = state[LENGTH];
         for block in blocks {
-            let final_flag = counter::advance(&mut state[COUNT], length);
+            let final_flag = count_block(&mut state[COUNT], length);
             let words = block.as_chunks().0;
             rounds::compress(
                 &mut chain,

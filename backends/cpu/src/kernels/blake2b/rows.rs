@@ -3,8 +3,7 @@
 use hashlane_hashes::families::blake2b::{IV, SIGMA};
 
 use super::{
-    counter::{self, COUNT, LENGTH},
-    rounds::{ROTATIONS, mix, unroll},
+    rounds::{COUNT, LENGTH, ROTATIONS, count_block, mix, unroll},
     wide::Transfer,
 };
 
@@ -25,7 +24,7 @@ pub(super) fn compress<R: Row>(state: &mut [u64; 10], blocks: &[[u8; 128]]) {
     let mut count = state[COUNT];
     let length = state[LENGTH];
     for block in blocks {
-        let final_flag = counter::advance(&mut count, length);
+        let final_flag = count_block(&mut count, length);
         let position = R::from_words([count, 0, final_flag, 0]);
         let mut rows = [
             low,

@@ -1,9 +1,6 @@
 //! Compresses whole blocks of `N` messages, one in each lane.
 
-use super::{
-    counter::{self, COUNT, LENGTH},
-    rounds::{self, Lanes},
-};
+use super::rounds::{self, COUNT, LENGTH, Lanes, count_block};
 
 /// Moves words between memory and `N` lanes.
 pub(super) trait Transfer<const N: usize>: Lanes {
@@ -36,7 +33,7 @@ pub(super) fn compress<L: Transfer<N>, const N: usize>(
         }
         let mut final_flags = [0; N];
         for lane in 0..N {
-            final_flags[lane] = counter::advance(&mut counts[lane], lengths[lane]);
+            final_flags[lane] = count_block(&mut counts[lane], lengths[lane]);
         }
         let mut pairs = [[L::splat(0); 2]; 8];
         for (pair, words) in pairs.iter_mut().enumerate() {

@@ -3,9 +3,8 @@
 use core::{arch::x86_64::*, mem::transmute};
 
 use super::{
-    blocks::{Blocks, WordBytes},
+    absorb::{self, Blocks, Transfer, WordBytes},
     rounds::Lanes,
-    wide::{self, Transfer},
 };
 use crate::{features::Avx2, kernel::Wide};
 
@@ -21,7 +20,7 @@ impl<const RATE: usize> Wide<u64, 4, 25, RATE> for FourLanes {
 
 #[target_feature(enable = "avx2")]
 fn absorb(states: &mut [[u64; 4]; 25], blocks: Blocks<4>) {
-    wide::absorb::<Ymm, 4>(states, blocks);
+    absorb::wide::<Ymm, 4>(states, blocks);
 }
 
 /// Used only below `absorb`, which is what makes its intrinsics sound.

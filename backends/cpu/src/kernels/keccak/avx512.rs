@@ -3,11 +3,9 @@
 use core::{arch::x86_64::*, mem::transmute};
 
 use super::{
+    absorb::{self, Blocks, Transfer, WordBytes},
     avx2::{load_pair, transpose_pairs},
-    blocks::{Blocks, WordBytes},
     rounds::Lanes,
-    single,
-    wide::{self, Transfer},
 };
 use crate::{
     features::Avx512,
@@ -48,19 +46,19 @@ impl<const RATE: usize> Wide<u64, 8, 25, RATE> for EightLanes {
 
 #[target_feature(enable = "avx512f,avx512vl")]
 fn absorb_one(state: &mut [u64; 25], blocks: Blocks<1>) {
-    single::absorb(state, blocks, |Xmm(word)| _mm_cvtsi128_si64(word) as u64);
+    absorb::single(state, blocks, |Xmm(word)| _mm_cvtsi128_si64(word) as u64);
     // The compiler adds this only where it happens to use a wider register.
     _mm256_zeroupper();
 }
 
 #[target_feature(enable = "avx512f,avx512vl")]
 fn absorb_four(states: &mut [[u64; 4]; 25], blocks: Blocks<4>) {
-    wide::absorb::<Ymm, 4>(states, blocks);
+    absorb::wide::<Ymm, 4>(states, blocks);
 }
 
 #[target_feature(enable = "avx512f,avx512vl")]
 fn absorb_eight(states: &mut [[u64; 8]; 25], blocks: Blocks<8>) {
-    wide::absorb::<Zmm, 8>(states, blocks);
+    absorb::wide::<Zmm, 8>(states, blocks);
 }
 
 // Truth tables, with the first input as the highest bit of the row number.

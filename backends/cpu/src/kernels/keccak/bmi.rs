@@ -1,6 +1,6 @@
 //! One message in general registers, where `andn` and `rorx` save most copies and every `not`.
 
-use super::{blocks::Blocks, single};
+use super::absorb::{self, Blocks};
 use crate::{features::Avx2, kernel::Single};
 
 #[derive(Clone, Copy)]
@@ -15,5 +15,5 @@ impl<const RATE: usize> Single<u64, 25, RATE> for OneLane {
 
 #[target_feature(enable = "bmi1,bmi2")]
 fn absorb(state: &mut [u64; 25], blocks: Blocks<1>) {
-    single::absorb(state, blocks, |word: u64| word);
+    absorb::single(state, blocks, |word: u64| word);
 }

@@ -4,17 +4,15 @@
 //! that its rounds are compiled once for all rates.
 
 #[cfg(target_arch = "x86_64")]
+mod absorb;
+#[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-mod blocks;
 #[cfg(target_arch = "x86_64")]
 mod bmi;
 mod portable;
 mod rounds;
-mod single;
-#[cfg(target_arch = "x86_64")]
-mod wide;
 
 use hashlane_hashes::{Family, families::keccak::*};
 

@@ -1,6 +1,7 @@
 //! The SHA-256 rounds of FIPS 180-4, written once for a word of any number of messages.
 
-use super::constants::ROUND_CONSTANTS;
+use hashlane_hashes::families::sha2;
+
 use crate::kernels::words32::lanes::{ByteOrder, Lanes, Rounds, unroll};
 
 pub(super) struct Sha256;
@@ -64,3 +65,14 @@ fn small_sigma<L: Lanes>(word: L, [first, second, shift]: [u32; 3]) -> L {
     word.rotate_right(first)
         .xor_both(word.rotate_right(second), word.shift_right(shift))
 }
+
+/// The upper halves of the first 64 round constants of SHA-512.
+pub(super) const ROUND_CONSTANTS: [u32; 64] = {
+    let mut constants = [0; 64];
+    let mut round = 0;
+    while round < 64 {
+        constants[round] = (sha2::ROUND_CONSTANTS[round] >> 32) as u32;
+        round += 1;
+    }
+    constants
+};

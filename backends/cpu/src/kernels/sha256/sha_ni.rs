@@ -4,7 +4,7 @@
 
 use core::{arch::x86_64::*, array};
 
-use super::constants::ROUND_CONSTANTS;
+use super::rounds::ROUND_CONSTANTS;
 use crate::{
     features::ShaNi,
     kernel::Wide,
