@@ -17,14 +17,14 @@ pub async fn serve() -> Result<()> {
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));
     println!("{}", incoming.local_addr()?);
     Ok(Server::builder()
-        .serve_with_incoming(HashServiceServer::new(Plain), incoming)
+        .serve_with_incoming(HashServiceServer::new(PlainService), incoming)
         .await?)
 }
 
-struct Plain;
+struct PlainService;
 
 #[tonic::async_trait]
-impl HashService for Plain {
+impl HashService for PlainService {
     async fn hash(&self, request: Request<HashRequest>) -> Result<Response<HashResponse>, Status> {
         let digest = Bytes::copy_from_slice(digest(&SHA512_256, &request.get_ref().data).as_ref());
         Ok(Response::new(HashResponse {

@@ -15,14 +15,14 @@ use openssl::{
 use crate::clock::cpu_seconds;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Scheme {
+enum SignatureScheme {
     Rsa1536,
     Ecdsa192,
 }
 
 #[derive(clap::Args)]
 pub struct Args {
-    scheme: Scheme,
+    scheme: SignatureScheme,
     algorithm: Algorithm,
     file_bytes: usize,
     /// The files in each call of the backend
@@ -32,8 +32,8 @@ pub struct Args {
 
 pub fn rate(args: &Args) -> Result<f64> {
     let key = match args.scheme {
-        Scheme::Rsa1536 => PKey::from_rsa(Rsa::generate(1536)?)?,
-        Scheme::Ecdsa192 => {
+        SignatureScheme::Rsa1536 => PKey::from_rsa(Rsa::generate(1536)?)?,
+        SignatureScheme::Ecdsa192 => {
             let curve = EcGroup::from_curve_name(Nid::X9_62_PRIME192V1)?;
             PKey::from_ec_key(EcKey::generate(&curve)?)?
         }

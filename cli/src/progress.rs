@@ -45,9 +45,9 @@ pub fn keep_ticking(bar: &ProgressBar) {
 
 /// A bar that counts bytes. It appears only once the work has proved slow, and clears itself when
 /// it is dropped. It holds `None` where nobody would see it.
-pub struct DelayedBar(Option<Mutex<State>>);
+pub struct DelayedBar(Option<Mutex<BarState>>);
 
-enum State {
+enum BarState {
     Waiting {
         activity: &'static str,
         since: Instant,
@@ -61,7 +61,7 @@ enum State {
 impl DelayedBar {
     pub fn new(activity: &'static str, total: Option<u64>) -> Self {
         Self(io::stderr().is_terminal().then(|| {
-            Mutex::new(State::Waiting {
+            Mutex::new(BarState::Waiting {
                 activity,
                 since: Instant::now(),
                 bytes: 0,
@@ -84,7 +84,7 @@ impl DelayedBar {
             return;
         };
         match &mut *state {
-            State::Waiting {
+            BarState::Waiting {
                 activity,
                 since,
                 bytes,
@@ -95,18 +95,18 @@ impl DelayedBar {
                     let bar = byte_bar(activity, *total).with_position(*bytes);
                     // What came before must not count toward the rate.
                     bar.reset_eta();
-                    *state = State::Showing(bar);
+                    *state = BarState::Showing(bar);
                 }
             }
-            State::Showing(bar) => bar.inc(size),
-            State::Closed => {}
+            BarState::Showing(bar) => bar.inc(size),
+            BarState::Closed => {}
         }
     }
 
     /// Keeps the bar off the terminal while `print` runs.
     pub fn aside<R>(&self, print: impl FnOnce() -> R) -> R {
         match self.0.as_ref().map(Mutex::lock).as_deref() {
-            Some(State::Showing(bar)) => bar.suspend(print),
+            Some(BarState::Showing(bar)) => bar.suspend(print),
             _ => print(),
         }
     }
@@ -114,7 +114,7 @@ impl DelayedBar {
     /// Clears the bar for good, although other threads may still advance it.
     pub fn close(&self) {
         if let Some(state) = &self.0 {
-            *state.lock() = State::Closed;
+            *state.lock() = BarState::Closed;
         }
     }
 }

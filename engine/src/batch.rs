@@ -2,10 +2,10 @@
 
 use bytes::Bytes;
 
-use crate::{piece::Piece, request::Request, task::Kind};
+use crate::{piece::Piece, request::TaskSet, task::TaskKind};
 
 /// It does not wait. The request collects the digests in the order of the items.
-pub(crate) fn submit(request: &mut Request, items: Vec<Bytes>) {
+pub(crate) fn submit(request: &mut TaskSet, items: Vec<Bytes>) {
     request.size_bytes += items.iter().map(|item| item.len() as u64).sum::<u64>();
     let state = request.algorithm().first_state();
     let planner = request.scheduler().planner();
@@ -14,9 +14,9 @@ pub(crate) fn submit(request: &mut Request, items: Vec<Bytes>) {
     while items.len() > 0 {
         let count = bundling.count(items.as_slice().iter().map(Bytes::len));
         let kind = if count > 1 {
-            Kind::Bundle
+            TaskKind::Bundle
         } else {
-            Kind::Message
+            TaskKind::Message
         };
         let task = request.add_task(kind, state.clone(), 0);
         let pieces = items.by_ref().take(count);

@@ -11,8 +11,8 @@ use hashlane_types::{Chunk, ChunkSummary, Chunker, Error, Scan, Scanner};
 use crate::{
     Stream, batch,
     blocks::{BlockCutter, GATHER_BYTES},
-    request::Request,
-    task::Kind,
+    request::TaskSet,
+    task::TaskKind,
 };
 
 /// A stream may always be this far ahead of its pages, and further while the backend is short of
@@ -28,7 +28,7 @@ const LEAST_CHUNK_BYTES: usize = 64 * 1024;
 /// Data goes in, and pages of chunks come out. The owner writes while it is not
 /// [full](Self::is_full), and takes pages while it is not [idle](Self::is_idle).
 pub struct ChunkStream {
-    request: Request,
+    request: TaskSet,
     whole: Option<Stream>,
     scanner: Scanner,
     average_bytes: usize,
@@ -52,7 +52,7 @@ struct OpenChunk {
 }
 
 impl ChunkStream {
-    pub(crate) fn new(request: Request, whole: Option<Stream>, chunker: Chunker) -> Self {
+    pub(crate) fn new(request: TaskSet, whole: Option<Stream>, chunker: Chunker) -> Self {
         Self {
             request,
             whole,
@@ -224,7 +224,7 @@ impl ChunkStream {
         let algorithm = self.request.algorithm();
         let open = self.open.get_or_insert_with(|| {
             self.request
-                .add_task(Kind::Message, algorithm.first_state(), 0);
+                .add_task(TaskKind::Message, algorithm.first_state(), 0);
             OpenChunk {
                 cutter: BlockCutter::new(algorithm.family(), &[]),
                 unsubmitted: Vec::new(),

@@ -18,15 +18,15 @@ use crate::{
     backlog::BacklogShare,
     caller::Caller,
     piece::Piece,
-    router::{AUTO, Failure, Router},
+    router::{AUTO, BackendFailure, Router},
     scheduler::{Scheduler, TaskCount, UploadMark},
-    task::{Kind, OwnedTask, Owner, Stop},
+    task::{OwnedTask, Owner, Stop, TaskKind},
 };
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 /// Dropping it cancels the work.
-pub(crate) struct Request {
+pub(crate) struct TaskSet {
     router: Arc<Router>,
     owner: Owner,
     pub size_bytes: u64,
@@ -43,6 +43,9 @@ pub(crate) struct Request {
     future_tasks: UploadMark,
 }
 
+/// The name by which `engine.rs` knows it.
+pub(crate) type Request = TaskSet;
+
 /// A task, and the backend that has it.
 struct Part {
     task: OwnedTask,
@@ -51,7 +54,7 @@ struct Part {
     /// Whether more data is to come.
     is_open: bool,
     /// The backends that failed it since it last advanced. It is not sent back to them.
-    failed: Vec<Failure>,
+    failed: Vec<BackendFailure>,
 }
 
 struct BackendUse {
@@ -64,7 +67,7 @@ struct BackendUse {
 #[derive(Clone, Copy)]
 pub(crate) struct TaskId(usize);
 
-impl Request {
+impl TaskSet {
     /// Picks the backend, or refuses.
     pub fn admit(
         router: &Arc<Router>,
@@ -156,7 +159,7 @@ impl Request {
     }
 
     /// Adds a task that has no data yet. Digests come in the order of the tasks.
-    pub fn add_task(&mut self, kind: Kind, state: State, bytes_before: u64) -> TaskId {
+    pub fn add_task(&mut self, kind: TaskKind, state: State, bytes_before: u64) -> TaskId {
         self.parts.push_back(Part {
             task: OwnedTask::new(self.owner.clone(), kind, state, bytes_before),
             backend: self.first,
@@ -350,7 +353,7 @@ fn note_use(uses: &mut Vec<BackendUse>, backend: usize, worked: bool) -> usize {
     place
 }
 
-impl Drop for Request {
+impl Drop for TaskSet {
     fn drop(&mut self) {
         self.owner.cancellation.cancel();
         self.expect_more_tasks(false);

@@ -139,7 +139,7 @@ impl Router {
     pub fn fall_back(
         &self,
         algorithm: Algorithm,
-        failed: &[Failure],
+        failed: &[BackendFailure],
         caller: &Caller,
     ) -> Result<usize, Error> {
         self.able(algorithm)
@@ -213,7 +213,7 @@ impl Router {
         }
     }
 
-    fn no_backend_left(&self, algorithm: Algorithm, failed: &[Failure]) -> Error {
+    fn no_backend_left(&self, algorithm: Algorithm, failed: &[BackendFailure]) -> Error {
         let causes = self.able(algorithm).filter_map(|index| {
             let fault = fault_of(index, failed).or(self.schedulers[index].quarantined_for())?;
             Some(format!("{}: {fault}", self.name(index)))
@@ -224,9 +224,9 @@ impl Router {
 }
 
 /// A backend, and why it did not advance a task.
-pub(crate) type Failure = (usize, Fault);
+pub(crate) type BackendFailure = (usize, Fault);
 
-fn fault_of(index: usize, failed: &[Failure]) -> Option<Fault> {
+fn fault_of(index: usize, failed: &[BackendFailure]) -> Option<Fault> {
     failed
         .iter()
         .find_map(|&(backend, fault)| (backend == index).then_some(fault))

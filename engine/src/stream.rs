@@ -8,10 +8,10 @@ use crate::{
     blocks::BlockCutter,
     caller::Caller,
     piece::Piece,
-    request::{Request, TaskId},
+    request::{TaskId, TaskSet},
     router::Router,
     sharing::Sharing,
-    task::Kind,
+    task::TaskKind,
     whole_message::{WholeMessage, check_splits, refusal},
 };
 
@@ -40,7 +40,7 @@ pub struct Stream {
 
 /// A stream's work for one algorithm. Each may be on another backend.
 struct OneHash {
-    request: Request,
+    request: TaskSet,
     task: TaskId,
     cutter: BlockCutter,
 }
@@ -68,7 +68,7 @@ impl Stream {
         backend: &str,
     ) -> Result<Self, Error> {
         let size_bytes = from.size_bytes();
-        let requests = Request::admit_each(router, caller, from, backend)?;
+        let requests = TaskSet::admit_each(router, caller, from, backend)?;
         let backend = requests[0].scheduler().info();
         let is_own_state =
             |(algorithm, state, _): (Algorithm, &State, _)| *state != algorithm.first_state();
@@ -87,7 +87,7 @@ impl Stream {
         let hashes = requests.into_iter().zip(from.parts()).map(
             |(mut request, (algorithm, state, held))| OneHash {
                 task: request.add_task(
-                    Kind::Message,
+                    TaskKind::Message,
                     state.clone(),
                     size_bytes - held.len() as u64,
                 ),
@@ -154,7 +154,7 @@ impl Stream {
                 hash.request.submit_rest(hash.task, pieces);
             });
         }
-        let all = Request::collect_each(self.hashes.into_iter().map(into_request)).await?;
+        let all = TaskSet::collect_each(self.hashes.into_iter().map(into_request)).await?;
         let digest = all.digests[0];
         let mut receipt = all.receipt;
         receipt.size_bytes = self.size_bytes;
@@ -221,6 +221,6 @@ impl Stream {
     }
 }
 
-fn into_request(hash: OneHash) -> Request {
+fn into_request(hash: OneHash) -> TaskSet {
     hash.request
 }

@@ -33,7 +33,7 @@ pub(crate) struct Owner {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum TaskKind {
     /// One message in many pieces, which run in order in one lane.
     Message,
     /// Whole messages, which run side by side in one step.
@@ -42,11 +42,11 @@ pub(crate) enum Kind {
 
 pub(crate) struct Task {
     pub owner: Owner,
-    progress: Mutex<Progress>,
+    progress: Mutex<TaskProgress>,
 }
 
-struct Progress {
-    kind: Kind,
+struct TaskProgress {
+    kind: TaskKind,
     phase: Phase,
     /// With `bytes_before`, where the front piece starts. A fault leaves both untouched, and a
     /// bundle never moves them.
@@ -59,7 +59,7 @@ struct Progress {
     share: Option<BacklogShare>,
     /// Whether its present backend has advanced it.
     has_advanced: bool,
-    output: Output,
+    output: TaskOutput,
     /// Who waits for `pending` to fall, and to what.
     waiter: Option<(Waker, usize)>,
 }
@@ -95,7 +95,7 @@ impl Stop {
 }
 
 #[derive(Default)]
-pub(crate) struct Output {
+pub(crate) struct TaskOutput {
     pub digests: Vec<Digest>,
     pub cycles: u64,
 }
@@ -122,7 +122,7 @@ pub(crate) enum Span {
 }
 
 /// Pieces taken from a task for one step, and where they start.
-pub(crate) struct Claim {
+pub(crate) struct ClaimedPieces {
     state: State,
     bytes_before: u64,
     pieces: VecDeque<Piece>,
@@ -167,11 +167,11 @@ impl Task {
     }
 
     /// Takes a whole bundle, or at most `stride` bytes of a message's next piece, or one block.
-    pub fn claim(&self, stride: usize) -> Claim {
+    pub fn claim(&self, stride: usize) -> ClaimedPieces {
         let progress = &mut *self.progress.lock();
         let block_bytes = self.owner.algorithm.family().block_bytes();
         let pieces = match (progress.kind, progress.pieces.front_mut()) {
-            (Kind::Bundle, _) => mem::take(&mut progress.pieces),
+            (TaskKind::Bundle, _) => mem::take(&mut progress.pieces),
             (_, Some(front)) if front.data.len() > stride.max(block_bytes) => {
                 let data = front
                     .data
@@ -180,7 +180,7 @@ impl Task {
             }
             _ => progress.pieces.pop_front().into_iter().collect(),
         };
-        Claim {
+        ClaimedPieces {
             state: progress.state.clone(),
             bytes_before: progress.bytes_before,
             pieces,
@@ -188,7 +188,7 @@ impl Task {
     }
 
     /// Records the results of a claim's jobs, and then perhaps stops the task.
-    pub fn commit(&self, claim: &Claim, jobs: &[Job<'_>], then: Option<Stop>) {
+    pub fn commit(&self, claim: &ClaimedPieces, jobs: &[Job<'_>], then: Option<Stop>) {
         let mut guard = self.progress.lock();
         let progress = &mut *guard;
         if jobs.len() > 1 {
@@ -215,7 +215,7 @@ impl Task {
     }
 
     /// Undoes a claim whose jobs did not all succeed, and stops the task.
-    pub fn give_back(&self, claim: &Claim, fault: Fault) {
+    pub fn give_back(&self, claim: &ClaimedPieces, fault: Fault) {
         let progress = &mut *self.progress.lock();
         for piece in claim.pieces.iter().rev() {
             progress.pieces.push_front(piece.clone());
@@ -229,7 +229,7 @@ impl Task {
     }
 }
 
-fn wake_if_due(mut guard: MutexGuard<'_, Progress>) {
+fn wake_if_due(mut guard: MutexGuard<'_, TaskProgress>) {
     let progress = &mut *guard;
     let is_due = |&(_, limit): &(Waker, usize)| progress.drained(limit).is_ready();
     if progress.waiter.as_ref().is_some_and(is_due)
@@ -240,7 +240,7 @@ fn wake_if_due(mut guard: MutexGuard<'_, Progress>) {
     }
 }
 
-impl Progress {
+impl TaskProgress {
     fn halt(&mut self, stop: Stop) {
         self.share = None;
         self.phase = Phase::Stopping(stop);
@@ -264,8 +264,8 @@ impl Progress {
         let front = self.pieces.front()?;
         let back = self.pieces.back()?;
         let (width, next_piece) = match self.kind {
-            Kind::Message => (1, Some(front.data.len())),
-            Kind::Bundle => (self.pieces.len(), None),
+            TaskKind::Message => (1, Some(front.data.len())),
+            TaskKind::Bundle => (self.pieces.len(), None),
         };
         let span = match (self.bytes_before, back.last) {
             (0, true) => Span::Whole,
@@ -282,7 +282,7 @@ impl Progress {
     }
 }
 
-impl Claim {
+impl ClaimedPieces {
     pub fn jobs<'a>(&'a self, owner: &'a Owner) -> impl ExactSizeIterator<Item = Job<'a>> {
         let family = owner.algorithm.family();
         let before = self.bytes_before;
@@ -302,8 +302,8 @@ impl Claim {
 pub(crate) struct OwnedTask(Arc<Task>);
 
 impl OwnedTask {
-    pub fn new(owner: Owner, kind: Kind, state: State, bytes_before: u64) -> Self {
-        let progress = Mutex::new(Progress {
+    pub fn new(owner: Owner, kind: TaskKind, state: State, bytes_before: u64) -> Self {
+        let progress = Mutex::new(TaskProgress {
             kind,
             phase: Phase::Idle,
             state,
@@ -312,7 +312,7 @@ impl OwnedTask {
             pending: 0,
             share: None,
             has_advanced: false,
-            output: Output::default(),
+            output: TaskOutput::default(),
             waiter: None,
         });
         Self(Arc::new(Task { owner, progress }))
@@ -366,7 +366,7 @@ impl OwnedTask {
         self.progress.lock().state.clone()
     }
 
-    pub fn take_output(&self) -> Output {
+    pub fn take_output(&self) -> TaskOutput {
         mem::take(&mut self.progress.lock().output)
     }
 }

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use hashlane_hashes::BackendInfo;
 use hashlane_types::{BackendStatus, Error};
 
-use crate::{backlog::BacklogShare, piece::Piece, request::Request};
+use crate::{backlog::BacklogShare, piece::Piece, request::TaskSet};
 
 pub(crate) struct WholeMessage {
     data: Vec<u8>,
@@ -13,7 +13,7 @@ pub(crate) struct WholeMessage {
 }
 
 impl WholeMessage {
-    pub fn new(request: &Request) -> Self {
+    pub fn new(request: &TaskSet) -> Self {
         Self {
             data: Vec::new(),
             share: request.backlog_share(),
@@ -24,7 +24,7 @@ impl WholeMessage {
     pub fn append(
         &mut self,
         segments: impl IntoIterator<Item = Bytes>,
-        request: &Request,
+        request: &TaskSet,
     ) -> Result<usize, Error> {
         let segments: Vec<_> = segments.into_iter().collect();
         let size_bytes = self.data.len() + segments.iter().map(Bytes::len).sum::<usize>();

@@ -11,7 +11,7 @@ pub trait Backend: Send + Sync {
 
     /// Runs independent jobs, any number of them, and returns when each has a result or a fault.
     /// Neighbours of one [group](FamilySupport::group) may share lanes.
-    fn run(&self, jobs: &mut [Job<'_>]) -> Usage;
+    fn run(&self, jobs: &mut [Job<'_>]) -> RunCost;
 }
 
 /// The fixed facts about a backend.
@@ -108,7 +108,7 @@ impl FamilySupport {
 
 /// What one call to [`Backend::run`] cost.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Usage {
+pub struct RunCost {
     /// The clock cycles in which a simulated backend held any job, each counted once.
     pub busy_cycles: u64,
 }

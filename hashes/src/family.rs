@@ -21,18 +21,18 @@ pub(crate) struct Definition {
     pub holds_last_block: bool,
     pub state_words: usize,
     /// The digest is a part of the final state in this encoding, usually its start.
-    pub encoding: Encoding,
+    pub encoding: StateEncoding,
     /// The longest message whose length the padding can hold.
     pub max_message_bytes: u64,
     /// Takes what follows the whole blocks, and the length of the message.
     pub pad: fn(&mut PaddedTail, &[u8], u128),
     /// The algorithm as its standard writes it. It pads for itself, so that `pad` is tested too.
-    pub reference: fn(&mut [u64], Input<'_>),
+    pub reference: fn(&mut [u64], ReferenceInput<'_>),
 }
 
 /// A job's data, as a reference sees it.
 #[derive(Clone, Copy)]
-pub(crate) struct Input<'a> {
+pub(crate) struct ReferenceInput<'a> {
     pub bytes_before: u64,
     pub data: &'a [u8],
     pub last: bool,
@@ -40,7 +40,7 @@ pub(crate) struct Input<'a> {
 
 /// How a state's words become bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Encoding {
+pub(crate) struct StateEncoding {
     pub word_bytes: usize,
     pub order: ByteOrder,
 }
@@ -51,7 +51,7 @@ pub(crate) enum ByteOrder {
     LittleEndian,
 }
 
-impl Encoding {
+impl StateEncoding {
     /// Writes as many words as fit.
     #[inline]
     pub fn write(self, words: &[u64], bytes: &mut [u8]) {

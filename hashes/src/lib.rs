@@ -29,7 +29,7 @@ mod row;
 mod state;
 
 pub use algorithm::Algorithm;
-pub use backend::{Backend, BackendInfo, FamilySupport, Usage};
+pub use backend::{Backend, BackendInfo, FamilySupport, RunCost};
 pub use digest::Digest;
 pub use family::{Family, PaddedTail};
 pub use job::{Cancellation, Fault, Job};

@@ -1,6 +1,6 @@
 //! Each family's slow and plain implementation, which is the oracle for every backend.
 
-use crate::{algorithm::Algorithm, digest::Digest, family::Input, job::Job, state::State};
+use crate::{algorithm::Algorithm, digest::Digest, family::ReferenceInput, job::Job, state::State};
 
 /// Hashes a whole message.
 pub fn hash(algorithm: Algorithm, message: &[u8]) -> Digest {
@@ -10,7 +10,7 @@ pub fn hash(algorithm: Algorithm, message: &[u8]) -> Digest {
 /// The state that a backend must give for `job`.
 pub fn run(job: &Job<'_>) -> State {
     let mut state = job.state.clone();
-    let input = Input {
+    let input = ReferenceInput {
         bytes_before: job.bytes_before,
         data: job.data,
         last: job.last,

@@ -1,7 +1,7 @@
 //! The reference against published digests, and the conformance suite against broken backends.
 
 use hashlane_hashes::{
-    Backend, BackendInfo, Family, FamilySupport, Job, Usage, conformance, reference,
+    Backend, BackendInfo, Family, FamilySupport, Job, RunCost, conformance, reference,
 };
 
 #[test]
@@ -36,13 +36,13 @@ impl Backend for Tampered {
         &self.info
     }
 
-    fn run(&self, jobs: &mut [Job<'_>]) -> Usage {
+    fn run(&self, jobs: &mut [Job<'_>]) -> RunCost {
         for (index, job) in jobs.iter_mut().enumerate() {
             let mut seen = job.clone();
             (self.tamper)(index, &mut seen);
             job.state = reference::run(&seen);
         }
-        Usage::default()
+        RunCost::default()
     }
 }
 

@@ -3,7 +3,7 @@ use hashlane_types::{Affixes, Error, Hashed};
 
 use crate::{
     options::SignerOptions,
-    scheme::{Input, Prehash, Prepared, Scheme, list},
+    scheme::{Prehash, Prepared, Scheme, SchemeInput, list},
     schemes::SCHEMES,
 };
 
@@ -132,7 +132,7 @@ impl Prehasher {
     }
 
     fn try_encode(&self, digest: &[u8]) -> Result<Prehash, String> {
-        let mut prehash = (self.scheme.encode)(&Input {
+        let mut prehash = (self.scheme.encode)(&SchemeInput {
             algorithm: self.algorithm,
             digest,
             options: &self.options,

@@ -33,7 +33,7 @@ pub struct Scheme {
     /// It runs once, before the message.
     pub(crate) prepare: fn(Algorithm, &SignerOptions) -> Result<Prepared, String>,
     /// It may refuse an option's value, but never a digest.
-    pub(crate) encode: fn(&Input<'_>) -> Result<Prehash, String>,
+    pub(crate) encode: fn(&SchemeInput<'_>) -> Result<Prehash, String>,
 }
 
 impl Scheme {
@@ -66,7 +66,7 @@ pub(crate) enum KeyKind {
     Ed25519,
 }
 
-pub(crate) struct Input<'a> {
+pub(crate) struct SchemeInput<'a> {
     pub algorithm: Algorithm,
     pub digest: &'a [u8],
     pub options: &'a SignerOptions,

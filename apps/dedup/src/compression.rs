@@ -6,7 +6,7 @@ use flate2::bufread::GzDecoder;
 use lzma_rust2::XzReader;
 use zstd::zstd_safe::{self, CCtx, DCtx, zstd_sys::ZSTD_ErrorCode::ZSTD_error_dstSize_tooSmall};
 
-use crate::Flaw;
+use crate::ChunkFlaw;
 
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 const XZ_MAGIC: &[u8] = b"\xfd7zXZ\0";
@@ -38,13 +38,13 @@ impl Codec {
     }
 
     /// Never produces more than one byte beyond the stated size.
-    pub fn decompress(&mut self, frame: &[u8], stated: usize) -> Result<Vec<u8>, Flaw> {
+    pub fn decompress(&mut self, frame: &[u8], stated: usize) -> Result<Vec<u8>, ChunkFlaw> {
         let mut data = Vec::with_capacity(stated + 1);
         let mut inflate = |decoder: &mut dyn Read| {
             decoder
                 .take(stated as u64 + 1)
                 .read_to_end(&mut data)
-                .map_err(|error| Flaw::Unreadable(format!("it does not decompress ({error})")))
+                .map_err(|error| ChunkFlaw::Unreadable(format!("it does not decompress ({error})")))
         };
         let found = if frame.starts_with(ZSTD_MAGIC) {
             self.decompressor
@@ -55,13 +55,15 @@ impl Codec {
         } else if frame.starts_with(GZIP_MAGIC) {
             inflate(&mut GzDecoder::new(frame))?
         } else if frame.trim_ascii_start().starts_with(b"<") {
-            return Err(Flaw::Unreadable("it is a web page, and not a chunk".into()));
+            return Err(ChunkFlaw::Unreadable(
+                "it is a web page, and not a chunk".into(),
+            ));
         } else {
-            return Err(Flaw::Unreadable("it is not zstd, xz or gzip".into()));
+            return Err(ChunkFlaw::Unreadable("it is not zstd, xz or gzip".into()));
         };
         match found {
-            _ if found > stated => Err(Flaw::TooLong(stated)),
-            _ if found < stated => Err(Flaw::TooShort { found, stated }),
+            _ if found > stated => Err(ChunkFlaw::TooLong(stated)),
+            _ if found < stated => Err(ChunkFlaw::TooShort { found, stated }),
             _ => Ok(data),
         }
     }
@@ -81,13 +83,13 @@ pub fn is_complete(frame: &[u8], stated: usize) -> bool {
             .is_ok_and(|size| size.is_none_or(|size| size == stated as u64))
 }
 
-fn zstd_flaw(code: usize, stated: usize) -> Flaw {
+fn zstd_flaw(code: usize, stated: usize) -> ChunkFlaw {
     // zstd returns its error numbers negated.
     if code.wrapping_neg() == ZSTD_error_dstSize_tooSmall as usize {
-        return Flaw::TooLong(stated);
+        return ChunkFlaw::TooLong(stated);
     }
     let cause = zstd_safe::get_error_name(code);
-    Flaw::Unreadable(format!("it does not decompress ({cause})"))
+    ChunkFlaw::Unreadable(format!("it does not decompress ({cause})"))
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ pub enum Error {
         /// Where it belongs in the file.
         offset: u64,
         /// What is wrong with it.
-        flaw: Flaw,
+        flaw: ChunkFlaw,
     },
     /// An index could not be read.
     #[error("{0}: {1}")]
@@ -83,7 +83,7 @@ pub(crate) fn unless_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// What is wrong with one chunk. The others may be sound.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum Flaw {
+pub enum ChunkFlaw {
     /// The store does not have it.
     #[error("missing")]
     Missing,

@@ -11,12 +11,12 @@ pub struct ChunkId(pub [u8; 32]);
 impl ChunkId {
     /// Where the chunk lies, below the root of a store.
     pub fn relative_path(&self) -> String {
-        self.path_in(Form::Compressed)
+        self.path_in(ChunkForm::Compressed)
     }
 
-    pub(crate) fn path_in(&self, form: Form) -> String {
+    pub(crate) fn path_in(&self, form: ChunkForm) -> String {
         let hex = self.to_string();
-        let extension = if form == Form::Compressed {
+        let extension = if form == ChunkForm::Compressed {
             ".cacnk"
         } else {
             ""
@@ -25,9 +25,9 @@ impl ChunkId {
     }
 
     /// `None` unless the path is exactly that of a chunk.
-    pub(crate) fn at_path(path: &str) -> Option<(Self, Form)> {
+    pub(crate) fn at_path(path: &str) -> Option<(Self, ChunkForm)> {
         let id = Self(hex::decode(path.get(5..69)?).ok()?.try_into().ok()?);
-        Form::ALL
+        ChunkForm::ALL
             .into_iter()
             .find(|&form| id.path_in(form) == path)
             .map(|form| (id, form))
@@ -36,13 +36,13 @@ impl ChunkId {
 
 /// How a store keeps a chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum ChunkForm {
     Compressed,
     /// As desync does on request.
     Plain,
 }
 
-impl Form {
+impl ChunkForm {
     pub const ALL: [Self; 2] = [Self::Compressed, Self::Plain];
 }
 

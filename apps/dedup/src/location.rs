@@ -17,7 +17,7 @@ use crate::{
     Error, Index, IndexError, Readers,
     error::unless_absent,
     staged::folder_of,
-    store::{Bucket, Folder, ReadStore, Store, WebStore},
+    store::{BucketStore, Folder, ReadStore, Store, WebStore},
 };
 
 /// An index of 400 GiB in chunks of the default size. A server may send without end.
@@ -89,7 +89,7 @@ impl Location {
     pub fn open(&self, network: &Network) -> Result<Box<dyn Store>, Error> {
         match self {
             Self::Local(path) => Ok(Box::new(Folder::new(path))),
-            Self::Bucket(address) => Ok(Box::new(Bucket::new(
+            Self::Bucket(address) => Ok(Box::new(BucketStore::new(
                 self.bucket(address, network)?,
                 network.runtime.clone(),
                 network.settings.warn,

@@ -1,7 +1,7 @@
 //! What a restore would take from each origin. It downloads no chunk.
 
 use crate::{
-    Entry, Error, Hasher, Index, Kind, Origins, Share,
+    Entry, Error, Hasher, Index, OriginKind, Origins, Share,
     fetch::{BATCH_CHUNKS, fetch},
     index::total_bytes,
 };
@@ -20,7 +20,7 @@ pub struct Needs {
 pub fn needs(hasher: &Hasher, mut origins: Origins, index: &Index) -> Result<Needs, Error> {
     let local = origins
         .all
-        .partition_point(|origin| origin.share.lock().kind < Kind::Store);
+        .partition_point(|origin| origin.share.lock().kind < OriginKind::Store);
     let stores = origins.all.split_off(local);
     let mut wanted = Vec::<Entry>::new();
     fetch(

@@ -14,19 +14,19 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use crate::{
-    Entry, Error, Flaw, Folder, Hasher, Naming, Readers, Seed, Store,
+    ChunkFlaw, Entry, Error, Folder, Hasher, Naming, Readers, Seed, Store,
     compression::Codec,
-    id::Form,
+    id::ChunkForm,
     store::{Held, ReadStore},
 };
 
 const QUESTIONS_AT_ONCE: usize = 1024;
 
-pub(crate) type Fetched = Result<Bytes, Flaw>;
+pub(crate) type Fetched = Result<Bytes, ChunkFlaw>;
 
 /// In the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum OriginKind {
     /// The file that is being updated in place.
     Output,
     /// An old file.
@@ -41,7 +41,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Share {
     /// What it is.
-    pub kind: Kind,
+    pub kind: OriginKind,
     /// As the user named it.
     pub name: String,
     /// The chunks that were read from it, and were sound.
@@ -55,7 +55,7 @@ pub struct Share {
 }
 
 impl Share {
-    pub(crate) fn new(kind: Kind, name: String) -> Self {
+    pub(crate) fn new(kind: OriginKind, name: String) -> Self {
         Self {
             kind,
             name,
@@ -67,7 +67,7 @@ impl Share {
     }
 }
 
-pub(crate) struct Origin {
+pub(crate) struct ChunkOrigin {
     pub chunks: Arc<dyn ReadStore>,
     pub share: Mutex<Share>,
     /// Why it is not asked any more.
@@ -76,7 +76,7 @@ pub(crate) struct Origin {
 
 /// Seeds, a cache and stores.
 pub struct Origins {
-    pub(crate) all: Vec<Arc<Origin>>,
+    pub(crate) all: Vec<Arc<ChunkOrigin>>,
     /// Who may read the index, the seeds and the stores, and so what is made from them.
     pub(crate) readers: Readers,
     /// The chunks that were read ahead of their use, and must not count twice.
@@ -126,7 +126,7 @@ impl Origins {
     /// It is tried after the seeds before it.
     pub fn add_seed(&mut self, name: String, seed: Seed) {
         self.limit_readers(seed.readers());
-        self.add(Share::new(Kind::Seed, name), Arc::new(seed));
+        self.add(Share::new(OriginKind::Seed, name), Arc::new(seed));
     }
 
     /// Comes after the stores, since a new cache is no more readable than they are.
@@ -144,7 +144,10 @@ impl Origins {
             self.cache = Some(cache);
         }
         if path.is_dir() {
-            self.add(Share::new(Kind::Cache, path.display().to_string()), folder);
+            self.add(
+                Share::new(OriginKind::Cache, path.display().to_string()),
+                folder,
+            );
         }
         Ok(())
     }
@@ -152,7 +155,7 @@ impl Origins {
     /// It is tried after the stores before it.
     pub fn add_store(&mut self, name: String, store: Box<dyn ReadStore>) {
         self.limit_readers(store.readers());
-        self.add(Share::new(Kind::Store, name), store.into());
+        self.add(Share::new(OriginKind::Store, name), store.into());
     }
 
     pub(crate) fn add(&mut self, share: Share, chunks: Arc<dyn ReadStore>) {
@@ -161,7 +164,7 @@ impl Origins {
             .partition_point(|other| other.share.lock().kind <= share.kind);
         self.all.insert(
             place,
-            Arc::new(Origin {
+            Arc::new(ChunkOrigin {
                 chunks,
                 share: Mutex::new(share),
                 failure: Mutex::new(None),
@@ -229,7 +232,7 @@ impl Origins {
     ) -> Result<HashMap<Entry, Fetched>, Error> {
         let mut chunks: HashMap<_, Fetched> = batch
             .iter()
-            .map(|&entry| (entry, Err(Flaw::Missing)))
+            .map(|&entry| (entry, Err(ChunkFlaw::Missing)))
             .collect();
         if let Some((entry, data)) = &self.in_hand {
             chunks
@@ -260,11 +263,12 @@ impl Origins {
                     origin.count(&held, &chunk);
                 }
                 match (kind, held, &chunk) {
-                    (Kind::Store, Ok(held), Ok(_)) => {
+                    (OriginKind::Store, Ok(held), Ok(_)) => {
                         self.keep(entry, held, spoilt_in_cache.contains(entry), codec)?
                     }
-                    (_, _, Err(Flaw::Missing)) | (Kind::Output | Kind::Seed, _, Err(_)) => continue,
-                    (Kind::Cache, _, Err(_)) => spoilt_in_cache.push(*entry),
+                    (_, _, Err(ChunkFlaw::Missing))
+                    | (OriginKind::Output | OriginKind::Seed, _, Err(_)) => continue,
+                    (OriginKind::Cache, _, Err(_)) => spoilt_in_cache.push(*entry),
                     _ => {}
                 }
                 chunks.insert(*entry, chunk);
@@ -279,7 +283,7 @@ impl Origins {
     /// A store that has failed would only make every batch wait as long again.
     fn ask<T>(
         &self,
-        origin: &Origin,
+        origin: &ChunkOrigin,
         question: impl FnOnce(&dyn ReadStore) -> Result<T, Error>,
     ) -> Result<T, Error> {
         if let Some(failure) = origin.failure.lock().clone() {
@@ -289,7 +293,7 @@ impl Origins {
             let stores = self
                 .shares()
                 .into_iter()
-                .filter(|share| share.kind == Kind::Store);
+                .filter(|share| share.kind == OriginKind::Store);
             if stores.count() > 1 && origin.failure.lock().replace(error.to_string()).is_none() {
                 self.warn(&format!("{error}; going on with the other stores"));
             }
@@ -311,8 +315,8 @@ impl Origins {
             return Ok(());
         };
         let frame = match held.form {
-            Form::Compressed => held.data.into(),
-            Form::Plain => codec.compress(&held.data),
+            ChunkForm::Compressed => held.data.into(),
+            ChunkForm::Plain => codec.compress(&held.data),
         };
         let kept = cache.folder.put(&entry.id, frame, replace);
         kept.or_else(|error| cache.give_up(error, self.warn))
@@ -333,8 +337,8 @@ impl Cache {
     }
 }
 
-impl Origin {
-    fn count(&self, held: &Result<Held, Flaw>, chunk: &Fetched) {
+impl ChunkOrigin {
+    fn count(&self, held: &Result<Held, ChunkFlaw>, chunk: &Fetched) {
         let mut share = self.share.lock();
         share.stored_bytes += held.as_ref().map_or(0, |held| held.data.len() as u64);
         match chunk {
@@ -342,7 +346,7 @@ impl Origin {
                 share.chunks += 1;
                 share.size_bytes += data.len() as u64;
             }
-            Err(flaw) => share.damaged_chunks += u64::from(*flaw != Flaw::Missing),
+            Err(flaw) => share.damaged_chunks += u64::from(*flaw != ChunkFlaw::Missing),
         }
     }
 }
@@ -352,17 +356,19 @@ fn check(
     hasher: &Hasher,
     naming: Naming,
     entries: &[Entry],
-    held: &[Result<Held, Flaw>],
+    held: &[Result<Held, ChunkFlaw>],
     codec: &mut Codec,
 ) -> Result<Vec<Fetched>, Error> {
-    let unpack = |(entry, held): (&Entry, &Result<Held, Flaw>)| {
-        let Held { form, data } = held.as_ref().map_err(Flaw::clone)?;
+    let unpack = |(entry, held): (&Entry, &Result<Held, ChunkFlaw>)| {
+        let Held { form, data } = held.as_ref().map_err(ChunkFlaw::clone)?;
         let stated = entry.size_bytes;
         match (form, data.len()) {
-            (Form::Compressed, _) => codec.decompress(data, stated).map(Bytes::from),
-            (Form::Plain, found) if found < stated => Err(Flaw::TooShort { found, stated }),
-            (Form::Plain, found) if found > stated => Err(Flaw::TooLong(stated)),
-            (Form::Plain, _) => Ok(data.clone()),
+            (ChunkForm::Compressed, _) => codec.decompress(data, stated).map(Bytes::from),
+            (ChunkForm::Plain, found) if found < stated => {
+                Err(ChunkFlaw::TooShort { found, stated })
+            }
+            (ChunkForm::Plain, found) if found > stated => Err(ChunkFlaw::TooLong(stated)),
+            (ChunkForm::Plain, _) => Ok(data.clone()),
         }
     };
     let mut chunks: Vec<_> = entries.iter().zip(held).map(unpack).collect();
@@ -374,7 +380,7 @@ fn check(
             .filter(|(chunk, _)| chunk.is_ok());
         for ((chunk, entry), id) in hashed.zip(hasher.ids(naming, readable)?) {
             if id != entry.id {
-                *chunk = Err(Flaw::WrongDigest);
+                *chunk = Err(ChunkFlaw::WrongDigest);
             }
         }
     }

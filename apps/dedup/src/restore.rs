@@ -8,7 +8,9 @@ use std::{
 
 use bytes::Bytes;
 
-use crate::{Entry, Error, Flaw, Hasher, Index, Naming, Origins, fetch::fetch, target::Target};
+use crate::{
+    ChunkFlaw, Entry, Error, Hasher, Index, Naming, Origins, fetch::fetch, target::WriteTarget,
+};
 
 /// Gives `write` each chunk in order, after its digest has been checked.
 pub fn restore(
@@ -42,14 +44,14 @@ pub fn restore_to_path(
     progress: impl Fn(u64),
 ) -> Result<(), Error> {
     let size_bytes = index.size_bytes();
-    let target = Target::open(path, size_bytes, origins.readers);
+    let target = WriteTarget::open(path, size_bytes, origins.readers);
     let written = match target.map_err(Error::at(path))? {
-        Target::Stream(mut file) => restore(hasher, origins, index, |data| {
+        WriteTarget::Stream(mut file) => restore(hasher, origins, index, |data| {
             progress(data.len() as u64);
             file.write_all(data)
         }),
-        Target::Placed(target) => {
-            let plan = Plan::new(index.naming, index.placed());
+        WriteTarget::Placed(target) => {
+            let plan = RestorePlan::new(index.naming, index.placed());
             let written = plan.carry_out(hasher, origins, |data, offset| {
                 progress(data.len() as u64);
                 target.write_at(data, offset)
@@ -65,14 +67,14 @@ pub fn restore_to_path(
 }
 
 /// Chunks and all the places of each, so that none is fetched twice.
-pub(crate) struct Plan {
+pub(crate) struct RestorePlan {
     pub naming: Naming,
     /// They are written in this order.
     pub entries: Vec<Entry>,
     pub offsets: HashMap<Entry, Vec<u64>>,
 }
 
-impl Plan {
+impl RestorePlan {
     pub fn new(naming: Naming, placed: impl Iterator<Item = (Entry, u64)>) -> Self {
         let mut entries = Vec::new();
         let mut offsets = HashMap::<_, Vec<_>>::new();
@@ -88,7 +90,7 @@ impl Plan {
         }
     }
 
-    pub fn failure(&self, entry: &Entry, flaw: Flaw) -> Error {
+    pub fn failure(&self, entry: &Entry, flaw: ChunkFlaw) -> Error {
         Error::Chunk {
             id: entry.id,
             offset: self.offsets[entry][0],

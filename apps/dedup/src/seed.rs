@@ -18,9 +18,9 @@ use rustix::{
 };
 
 use crate::{
-    Entry, Error, Flaw, Hasher, Index, Readers,
+    ChunkFlaw, Entry, Error, Hasher, Index, Readers,
     cut::cut,
-    id::Form,
+    id::ChunkForm,
     store::{Held, ReadStore},
 };
 
@@ -137,22 +137,22 @@ impl Seed {
         Ok(())
     }
 
-    fn read(&self, entry: &Entry) -> Result<Held, Flaw> {
-        let offset = self.place_of(entry).ok_or(Flaw::Missing)?;
+    fn read(&self, entry: &Entry) -> Result<Held, ChunkFlaw> {
+        let offset = self.place_of(entry).ok_or(ChunkFlaw::Missing)?;
         let mut data = vec![0; entry.size_bytes];
         match self.file.read_exact_at(&mut data, offset) {
             Ok(()) => Ok(Held {
-                form: Form::Plain,
+                form: ChunkForm::Plain,
                 data: data.into(),
             }),
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => Err(Flaw::Missing),
-            Err(error) => Err(Flaw::Refused(error.kind().to_string())),
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => Err(ChunkFlaw::Missing),
+            Err(error) => Err(ChunkFlaw::Refused(error.kind().to_string())),
         }
     }
 }
 
 impl ReadStore for Seed {
-    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, Flaw>>, Error> {
+    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, ChunkFlaw>>, Error> {
         Ok(entries.iter().map(|entry| self.read(entry)).collect())
     }
 

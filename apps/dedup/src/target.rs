@@ -15,7 +15,7 @@ use crate::{access::Readers, new_file::NewFile};
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 const LOCK_POLL: Duration = Duration::from_millis(50);
 
-pub enum Target {
+pub enum WriteTarget {
     /// It can only be written in order.
     Stream(File),
     Placed(Placed),
@@ -28,7 +28,7 @@ pub enum Placed {
     File(NewFile),
 }
 
-impl Target {
+impl WriteTarget {
     /// `readers` hold only for a file that is new.
     pub fn open(path: &Path, size_bytes: u64, readers: Readers) -> io::Result<Self> {
         // Such a name stands for an open descriptor, whose file must not be replaced.

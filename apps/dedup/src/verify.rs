@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{ChunkId, Entry, Error, Flaw, Hasher, Index, Naming, Origins, fetch::fetch};
+use crate::{ChunkFlaw, ChunkId, Entry, Error, Hasher, Index, Naming, Origins, fetch::fetch};
 
 /// The chunks to check, and the indexes that need them.
 #[derive(Default)]
@@ -14,11 +14,11 @@ pub struct Verification {
 
 /// A chunk that is missing or damaged.
 #[derive(Debug)]
-pub struct Finding<'a> {
+pub struct BadChunk<'a> {
     /// Its name.
     pub id: ChunkId,
     /// What is wrong with it.
-    pub flaw: Flaw,
+    pub flaw: ChunkFlaw,
     /// The numbers of the indexes that cannot be restored without it.
     pub indexes: &'a [usize],
 }
@@ -57,7 +57,7 @@ impl Verification {
         hasher: &Hasher,
         origins: &Origins,
         progress: impl Fn(u64),
-    ) -> Result<Vec<Finding<'_>>, Error> {
+    ) -> Result<Vec<BadChunk<'_>>, Error> {
         let mut findings = Vec::new();
         for naming in Naming::ALL {
             let named = self.chunks.iter().filter(|chunk| chunk.0 == naming);
@@ -67,7 +67,7 @@ impl Verification {
                 if let Err(flaw) = chunk {
                     let id = entry.id;
                     let indexes = &self.users[&(naming, *entry)];
-                    findings.push(Finding { id, flaw, indexes });
+                    findings.push(BadChunk { id, flaw, indexes });
                 }
                 Ok(())
             })?;

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use crate::{
-    Entry, Error, Flaw, Store,
+    ChunkFlaw, Entry, Error, Store,
     compression::Codec,
     store::{Claims, threads_for},
 };
@@ -55,11 +55,11 @@ pub struct StoreWriters<'scope> {
     burst_bytes: usize,
     claims: &'scope mut dyn Claims,
     threads: Vec<ScopedJoinHandle<'scope, ()>>,
-    outcome: Arc<Mutex<Outcome>>,
+    outcome: Arc<Mutex<WriteOutcome>>,
 }
 
 #[derive(Default)]
-struct Outcome {
+struct WriteOutcome {
     added: Added,
     failure: Option<Error>,
     stopped: bool,
@@ -77,7 +77,7 @@ impl<'scope> StoreWriters<'scope> {
         let groups = (QUEUE_BYTES / max_chunk_bytes).min(GROUPS_PER_WRITER * count);
         let (queue, jobs) = mpsc::sync_channel::<Vec<_>>(groups);
         let jobs = Arc::new(Mutex::new(jobs));
-        let outcome = Arc::<Mutex<Outcome>>::default();
+        let outcome = Arc::<Mutex<WriteOutcome>>::default();
         let spawn = |_| {
             let jobs = jobs.clone();
             let outcome = outcome.clone();
@@ -162,7 +162,7 @@ struct StoreWriter<'a> {
     store: &'a dyn Store,
     /// Whether a chunk that the store has is compared with the input.
     compares: bool,
-    outcome: &'a Mutex<Outcome>,
+    outcome: &'a Mutex<WriteOutcome>,
     codec: Codec,
 }
 
@@ -170,7 +170,7 @@ impl StoreWriter<'_> {
     fn write(&mut self, entry: Entry, parts: Vec<Bytes>) -> Result<(), Error> {
         let is_damaged = match self.inspect(&entry, &parts)? {
             Ok(()) => return Ok(()),
-            Err(flaw) => flaw != Flaw::Missing,
+            Err(flaw) => flaw != ChunkFlaw::Missing,
         };
         let frame = match &parts[..] {
             [whole] => self.codec.compress(whole),
@@ -186,7 +186,7 @@ impl StoreWriter<'_> {
         Ok(())
     }
 
-    fn inspect(&mut self, entry: &Entry, parts: &[Bytes]) -> Result<Result<(), Flaw>, Error> {
+    fn inspect(&mut self, entry: &Entry, parts: &[Bytes]) -> Result<Result<(), ChunkFlaw>, Error> {
         if !self.compares {
             return self.store.has(entry);
         }
@@ -196,7 +196,7 @@ impl StoreWriter<'_> {
             let rest = parts
                 .iter()
                 .try_fold(&data[..], |rest, part| rest.strip_prefix(&part[..]));
-            rest.map(drop).ok_or(Flaw::WrongDigest)
+            rest.map(drop).ok_or(ChunkFlaw::WrongDigest)
         }))
     }
 }

@@ -5,12 +5,12 @@ use hashlane_hashes::Algorithm;
 
 /// The algorithms that one call asks for, written as `md5+sha256`. It dereferences to them.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Algorithms {
+pub struct CallAlgorithms {
     list: [Algorithm; Checkpoint::MAX_ALGORITHMS],
     len: usize,
 }
 
-impl Algorithms {
+impl CallAlgorithms {
     /// A request's `algorithm` and `extra_algorithms`.
     pub(crate) fn names(self) -> (String, Vec<String>) {
         (
@@ -20,7 +20,7 @@ impl Algorithms {
     }
 }
 
-impl Deref for Algorithms {
+impl Deref for CallAlgorithms {
     type Target = [Algorithm];
 
     fn deref(&self) -> &[Algorithm] {
@@ -28,7 +28,7 @@ impl Deref for Algorithms {
     }
 }
 
-impl FromStr for Algorithms {
+impl FromStr for CallAlgorithms {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> anyhow::Result<Self> {
@@ -43,7 +43,7 @@ impl FromStr for Algorithms {
     }
 }
 
-impl fmt::Display for Algorithms {
+impl fmt::Display for CallAlgorithms {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names: Vec<_> = self.iter().map(ToString::to_string).collect();
         f.write_str(&names.join("+"))

@@ -8,10 +8,10 @@ use hashlane_proto::v1::*;
 use tonic::Status;
 
 use crate::{
-    algorithms::Algorithms,
-    message::{Message, PIECE_BYTES},
+    algorithms::CallAlgorithms,
+    message::{PIECE_BYTES, Payload},
     target::Stub,
-    workload::Request,
+    workload::PreparedCall,
 };
 
 const SCHEME: &str = "rsa-pkcs1";
@@ -19,14 +19,14 @@ const SCHEME: &str = "rsa-pkcs1";
 /// Returns whether the reply was right.
 pub(crate) async fn call(
     stub: &mut Stub,
-    algorithms: Algorithms,
+    algorithms: CallAlgorithms,
     backend: &str,
-    request: &Request,
+    request: &PreparedCall,
 ) -> Result<bool, Status> {
     let (algorithm, extra_algorithms) = algorithms.names();
     let backend = backend.to_string();
     Ok(match request {
-        Request::Unary { data, digest } => {
+        PreparedCall::Unary { data, digest } => {
             let reply = stub
                 .hash(HashRequest {
                     algorithm,
@@ -42,7 +42,7 @@ pub(crate) async fn call(
                 &reply.get_ref().extra_digests,
             )
         }
-        Request::Stream { message, digest } => {
+        PreparedCall::Stream { message, digest } => {
             let first = HashStreamRequest {
                 algorithm,
                 extra_algorithms,
@@ -57,7 +57,7 @@ pub(crate) async fn call(
             let reply = stub.hash_stream(requests).await?.into_inner();
             is_joined(digest, &reply.digest, &reply.extra_digests)
         }
-        Request::Batch { items, digests } => {
+        PreparedCall::Batch { items, digests } => {
             let request = HashBatchRequest {
                 algorithm,
                 backend,
@@ -75,7 +75,7 @@ pub(crate) async fn call(
                     .enumerate()
                     .all(|(item, joined)| are_parts(joined, columns().map(|column| &column[item])))
         }
-        Request::Chunk { message, chunks } => {
+        PreparedCall::Chunk { message, chunks } => {
             let first = ChunkRequest {
                 algorithm,
                 backend,
@@ -96,7 +96,7 @@ pub(crate) async fn call(
             got == *chunks
                 && summary.is_some_and(|summary| summary.chunk_count == chunks.len() as u64)
         }
-        Request::Prehash {
+        PreparedCall::Prehash {
             message,
             digest,
             signer_input,
@@ -113,7 +113,7 @@ pub(crate) async fn call(
             let reply = stub.prehash(request).await?.into_inner();
             reply.digest == digest && reply.signer_input == signer_input
         }
-        Request::Prehash {
+        PreparedCall::Prehash {
             message,
             digest,
             signer_input,
@@ -132,7 +132,7 @@ pub(crate) async fn call(
             let reply = stub.prehash_stream(requests).await?.into_inner();
             reply.digest == digest && reply.signer_input == signer_input
         }
-        Request::Objects { source, objects } => {
+        PreparedCall::Objects { source, objects } => {
             let request = HashObjectsRequest {
                 algorithm,
                 extra_algorithms,
@@ -174,7 +174,7 @@ fn are_parts<'a>(whole: &[u8], mut parts: impl Iterator<Item = &'a Bytes>) -> bo
 
 /// `fill` gives a request its `data` and `finish`.
 fn upload<R: Default>(
-    mut message: Message,
+    mut message: Payload,
     first: R,
     fill: fn(R, Bytes, bool) -> R,
 ) -> impl Stream<Item = R> {

@@ -13,7 +13,7 @@ const MAX_PAGE_BYTES: usize = 16 << 20;
 
 /// The CPU time is the whole process's, and the rest is one backend's.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Counters {
+pub(crate) struct ServerCounters {
     pub cpu_seconds: f64,
     pub bytes: f64,
     pub cycles: f64,
@@ -22,13 +22,13 @@ pub(crate) struct Counters {
     pub occupancy: f64,
 }
 
-pub(crate) struct Reading {
+pub(crate) struct CountersReading {
     /// When the server's process started, which tells replicas apart.
     started: f64,
-    counters: Counters,
+    counters: ServerCounters,
 }
 
-impl Reading {
+impl CountersReading {
     /// `None` if the server has its metrics off.
     pub fn take(connection: &OpenConnection, backend: &str) -> Option<Self> {
         let page = connection
@@ -50,7 +50,7 @@ impl Reading {
         };
         Some(Self {
             started: sum("process_start_time_seconds")?,
-            counters: Counters {
+            counters: ServerCounters {
                 cpu_seconds: sum("process_cpu_seconds_total")?,
                 bytes: sum("hashlane_bytes_total")?,
                 cycles: sum("hashlane_simulated_cycles_total")?,
@@ -61,10 +61,10 @@ impl Reading {
     }
 
     /// `None` if the two are of different processes.
-    pub fn since(&self, earlier: &Self) -> Option<Counters> {
+    pub fn since(&self, earlier: &Self) -> Option<ServerCounters> {
         let now = self.counters;
         let then = earlier.counters;
-        (self.started == earlier.started).then_some(Counters {
+        (self.started == earlier.started).then_some(ServerCounters {
             cpu_seconds: now.cpu_seconds - then.cpu_seconds,
             bytes: now.bytes - then.bytes,
             cycles: now.cycles - then.cycles,
@@ -91,7 +91,7 @@ async fn fetch(connection: &OpenConnection) -> Option<String> {
     String::from_utf8(page.to_bytes().into()).ok()
 }
 
-impl AddAssign for Counters {
+impl AddAssign for ServerCounters {
     fn add_assign(&mut self, other: Self) {
         self.cpu_seconds += other.cpu_seconds;
         self.bytes += other.bytes;

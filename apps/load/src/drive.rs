@@ -12,11 +12,11 @@ use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::time::{sleep, timeout};
 
 use crate::{
-    Case, Load, Plan, Target,
+    Case, Load, Plan, TargetServer,
     call::call,
-    counters::{Counters, Reading},
+    counters::{CountersReading, ServerCounters},
     pace::Pace,
-    tally::Tally,
+    tally::CallTally,
     target::OpenConnection,
     thread_time::ThreadTime,
     workload::Workload,
@@ -26,18 +26,18 @@ use crate::{
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(1);
 
 pub(crate) struct Run {
-    pub tally: Tally,
+    pub tally: CallTally,
     pub seconds: f64,
     /// Whether the run was told to stop before its end.
     pub is_cut: bool,
     /// How busy each connection's thread was.
     pub generator: Vec<ThreadTime>,
-    pub server: Option<Counters>,
+    pub server: Option<ServerCounters>,
 }
 
 pub(crate) struct Driver<'a> {
     pub plan: &'a Plan,
-    pub target: &'a Target,
+    pub target: &'a TargetServer,
     pub case: &'a Case,
     pub workload: &'a Workload,
     pub is_simulated: bool,
@@ -68,7 +68,7 @@ impl Driver<'_> {
             wrong_in_warmup = warmup.tally.wrong;
         }
 
-        let reading = || Reading::take(&connections[0], &self.case.backend);
+        let reading = || CountersReading::take(&connections[0], &self.case.backend);
         let before = reading();
         let mut run = self.phase(&connections, load, duration);
         run.server = before.and_then(|before| reading()?.since(&before));
@@ -78,7 +78,7 @@ impl Driver<'_> {
 
     fn phase(&self, connections: &[OpenConnection], load: Load, duration: Duration) -> Run {
         let pace = &Pace::new(duration, load.rate, self.stop);
-        let mut tally = Tally::default();
+        let mut tally = CallTally::default();
         let mut generator = Vec::new();
         thread::scope(|scope| {
             let threads: Vec<_> = connections
@@ -113,8 +113,8 @@ impl Driver<'_> {
         callers: usize,
         pace: &Pace<'_>,
         keeps_time: bool,
-    ) -> Tally {
-        let tally = RefCell::new(Tally::default());
+    ) -> CallTally {
+        let tally = RefCell::new(CallTally::default());
         let caller = async |open_since: &Cell<Option<Instant>>| {
             let mut stub = connection.stub();
             let mut is_first = true;

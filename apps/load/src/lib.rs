@@ -26,11 +26,11 @@ mod thread_time;
 mod warnings;
 mod workload;
 
-pub use algorithms::Algorithms;
-pub use objects::Source;
+pub use algorithms::CallAlgorithms;
+pub use objects::MirroredSource;
 use plan::Case;
-pub use plan::{Call, Load, Plan};
+pub use plan::{CallKind, Load, Plan};
 pub use report::Report;
 pub use sizes::Sizes;
-pub use sweep::{Progress, sweep};
-pub use target::Target;
+pub use sweep::{SweepProgress, sweep};
+pub use target::TargetServer;

@@ -8,7 +8,7 @@ use std::{
 
 use hashlane_hashes::Algorithm;
 
-use crate::{message::Message, oracle, thread_time::ThreadTime};
+use crate::{message::Payload, oracle, thread_time::ThreadTime};
 
 /// Beyond this, a message's length no longer changes the speed.
 const LONG_BYTES: usize = 1 << 20;
@@ -67,7 +67,7 @@ fn by_openssl(algorithm: Algorithm, size_bytes: usize) -> Option<(String, f64)> 
 }
 
 fn by_oracle(algorithm: Algorithm, size_bytes: usize) -> (String, f64) {
-    let message = Message::numbered(0, size_bytes);
+    let message = Payload::numbered(0, size_bytes);
     let start = Instant::now();
     let start_cpu = ThreadTime::so_far().cpu_seconds;
     let mut count = 0;

@@ -24,12 +24,12 @@ static NOISE: LazyLock<Bytes> = LazyLock::new(|| {
 
 /// A stretch of the noise. As an iterator, it yields its pieces.
 #[derive(Clone, Copy)]
-pub(crate) struct Message {
+pub(crate) struct Payload {
     start: usize,
     pub len: usize,
 }
 
-impl Message {
+impl Payload {
     pub fn numbered(number: usize, len: usize) -> Self {
         Self {
             start: number * 65_537 % PERIOD_BYTES,
@@ -53,7 +53,7 @@ impl Message {
     }
 }
 
-impl Iterator for Message {
+impl Iterator for Payload {
     type Item = Bytes;
 
     fn next(&mut self) -> Option<Bytes> {
@@ -61,7 +61,7 @@ impl Iterator for Message {
     }
 }
 
-impl Read for Message {
+impl Read for Payload {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let piece = self.take_piece(buffer.len());
         buffer[..piece.len()].copy_from_slice(&piece);

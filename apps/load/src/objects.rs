@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use walkdir::WalkDir;
 
-use crate::{Algorithms, Sizes, message::Message, oracle};
+use crate::{CallAlgorithms, Sizes, message::Payload, oracle};
 
 /// What one call may name.
 const MAX_PATHS: usize = 10_000;
@@ -19,7 +19,7 @@ const MAX_PATHS: usize = 10_000;
 const SCRATCH_BYTES: usize = 64 << 20;
 
 /// A source of the servers, and a folder here that has the same files.
-pub struct Source {
+pub struct MirroredSource {
     /// What the servers call it.
     pub name: String,
     /// Where the right answers come from.
@@ -28,21 +28,21 @@ pub struct Source {
     pub is_scratch: bool,
 }
 
-pub(crate) struct Object {
+pub(crate) struct SourceObject {
     pub path: String,
     pub size_bytes: usize,
     /// With several algorithms, they are joined.
     pub digest: Bytes,
 }
 
-impl Source {
+impl MirroredSource {
     /// Up to `most` files, and at least one.
     pub(crate) fn objects(
         &self,
-        algorithms: Algorithms,
+        algorithms: CallAlgorithms,
         sizes: &Sizes,
         most: usize,
-    ) -> Result<Vec<Object>> {
+    ) -> Result<Vec<SourceObject>> {
         let most = most.min(MAX_PATHS);
         let paths = match self.is_scratch {
             true => self
@@ -60,7 +60,7 @@ impl Source {
                 ))
             };
             let (size_bytes, digests) = read().with_context(|| file.display().to_string())?;
-            Ok(Object {
+            Ok(SourceObject {
                 path,
                 size_bytes: size_bytes as usize,
                 digest: digests.concat().into(),
@@ -72,7 +72,7 @@ impl Source {
     fn write(&self, sizes: &Sizes, most: usize) -> io::Result<Vec<String>> {
         let count = (SCRATCH_BYTES / sizes.mean().max(1)).clamp(1, most);
         let write = |number| {
-            let mut message = Message::numbered(number, sizes.draw_bytes(number));
+            let mut message = Payload::numbered(number, sizes.draw_bytes(number));
             let path = format!("{}-{number}", message.len);
             let mut file = File::create(self.folder.join(&path))?;
             message.try_for_each(|piece| file.write_all(&piece))?;

@@ -5,7 +5,7 @@ use fastcdc::v2020::{Normalization, StreamCDC};
 use hashlane_hashes::{Algorithm, Job, reference};
 use hashlane_proto::v1::ChunkInfo;
 
-use crate::message::Message;
+use crate::message::Payload;
 
 type Hash = fn(Algorithm, &mut dyn Iterator<Item = Bytes>) -> Vec<u8>;
 
@@ -26,7 +26,7 @@ pub(crate) fn digest(algorithm: Algorithm, mut pieces: impl Iterator<Item = Byte
     implementation(algorithm).1(algorithm, &mut pieces).into()
 }
 
-pub(crate) fn joined_digests(algorithms: &[Algorithm], message: Message) -> Bytes {
+pub(crate) fn joined_digests(algorithms: &[Algorithm], message: Payload) -> Bytes {
     algorithms
         .iter()
         .flat_map(|&algorithm| digest(algorithm, message))
@@ -59,7 +59,7 @@ fn by_reference(algorithm: Algorithm, pieces: &mut dyn Iterator<Item = Bytes>) -
 }
 
 /// The chunks that the default chunker must give.
-pub(crate) fn chunks(algorithm: Algorithm, message: Message) -> Vec<ChunkInfo> {
+pub(crate) fn chunks(algorithm: Algorithm, message: Payload) -> Vec<ChunkInfo> {
     let cuts = StreamCDC::with_level(
         message,
         16 << 10,

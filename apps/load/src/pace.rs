@@ -13,7 +13,7 @@ use rustix::time::{
 };
 use tokio::{io::AsyncReadExt, net::unix::pipe, sync::Semaphore};
 
-use crate::tally::Tally;
+use crate::tally::CallTally;
 
 /// How soon a run notices that it has been told to stop.
 const LONGEST_SLEEP: Duration = Duration::from_millis(50);
@@ -82,7 +82,7 @@ impl<'a> Pace<'a> {
     }
 
     /// Makes calls due until the run's end.
-    pub async fn keep_time(&self, tally: &RefCell<Tally>) -> io::Result<()> {
+    pub async fn keep_time(&self, tally: &RefCell<CallTally>) -> io::Result<()> {
         let Some(rate) = self.rate else { return Ok(()) };
         let total = (self.duration.as_secs_f64() * rate).ceil() as u64;
         let mut timer = Timer::new()?;

@@ -6,20 +6,22 @@ use hashlane_client::{Prehasher, SignerOptions};
 use hashlane_proto::{DIGEST_HEADER_BYTES, v1::Limits};
 use serde::{Deserialize, Serialize};
 
-use crate::{algorithms::Algorithms, message::PIECE_BYTES, objects::Source, sizes::Sizes};
+use crate::{
+    algorithms::CallAlgorithms, message::PIECE_BYTES, objects::MirroredSource, sizes::Sizes,
+};
 
 /// Every combination of the lists is one case.
 pub struct Plan {
     /// Empty means all that are available.
     pub backends: Vec<String>,
     /// A backend that lacks one skips it.
-    pub algorithms: Vec<Algorithms>,
+    pub algorithms: Vec<CallAlgorithms>,
     /// The kinds of call.
-    pub calls: Vec<Call>,
+    pub calls: Vec<CallKind>,
     /// Of one message, or one item of a batch.
     pub sizes: Vec<Sizes>,
     /// What `objects` calls hash.
-    pub source: Option<Source>,
+    pub source: Option<MirroredSource>,
     /// The ways in which calls arrive.
     pub loads: Vec<Load>,
     /// Fewer are sent if the server's limits demand it.
@@ -41,7 +43,7 @@ pub struct Plan {
 /// A kind of call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Call {
+pub enum CallKind {
     /// Unary up to 256 KiB and a stream beyond, as hashlane's clients do.
     Auto,
     /// `Hash`.
@@ -58,7 +60,7 @@ pub enum Call {
     Objects,
 }
 
-impl Call {
+impl CallKind {
     const ALL: [Self; 7] = [
         Self::Auto,
         Self::Unary,
@@ -83,7 +85,7 @@ impl Call {
     }
 }
 
-impl FromStr for Call {
+impl FromStr for CallKind {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -114,7 +116,7 @@ pub(crate) struct Case {
     #[serde(default)]
     pub server: Option<String>,
     pub algorithm: String,
-    pub call: Call,
+    pub call: CallKind,
     /// For a mix, the mean.
     pub size_bytes: usize,
     #[serde(default)]
@@ -135,9 +137,9 @@ pub(crate) fn label(backend: &str, server: Option<&str>) -> String {
 
 impl Plan {
     /// A source that has files of its own makes one case, whatever the sizes.
-    pub(crate) fn sizes_for(&self, call: Call) -> &[Sizes] {
+    pub(crate) fn sizes_for(&self, call: CallKind) -> &[Sizes] {
         match &self.source {
-            Some(source) if call == Call::Objects && !source.is_scratch => &self.sizes[..1],
+            Some(source) if call == CallKind::Objects && !source.is_scratch => &self.sizes[..1],
             _ => &self.sizes,
         }
     }
@@ -145,8 +147,8 @@ impl Plan {
     /// The messages in each call, or why the server would take no such call.
     pub(crate) fn items(
         &self,
-        algorithm: Algorithms,
-        call: Call,
+        algorithm: CallAlgorithms,
+        call: CallKind,
         sizes: &Sizes,
         limits: &Limits,
     ) -> Result<usize, String> {
@@ -161,27 +163,27 @@ impl Plan {
             limit => limit / digest_bytes,
         };
         match call {
-            Call::Unary | Call::Batch if size_bytes > max_bytes => Err(format!(
+            CallKind::Unary | CallKind::Batch if size_bytes > max_bytes => Err(format!(
                 "{} calls of {size_bytes} bytes: the server's max_message_bytes is {max_bytes}",
                 call.name()
             )),
-            Call::Chunk | Call::Prehash if algorithm.len() > 1 => Err(format!(
+            CallKind::Chunk | CallKind::Prehash if algorithm.len() > 1 => Err(format!(
                 "{} calls with {algorithm}: they take one algorithm",
                 call.name()
             )),
-            Call::Prehash
+            CallKind::Prehash
                 if Prehasher::new("rsa-pkcs1", algorithm[0], SignerOptions::default()).is_err() =>
             {
                 Err(format!(
                     "prehash calls with {algorithm}: rsa-pkcs1 does not take it"
                 ))
             }
-            Call::Batch => Ok(self
+            CallKind::Batch => Ok(self
                 .batch_items
                 .min(limits.max_batch_items as usize)
                 .min(max_bytes / sizes.mean().max(1))
                 .min(max_digests)),
-            Call::Objects => Ok(self.batch_items),
+            CallKind::Objects => Ok(self.batch_items),
             _ => Ok(1),
         }
     }

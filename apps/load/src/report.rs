@@ -20,11 +20,11 @@ pub struct Report {
     pub(crate) complete: bool,
     pub(crate) generator: Generator,
     /// The first of `servers`.
-    pub(crate) server: Server,
+    pub(crate) server: ReportedServer,
     #[serde(default)]
-    pub(crate) servers: Vec<Server>,
-    pub(crate) settings: Settings,
-    pub(crate) results: Vec<Row>,
+    pub(crate) servers: Vec<ReportedServer>,
+    pub(crate) settings: SweepSettings,
+    pub(crate) results: Vec<CaseRow>,
     pub(crate) local: Vec<Local>,
     pub(crate) skipped: Vec<String>,
     pub(crate) warnings: Vec<String>,
@@ -38,15 +38,15 @@ pub(crate) struct Generator {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Server {
+pub(crate) struct ReportedServer {
     /// `None` for a server of its own.
     pub address: Option<String>,
     pub version: String,
-    pub backends: Vec<Backend>,
+    pub backends: Vec<ReportedBackend>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Backend {
+pub(crate) struct ReportedBackend {
     pub name: String,
     pub kernel: String,
     pub lanes: u32,
@@ -58,7 +58,7 @@ pub(crate) struct Backend {
     pub families: Vec<BackendFamily>,
 }
 
-impl Backend {
+impl ReportedBackend {
     pub fn family(&self, algorithm: hashlane_hashes::Algorithm) -> Option<&BackendFamily> {
         self.families
             .iter()
@@ -67,7 +67,7 @@ impl Backend {
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct Settings {
+pub(crate) struct SweepSettings {
     pub duration_seconds: f64,
     pub warmup_seconds: f64,
     pub repeats: usize,
@@ -75,7 +75,7 @@ pub(crate) struct Settings {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Row {
+pub(crate) struct CaseRow {
     #[serde(flatten)]
     pub case: Case,
     pub runs: usize,
@@ -91,7 +91,7 @@ pub(crate) struct Row {
     #[serde(default)]
     pub p50_seconds: Option<Spread>,
     #[serde(default)]
-    pub classes: Vec<Class>,
+    pub classes: Vec<SizeClass>,
     #[serde(default)]
     pub saturation: Option<Saturation>,
     pub server_cpu_seconds_per_byte: Option<Spread>,
@@ -103,7 +103,7 @@ pub(crate) struct Row {
 
 /// The calls of a mix whose messages are about equally long.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Class {
+pub(crate) struct SizeClass {
     pub max_size_bytes: usize,
     pub calls: u64,
     pub latency_seconds: Latency,
@@ -221,7 +221,7 @@ impl Report {
 
     /// Why the run failed, if it did. Errors beside right replies are a finding, not a failure.
     pub fn failures(&self) -> Vec<String> {
-        let failure = |row: &Row| match (row.wrong, row.calls) {
+        let failure = |row: &CaseRow| match (row.wrong, row.calls) {
             (0, 0) => Some(format!("{}: no call succeeded", row.case)),
             (0, _) if row.case.load.rate == Some(0.0) => {
                 Some(format!("{}: no rate held", row.case))

@@ -22,7 +22,7 @@ const LONGEST_TRIAL: Duration = Duration::from_secs(10);
 /// A trial may fall behind by this share of its length, or of its calls.
 const SLACK: f64 = 0.02;
 
-pub(crate) struct Search {
+pub(crate) struct RateSearch {
     /// 0 if none held.
     pub rate: f64,
     /// At that rate, or else at the lowest that was tried.
@@ -36,7 +36,7 @@ pub(crate) fn search(
     driver: &Driver<'_>,
     max_p99: f64,
     is_generator_bound: impl Fn(&Run) -> bool,
-) -> Result<Search> {
+) -> Result<RateSearch> {
     let load = driver.case.load;
     let lone = driver.run_at(
         Load {
@@ -47,7 +47,7 @@ pub(crate) fn search(
         driver.plan.duration,
     )?;
     if lone.is_cut || lone.tally.right == 0 {
-        return Ok(Search {
+        return Ok(RateSearch {
             rate: 0.0,
             run: lone,
             limit: Limit::Errors,
@@ -110,5 +110,5 @@ pub(crate) fn search(
     let (rate, mut run) = held.unwrap_or_else(|| (0.0, failed.expect("there was a trial").1));
     run.tally.wrong = wrong;
     run.is_cut = is_cut;
-    Ok(Search { rate, run, limit })
+    Ok(RateSearch { rate, run, limit })
 }

@@ -4,10 +4,10 @@ use hdrhistogram::Histogram;
 
 use crate::{
     Case,
-    counters::Counters,
+    counters::ServerCounters,
     drive::Run,
-    report::{Backend, Class, Latency, Limit, Row, Saturation, Simulated, Spread},
-    tally::Tally,
+    report::{CaseRow, Latency, Limit, ReportedBackend, Saturation, Simulated, SizeClass, Spread},
+    tally::CallTally,
 };
 
 /// A thread, or a machine, that is busier than this has nothing left to give.
@@ -16,18 +16,18 @@ const SATURATED: f64 = 0.85;
 /// `shared_cores` are those of a machine that runs both sides. There is at least one run.
 pub(crate) fn row(
     case: &Case,
-    backend: &Backend,
+    backend: &ReportedBackend,
     runs: &[Run],
     shared_cores: Option<usize>,
-) -> Row {
+) -> CaseRow {
     let spread = |figure: &dyn Fn(&Run) -> f64| {
         Spread::of(runs.iter().map(figure)).expect("a run takes time")
     };
-    let mut tally = Tally::default();
+    let mut tally = CallTally::default();
     runs.iter().for_each(|run| tally.add(&run.tally));
 
     let accounts: Vec<_> = runs.iter().filter_map(|run| account(run, case)).collect();
-    let mut server = Counters::default();
+    let mut server = ServerCounters::default();
     accounts.iter().for_each(|&account| server += account);
 
     let bytes_per_second = spread(&|run| run.tally.bytes as f64 / run.seconds);
@@ -43,13 +43,13 @@ pub(crate) fn row(
     let clock_hz = family
         .map(|family| family.projected_clock_hz)
         .filter(|&hz| hz > 0.0);
-    let class = |(&max_size_bytes, nanoseconds): (_, &Histogram<u64>)| Class {
+    let class = |(&max_size_bytes, nanoseconds): (_, &Histogram<u64>)| SizeClass {
         max_size_bytes,
         calls: nanoseconds.len(),
         latency_seconds: latency(nanoseconds),
     };
     let answered = runs.iter().filter(|run| run.tally.right > 0);
-    Row {
+    CaseRow {
         case: case.clone(),
         runs: runs.len(),
         calls: tally.right,
@@ -84,7 +84,7 @@ pub(crate) fn row(
 }
 
 /// `found` has the rate and the limit of each search, if there were any.
-pub(crate) fn add_search(row: &mut Row, found: &[(f64, Limit)]) {
+pub(crate) fn add_search(row: &mut CaseRow, found: &[(f64, Limit)]) {
     let Some(calls_per_second) = Spread::of(found.iter().map(|&(rate, _)| rate)) else {
         return;
     };
@@ -121,7 +121,7 @@ fn latency(nanoseconds: &Histogram<u64>) -> Latency {
 }
 
 /// The server's counters, unless they show that it had other work, or did only part of ours.
-fn account(run: &Run, case: &Case) -> Option<Counters> {
+fn account(run: &Run, case: &Case) -> Option<ServerCounters> {
     let [least, most] = [run.tally.bytes, run.tally.sent_bytes].map(|bytes| bytes as f64);
     let mut server = run.server?;
     // The server counts a byte once for each algorithm.

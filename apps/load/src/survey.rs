@@ -5,26 +5,26 @@ use hashlane_client::{Error, ErrorKind, transport};
 use hashlane_proto::v1::{BackendFamily, DescribeResponse, HashRequest, Limits};
 
 use crate::{
-    Algorithms, Plan, Target,
+    CallAlgorithms, Plan, TargetServer,
     plan::label,
-    report::{Backend, Server},
+    report::{ReportedBackend, ReportedServer},
     target::OpenConnection,
 };
 
 /// One backend of one server.
 pub(crate) struct Contender<'a> {
-    pub target: &'a Target,
+    pub target: &'a TargetServer,
     /// The target's address, if there are several.
     pub server: Option<String>,
-    pub backend: Backend,
+    pub backend: ReportedBackend,
     pub takes_whole_messages: bool,
     pub sources: Vec<String>,
     /// The plan's algorithms that this backend has.
-    pub algorithms: Vec<Algorithms>,
+    pub algorithms: Vec<CallAlgorithms>,
 }
 
 pub(crate) struct Survey<'a> {
-    pub servers: Vec<Server>,
+    pub servers: Vec<ReportedServer>,
     /// The lowest of each limit, so that all servers get the same calls.
     pub limits: Limits,
     pub contenders: Vec<Contender<'a>>,
@@ -32,7 +32,7 @@ pub(crate) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn take(plan: &Plan, targets: &'a [Target]) -> Result<Self> {
+    pub fn take(plan: &Plan, targets: &'a [TargetServer]) -> Result<Self> {
         let mut survey = Self {
             servers: Vec::new(),
             limits: Limits::default(),
@@ -63,9 +63,9 @@ impl<'a> Survey<'a> {
     fn add(
         &mut self,
         plan: &Plan,
-        target: &'a Target,
+        target: &'a TargetServer,
         server: Option<String>,
-        refusals: &mut Vec<(Algorithms, String, Error)>,
+        refusals: &mut Vec<(CallAlgorithms, String, Error)>,
     ) -> Result<()> {
         let connection = target.connect()?;
         let described = connection.describe(plan.timeout)?;
@@ -125,7 +125,7 @@ impl<'a> Survey<'a> {
                 }
             }
         }
-        self.servers.push(Server {
+        self.servers.push(ReportedServer {
             address: (!target.is_own).then(|| target.address.clone()),
             version: described.version,
             backends: self.contenders[first..]
@@ -169,7 +169,7 @@ impl Contender<'_> {
 fn probe(
     plan: &Plan,
     connection: &OpenConnection,
-    algorithms: Algorithms,
+    algorithms: CallAlgorithms,
     backend: &str,
 ) -> Result<Result<bool, Error>> {
     let (algorithm, extra_algorithms) = algorithms.names();
@@ -191,7 +191,7 @@ fn probe(
 }
 
 /// `auto` has the traits of the first backend that it tries.
-fn backend(name: &str, described: &DescribeResponse) -> Backend {
+fn backend(name: &str, described: &DescribeResponse) -> ReportedBackend {
     let real_name = described
         .route
         .first()
@@ -212,7 +212,7 @@ fn backend(name: &str, described: &DescribeResponse) -> Backend {
         projected_clock_hz,
         ..Default::default()
     });
-    Backend {
+    ReportedBackend {
         families: found.families.into_iter().chain(of_sha2).collect(),
         name: name.into(),
         kernel: found.kernel,

@@ -11,10 +11,10 @@ use anyhow::{Result, ensure};
 use hashlane_client::BackendStatus;
 
 use crate::{
-    Algorithms, Call, Case, Plan, Report, Target,
+    CallAlgorithms, CallKind, Case, Plan, Report, TargetServer,
     drive::{Driver, Run},
     local,
-    report::{self, Generator, Limit, Local, Row, Settings, Spread},
+    report::{self, CaseRow, Generator, Limit, Local, Spread, SweepSettings},
     saturate, summary,
     survey::{Contender, Survey},
     warnings,
@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// How far a sweep has come.
-pub struct Progress {
+pub struct SweepProgress {
     /// The steps that are over.
     pub done: usize,
     /// All steps.
@@ -32,12 +32,12 @@ pub struct Progress {
 }
 
 /// The cases that differ in their backend and server alone.
-struct Group {
+struct CaseGroup {
     workload: usize,
-    entries: Vec<Entry>,
+    entries: Vec<SweepEntry>,
 }
 
-struct Entry {
+struct SweepEntry {
     case: Case,
     contender: usize,
     runs: Vec<Run>,
@@ -46,7 +46,7 @@ struct Entry {
 }
 
 struct Baseline {
-    algorithm: Algorithms,
+    algorithm: CallAlgorithms,
     size_bytes: usize,
     /// The implementation, and its speed.
     runs: Vec<(String, f64)>,
@@ -57,7 +57,7 @@ struct Sweep<'a> {
     survey: Survey<'a>,
     stop: &'a AtomicBool,
     workloads: Vec<Workload>,
-    groups: Vec<Group>,
+    groups: Vec<CaseGroup>,
     baselines: Vec<Baseline>,
 }
 
@@ -65,9 +65,9 @@ struct Sweep<'a> {
 /// measured until then.
 pub fn sweep(
     plan: &Plan,
-    targets: &[Target],
+    targets: &[TargetServer],
     stop: &AtomicBool,
-    mut progress: impl FnMut(Progress),
+    mut progress: impl FnMut(SweepProgress),
 ) -> Result<Report> {
     let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let mut sweep = Sweep {
@@ -78,7 +78,7 @@ pub fn sweep(
         groups: Vec::new(),
         baselines: Vec::new(),
     };
-    progress(Progress {
+    progress(SweepProgress {
         done: 0,
         total: 1,
         activity: "computing the right answers".into(),
@@ -101,7 +101,7 @@ pub fn sweep(
         },
         server: sweep.survey.servers[0].clone(),
         servers: sweep.survey.servers,
-        settings: Settings {
+        settings: SweepSettings {
             duration_seconds: plan.duration.as_secs_f64(),
             warmup_seconds: plan.warmup.as_secs_f64(),
             repeats: plan.repeats,
@@ -145,13 +145,20 @@ impl Sweep<'_> {
     }
 
     /// The contenders that can take such calls.
-    fn able(&mut self, algorithm: Algorithms, call: Call, largest_bytes: usize) -> Vec<usize> {
+    fn able(
+        &mut self,
+        algorithm: CallAlgorithms,
+        call: CallKind,
+        largest_bytes: usize,
+    ) -> Vec<usize> {
         let source = self.plan.source.as_ref().map(|source| &source.name);
         let obstacle = |contender: &Contender<'_>| match call {
-            Call::Objects if !source.is_some_and(|name| contender.sources.contains(name)) => {
+            CallKind::Objects if !source.is_some_and(|name| contender.sources.contains(name)) => {
                 Some("the server has no such source, or --source names none")
             }
-            Call::Chunk if contender.takes_whole_messages => Some("it takes only whole messages"),
+            CallKind::Chunk if contender.takes_whole_messages => {
+                Some("it takes only whole messages")
+            }
             _ if contender.takes_whole_messages
                 && largest_bytes > BackendStatus::MAX_WHOLE_MESSAGE_BYTES =>
             {
@@ -178,7 +185,7 @@ impl Sweep<'_> {
         let algorithm = workload.algorithm;
         let size_bytes = workload.size_bytes;
         for &load in &self.plan.loads {
-            let entry = |&contender: &usize| Entry {
+            let entry = |&contender: &usize| SweepEntry {
                 case: Case {
                     backend: self.survey.contenders[contender].backend.name.clone(),
                     server: self.survey.contenders[contender].server.clone(),
@@ -193,7 +200,7 @@ impl Sweep<'_> {
                 runs: Vec::new(),
                 found: Vec::new(),
             };
-            self.groups.push(Group {
+            self.groups.push(CaseGroup {
                 workload: self.workloads.len(),
                 entries: able.iter().map(entry).collect(),
             });
@@ -211,7 +218,7 @@ impl Sweep<'_> {
     }
 
     /// Each repeat goes through all cases, and another contender goes first in it.
-    fn run(&mut self, mut progress: impl FnMut(Progress)) -> Result<()> {
+    fn run(&mut self, mut progress: impl FnMut(SweepProgress)) -> Result<()> {
         let Self { plan, stop, .. } = *self;
         let cases: usize = self.groups.iter().map(|group| group.entries.len()).sum();
         let total = plan.repeats * (cases + self.baselines.len());
@@ -221,7 +228,7 @@ impl Sweep<'_> {
             Ok(())
         };
         let mut begin = |activity| {
-            progress(Progress {
+            progress(SweepProgress {
                 done,
                 total,
                 activity,
@@ -230,7 +237,7 @@ impl Sweep<'_> {
             go_on()
         };
         for repeat in 0..plan.repeats {
-            for Group { workload, entries } in &mut self.groups {
+            for CaseGroup { workload, entries } in &mut self.groups {
                 let count = entries.len();
                 for turn in 0..count {
                     let entry = &mut entries[(turn + repeat) % count];
@@ -251,7 +258,7 @@ impl Sweep<'_> {
     }
 
     /// By algorithm and call, and in each by contender.
-    fn rows(&self) -> Vec<Row> {
+    fn rows(&self) -> Vec<CaseRow> {
         let mut rows = Vec::new();
         for group in &self.groups {
             let own = &self.workloads[group.workload];
@@ -276,7 +283,7 @@ impl Sweep<'_> {
     }
 }
 
-impl Entry {
+impl SweepEntry {
     fn measure(
         &mut self,
         plan: &Plan,

@@ -9,7 +9,7 @@ use tonic::Status;
 use crate::workload::Sample;
 
 #[derive(Clone)]
-pub(crate) struct Tally {
+pub(crate) struct CallTally {
     pub right: u64,
     /// In the right calls, and in all that were sent.
     pub bytes: u64,
@@ -25,7 +25,7 @@ pub(crate) struct Tally {
     pub classes: BTreeMap<usize, Histogram<u64>>,
 }
 
-impl Default for Tally {
+impl Default for CallTally {
     fn default() -> Self {
         Self {
             right: 0,
@@ -45,7 +45,7 @@ fn histogram() -> Histogram<u64> {
     Histogram::new(3).expect("three digits are allowed")
 }
 
-impl Tally {
+impl CallTally {
     pub fn record(&mut self, sample: &Sample, outcome: Result<bool, Status>, latency: Duration) {
         match outcome {
             Ok(true) => {

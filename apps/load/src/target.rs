@@ -13,7 +13,7 @@ use tokio::{
 pub(crate) use hashlane_client::transport::Stub;
 
 /// Where the load goes.
-pub struct Target {
+pub struct TargetServer {
     /// As the client takes it.
     pub address: String,
     /// Its credentials. Its retries are not used.
@@ -28,7 +28,7 @@ pub(crate) struct OpenConnection {
     pub transport: transport::Transport,
 }
 
-impl Target {
+impl TargetServer {
     pub(crate) fn is_on_this_machine(&self) -> bool {
         let host = self.address.rsplit("//").next().unwrap_or_default();
         self.address.starts_with("unix:")

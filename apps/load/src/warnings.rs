@@ -1,12 +1,12 @@
 //! What a reader must know before trusting a figure.
 
-use crate::report::{Limit, Row};
+use crate::report::{CaseRow, Limit};
 
 const NAMED_CASES: usize = 3;
 
-pub(crate) fn about(rows: &[Row]) -> Vec<String> {
+pub(crate) fn about(rows: &[CaseRow]) -> Vec<String> {
     let mut warnings = Vec::new();
-    let mut warn = |applies: fn(&Row) -> bool, what: &str, advice: &str| {
+    let mut warn = |applies: fn(&CaseRow) -> bool, what: &str, advice: &str| {
         let cases: Vec<_> = rows
             .iter()
             .filter(|row| applies(row))

@@ -4,7 +4,9 @@ use anyhow::{Context, Result};
 use bytes::Bytes;
 use hashlane_proto::v1::{ChunkInfo, Limits};
 
-use crate::{Algorithms, Call, Plan, Sizes, message::Message, objects::Object, oracle};
+use crate::{
+    CallAlgorithms, CallKind, Plan, Sizes, message::Payload, objects::SourceObject, oracle,
+};
 
 /// Calls that are open together carry different data, so that a reply to the wrong one shows.
 const MAX_SAMPLES: usize = 64;
@@ -15,8 +17,8 @@ const MIN_SAMPLES: usize = 3;
 const KEPT_BYTES: usize = 8 << 20;
 
 pub(crate) struct Workload {
-    pub algorithm: Algorithms,
-    pub call: Call,
+    pub algorithm: CallAlgorithms,
+    pub call: CallKind,
     /// Of a message. For a mix it is the mean.
     pub size_bytes: usize,
     pub mix: Option<String>,
@@ -27,20 +29,20 @@ pub(crate) struct Workload {
 }
 
 pub(crate) struct Sample {
-    pub request: Request,
+    pub request: PreparedCall,
     pub bytes: u64,
     /// The longest message of its class, in a mix.
     pub class: Option<usize>,
 }
 
 /// With several algorithms, a message's digests are joined.
-pub(crate) enum Request {
+pub(crate) enum PreparedCall {
     Unary {
         data: Bytes,
         digest: Bytes,
     },
     Stream {
-        message: Message,
+        message: Payload,
         digest: Bytes,
     },
     Batch {
@@ -48,25 +50,25 @@ pub(crate) enum Request {
         digests: Vec<Bytes>,
     },
     Chunk {
-        message: Message,
+        message: Payload,
         chunks: Vec<ChunkInfo>,
     },
     Prehash {
-        message: Message,
+        message: Payload,
         digest: Bytes,
         signer_input: Bytes,
     },
     Objects {
         source: String,
-        objects: Vec<Object>,
+        objects: Vec<SourceObject>,
     },
 }
 
 impl Workload {
     pub fn new(
         plan: &Plan,
-        algorithm: Algorithms,
-        call: Call,
+        algorithm: CallAlgorithms,
+        call: CallKind,
         sizes: &Sizes,
         items: usize,
         limits: &Limits,
@@ -81,8 +83,8 @@ impl Workload {
             samples: Vec::new(),
         };
         match call {
-            Call::Objects => workload.add_objects(plan, sizes)?,
-            Call::Batch => workload.add_batches(sizes, limits.max_message_bytes as usize),
+            CallKind::Objects => workload.add_objects(plan, sizes)?,
+            CallKind::Batch => workload.add_batches(sizes, limits.max_message_bytes as usize),
             _ => workload.add_messages(sizes),
         }
         Ok(workload)
@@ -106,7 +108,7 @@ impl Workload {
                 .clamp(MIN_SAMPLES, MAX_SAMPLES)
                 .div_ceil(lists);
             let sample = |number| Sample {
-                request: self.request(Message::numbered(number, size_bytes)),
+                request: self.request(Payload::numbered(number, size_bytes)),
                 bytes: size_bytes as u64,
                 class: sizes.class_of(size_bytes),
             };
@@ -116,27 +118,27 @@ impl Workload {
         self.sizes = Some(sizes.clone());
     }
 
-    fn request(&self, message: Message) -> Request {
+    fn request(&self, message: Payload) -> PreparedCall {
         let digest = || oracle::joined_digests(&self.algorithm, message);
         match self.call {
-            Call::Chunk => Request::Chunk {
+            CallKind::Chunk => PreparedCall::Chunk {
                 message,
                 chunks: oracle::chunks(self.algorithm[0], message),
             },
-            Call::Prehash => {
+            CallKind::Prehash => {
                 let digest = digest();
                 let signer_input = oracle::digest_info(self.algorithm[0], &digest);
-                Request::Prehash {
+                PreparedCall::Prehash {
                     message,
                     digest,
                     signer_input,
                 }
             }
-            call if call.streams(message.len) => Request::Stream {
+            call if call.streams(message.len) => PreparedCall::Stream {
                 message,
                 digest: digest(),
             },
-            _ => Request::Unary {
+            _ => PreparedCall::Unary {
                 data: message.whole(),
                 digest: digest(),
             },
@@ -147,7 +149,7 @@ impl Workload {
     fn add_batches(&mut self, sizes: &Sizes, max_bytes: usize) {
         let count = KEPT_BYTES / (self.size_bytes.max(256) * self.items);
         let mut messages = (0..)
-            .map(|number| Message::numbered(number, sizes.draw_bytes(number)))
+            .map(|number| Payload::numbered(number, sizes.draw_bytes(number)))
             .peekable();
         let batch = |_| {
             let mut items = Vec::new();
@@ -161,7 +163,7 @@ impl Workload {
                 digests.push(oracle::joined_digests(&self.algorithm, item));
             }
             Sample {
-                request: Request::Batch { items, digests },
+                request: PreparedCall::Batch { items, digests },
                 bytes: bytes as u64,
                 class: None,
             }
@@ -183,7 +185,7 @@ impl Workload {
         }
         let source = source.name.clone();
         self.samples.push(vec![Sample {
-            request: Request::Objects { source, objects },
+            request: PreparedCall::Objects { source, objects },
             bytes: bytes as u64,
             class: None,
         }]);

@@ -12,7 +12,7 @@ use crate::{
         blake2b::{COLUMNS_AND_DIAGONALS, SIGMA},
         sha2,
     },
-    family::Input,
+    family::ReferenceInput,
     row::Row,
 };
 
@@ -49,7 +49,10 @@ fn start(state: &mut [u64], bits: u16) {
 }
 
 /// `UNCUT` is the bit before the length, which is 1 if the digest is the whole state.
-fn run<W: Word, const ROUNDS: usize, const UNCUT: u8>(state: &mut [u64], input: Input<'_>) {
+fn run<W: Word, const ROUNDS: usize, const UNCUT: u8>(
+    state: &mut [u64],
+    input: ReferenceInput<'_>,
+) {
     let length = u128::from(message_bits(input)).to_be_bytes();
     let padding = Padding {
         marker: &[0x80],

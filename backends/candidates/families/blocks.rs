@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use crate::family::Input;
+use crate::family::ReferenceInput;
 
 pub(super) struct Padding<'a> {
     pub marker: &'a [u8],
@@ -47,7 +47,7 @@ pub(super) struct Block<'a> {
 }
 
 /// The bits of the message, up to the end of this job.
-pub(super) fn message_bits(input: Input<'_>) -> u64 {
+pub(super) fn message_bits(input: ReferenceInput<'_>) -> u64 {
     input
         .bytes_before
         .wrapping_add(input.data.len() as u64)
@@ -56,7 +56,7 @@ pub(super) fn message_bits(input: Input<'_>) -> u64 {
 
 #[inline(always)]
 pub(super) fn for_each_block(
-    input: Input<'_>,
+    input: ReferenceInput<'_>,
     block_bytes: usize,
     padding: Padding<'_>,
     mut compress: impl FnMut(Block<'_>),
@@ -70,7 +70,7 @@ pub(super) fn for_each_block(
     for (index, bytes) in whole.chain(tail.chunks_exact(block_bytes)).enumerate() {
         let start = index * block_bytes;
         let data = &input.data[..input.data.len().min(start + block_bytes)];
-        let message_bits = message_bits(Input { data, ..input });
+        let message_bits = message_bits(ReferenceInput { data, ..input });
         compress(Block {
             bytes: &bytes[..block_bytes],
             message_bits,

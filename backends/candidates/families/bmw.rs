@@ -8,7 +8,7 @@ use super::{
     words::{W32, W64, Word, as_words, count_up, little_endian},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -57,7 +57,7 @@ const FOLD_SHIFTS: [[isize; 8]; 3] = [
     [8, -6, 6, 4, -3, -4, -7, -2],
 ];
 
-fn run<W: Word>(state: &mut [u64], input: Input<'_>) {
+fn run<W: Word>(state: &mut [u64], input: ReferenceInput<'_>) {
     let length = message_bits(input).to_le_bytes();
     as_words(state, |h: &mut [W; 16]| {
         for_each_block(input, 16 * W::BYTES, Padding::usual(&length), |block| {

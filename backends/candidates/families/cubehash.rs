@@ -8,7 +8,7 @@ use super::{
     words::{W32, Word, as_words, little_endian},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -26,7 +26,7 @@ fn start(state: &mut [u64], bits: u16) {
     as_words(state, |x| rounds(x, 160));
 }
 
-fn run(state: &mut [u64], input: Input<'_>) {
+fn run(state: &mut [u64], input: ReferenceInput<'_>) {
     as_words(state, |x: &mut [W32; 32]| {
         for_each_block(input, 32, Padding::usual(&[]), |block| {
             for (place, word) in x.iter_mut().zip(little_endian::<W32, 8>(block.bytes)) {

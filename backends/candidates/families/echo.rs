@@ -7,7 +7,7 @@ use super::{
     blocks::{Block, Padding, for_each_block, message_bits},
     rows::row,
 };
-use crate::{family::Input, row::Row};
+use crate::{family::ReferenceInput, row::Row};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -21,7 +21,7 @@ fn start(state: &mut [u64], bits: u16) {
     aes::as_states(state, |chain| chain.fill(bits.into()));
 }
 
-fn run<const BITS: u16, const ROUNDS: usize>(state: &mut [u64], input: Input<'_>) {
+fn run<const BITS: u16, const ROUNDS: usize>(state: &mut [u64], input: ReferenceInput<'_>) {
     let length = u128::from(message_bits(input)).to_le_bytes();
     let trailer = [&BITS.to_le_bytes()[..], &length].concat();
     aes::as_states(state, |chain| {

@@ -8,7 +8,7 @@ use super::{
     words::{W32, W64, Word, as_words, count_up, little_endian},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -76,7 +76,7 @@ fn product<W: Word>(x: [W; 8], y: [W; 8]) -> [W; 8] {
     array::from_fn(|i| x[i] + y[i])
 }
 
-fn run<W: Word>(state: &mut [u64], input: Input<'_>) {
+fn run<W: Word>(state: &mut [u64], input: ReferenceInput<'_>) {
     let length = message_bits(input).to_le_bytes();
     let reversed = |x: [W; 8]| array::from_fn(|i| x[7 - i]);
     as_words(state, |h: &mut [W; 16]| {

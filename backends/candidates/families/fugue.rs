@@ -8,7 +8,7 @@ use super::{
     rows::row,
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -61,7 +61,7 @@ impl Size {
         }
     }
 
-    fn run(&self, ring: &mut [u64], input: Input<'_>) {
+    fn run(&self, ring: &mut [u64], input: ReferenceInput<'_>) {
         let padding = Padding {
             marker: &[],
             trailer: &message_bits(input).to_be_bytes(),

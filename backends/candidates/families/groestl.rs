@@ -9,7 +9,7 @@ use super::{
     words::{W64, as_words, big_endian},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -40,7 +40,7 @@ fn start(state: &mut [u64], bits: u16) {
 }
 
 /// A word is a column of the state, with the first row in its high byte.
-fn run<const COLUMNS: usize, const FINAL: bool>(state: &mut [u64], input: Input<'_>) {
+fn run<const COLUMNS: usize, const FINAL: bool>(state: &mut [u64], input: ReferenceInput<'_>) {
     let block_bytes = 8 * COLUMNS;
     let blocks = (message_bits(input) / 8 + 9).div_ceil(block_bytes as u64);
     let xor = |a: [W64; COLUMNS], b: [W64; COLUMNS]| array::from_fn(|i| a[i] ^ b[i]);

@@ -9,7 +9,7 @@ use super::{
     words::{W32, Word, as_words, substitute_columns},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -55,7 +55,7 @@ fn start(state: &mut [u64], offset: usize) {
     }
 }
 
-fn run<const WORDS: usize>(state: &mut [u64], input: Input<'_>, code: &[[u32; WORDS]]) {
+fn run<const WORDS: usize>(state: &mut [u64], input: ReferenceInput<'_>, code: &[[u32; WORDS]]) {
     let length = message_bits(input).to_be_bytes();
     as_words(state, |h| {
         for_each_block(input, WORDS / 2, Padding::usual(&length), |block| {

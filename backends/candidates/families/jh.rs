@@ -8,7 +8,7 @@ use super::{
     rows::row,
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -43,7 +43,7 @@ fn start<const ROUNDS: usize>(h: &mut [u64], bits: u16) {
     permute::<ROUNDS>(h);
 }
 
-fn run<const ROUNDS: usize>(h: &mut [u64], input: Input<'_>) {
+fn run<const ROUNDS: usize>(h: &mut [u64], input: ReferenceInput<'_>) {
     let length = message_bits(input).to_be_bytes();
     let padding = Padding {
         least_bytes: 64,

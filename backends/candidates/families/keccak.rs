@@ -5,7 +5,7 @@ use super::{
     blocks::{Padding, for_each_block},
     rows::row,
 };
-use crate::{families::keccak::absorb_block, family::Input, row::Row};
+use crate::{families::keccak::absorb_block, family::ReferenceInput, row::Row};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -17,16 +17,16 @@ pub(super) const ROWS: &[Row] = &[
     row("keccak-512-round2", 512, family!("keccak-512-round2", 72, 25, LITTLE_64, run_old::<72>), |_, _| {}),
 ];
 
-fn run<const RATE: u8>(state: &mut [u64], input: Input<'_>) {
+fn run<const RATE: u8>(state: &mut [u64], input: ReferenceInput<'_>) {
     absorb(state, input, RATE, &[1], &[0x80]);
 }
 
-fn run_old<const RATE: u8>(state: &mut [u64], input: Input<'_>) {
+fn run_old<const RATE: u8>(state: &mut [u64], input: ReferenceInput<'_>) {
     let digest_bytes = (200 - RATE) / 2;
     absorb(state, input, RATE, &[1, digest_bytes, RATE, 1], &[]);
 }
 
-fn absorb(state: &mut [u64], input: Input<'_>, rate: u8, marker: &[u8], trailer: &[u8]) {
+fn absorb(state: &mut [u64], input: ReferenceInput<'_>, rate: u8, marker: &[u8], trailer: &[u8]) {
     let padding = Padding {
         marker,
         trailer,

@@ -8,7 +8,7 @@ use super::{
     words::{W32, Word, as_words, big_endian, substitute_columns},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -49,7 +49,7 @@ fn start(state: &mut [u64], _: u16) {
 }
 
 /// Each blank round gives 256 bits of the digest, which then replace one of the first pipes.
-fn run<const PIPES: usize>(state: &mut [u64], input: Input<'_>) {
+fn run<const PIPES: usize>(state: &mut [u64], input: ReferenceInput<'_>) {
     as_words(state, |words: &mut [W32; 40]| {
         let pipes = &mut words.as_chunks_mut().0[..PIPES];
         for_each_block(input, 32, Padding::usual(&[]), |block| {

@@ -3,26 +3,26 @@
 use crate::{
     family::{
         ByteOrder::{self, BigEndian, LittleEndian},
-        Definition, Encoding, Family, Input,
+        Definition, Family, ReferenceInput, StateEncoding,
     },
     row::{Length, Row, Start, Strength},
 };
 
-pub(super) const BIG_32: Encoding = encoding(4, BigEndian);
-pub(super) const BIG_64: Encoding = encoding(8, BigEndian);
-pub(super) const LITTLE_32: Encoding = encoding(4, LittleEndian);
-pub(super) const LITTLE_64: Encoding = encoding(8, LittleEndian);
+pub(super) const BIG_32: StateEncoding = encoding(4, BigEndian);
+pub(super) const BIG_64: StateEncoding = encoding(8, BigEndian);
+pub(super) const LITTLE_32: StateEncoding = encoding(4, LittleEndian);
+pub(super) const LITTLE_64: StateEncoding = encoding(8, LittleEndian);
 
-const fn encoding(word_bytes: usize, order: ByteOrder) -> Encoding {
-    Encoding { word_bytes, order }
+const fn encoding(word_bytes: usize, order: ByteOrder) -> StateEncoding {
+    StateEncoding { word_bytes, order }
 }
 
 pub(super) const fn definition(
     name: &'static str,
     block_bytes: usize,
     state_words: usize,
-    encoding: Encoding,
-    reference: fn(&mut [u64], Input<'_>),
+    encoding: StateEncoding,
+    reference: fn(&mut [u64], ReferenceInput<'_>),
 ) -> Definition {
     Definition {
         name,

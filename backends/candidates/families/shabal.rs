@@ -8,7 +8,7 @@ use super::{
     words::{W32, Word, as_words, little_endian},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -31,7 +31,7 @@ fn start(state: &mut [u64], bits: u16) {
     });
 }
 
-fn run(state: &mut [u64], input: Input<'_>) {
+fn run(state: &mut [u64], input: ReferenceInput<'_>) {
     as_words(state, |words| {
         for_each_block(input, 64, Padding::usual(&[]), |block| {
             let number = block.message_bits / 512 + u64::from(block.is_last);

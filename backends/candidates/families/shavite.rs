@@ -8,7 +8,7 @@ use super::{
     blocks::{Padding, for_each_block, message_bits},
     rows::row,
 };
-use crate::{family::Input, row::Row};
+use crate::{family::ReferenceInput, row::Row};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -26,7 +26,7 @@ fn start(state: &mut [u64], bits: u16) {
     });
 }
 
-fn run<const BITS: u16>(state: &mut [u64], input: Input<'_>) {
+fn run<const BITS: u16>(state: &mut [u64], input: ReferenceInput<'_>) {
     let length = u128::from(message_bits(input)).to_le_bytes();
     aes::as_states(state, |chain| {
         let trailer = [&length[..4 * chain.len()], &BITS.to_le_bytes()].concat();

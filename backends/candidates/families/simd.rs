@@ -9,7 +9,7 @@ use super::{
     words::{W32, Word, as_words, little_endian},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -46,7 +46,7 @@ fn start<const LADDERS: usize>(state: &mut [u64], bits: u16) {
 }
 
 /// The last block is only the length.
-fn run<const LADDERS: usize>(state: &mut [u64], input: Input<'_>) {
+fn run<const LADDERS: usize>(state: &mut [u64], input: ReferenceInput<'_>) {
     let mut trailer = message_bits(input).to_le_bytes().to_vec();
     trailer.resize(16 * LADDERS, 0);
     let padding = Padding {

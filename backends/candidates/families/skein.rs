@@ -8,7 +8,7 @@ use super::{
     words::{W64, Word, as_words, little_endian},
 };
 use crate::{
-    family::{Family, Input},
+    family::{Family, ReferenceInput},
     row::Row,
 };
 
@@ -64,7 +64,7 @@ fn start<const WORDS: usize, const PARITY: u64>(state: &mut [u64], bits: u16) {
     });
 }
 
-fn run<const WORDS: usize, const PARITY: u64>(state: &mut [u64], input: Input<'_>) {
+fn run<const WORDS: usize, const PARITY: u64>(state: &mut [u64], input: ReferenceInput<'_>) {
     let padding = Padding {
         marker: &[],
         trailer: &[],

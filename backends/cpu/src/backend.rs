@@ -1,6 +1,6 @@
 use alloc::vec::Vec;
 
-use hashlane_hashes::{Backend, BackendInfo, FamilySupport, Job, Usage, conformance};
+use hashlane_hashes::{Backend, BackendInfo, FamilySupport, Job, RunCost, conformance};
 
 use crate::{
     group::Group,
@@ -99,7 +99,7 @@ impl Backend for CpuBackend {
         &self.info
     }
 
-    fn run(&self, mut jobs: &mut [Job<'_>]) -> Usage {
+    fn run(&self, mut jobs: &mut [Job<'_>]) -> RunCost {
         while let Some(first) = jobs.first() {
             let family = first.family;
             let support = self.info.support(first.family);
@@ -109,6 +109,6 @@ impl Backend for CpuBackend {
             let count = jobs.iter().take_while(belongs).count();
             group.run(jobs.split_off_mut(..count).expect("they were counted"));
         }
-        Usage::default()
+        RunCost::default()
     }
 }

@@ -64,7 +64,7 @@ pub struct PluginTable {
 }
 
 /// The type of the header's `hashlane_plugin_entry`.
-pub type Entry = unsafe extern "C" fn() -> *const PluginTable;
+pub type EntryFunction = unsafe extern "C" fn() -> *const PluginTable;
 pub(crate) type Open = unsafe extern "C" fn(*mut Capabilities, *mut *const c_char) -> *mut c_void;
 pub(crate) type Submit = unsafe extern "C" fn(*mut c_void, *mut RawJob);
 pub(crate) type Poll = unsafe extern "C" fn(*mut c_void, *mut u64) -> *mut RawJob;

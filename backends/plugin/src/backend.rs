@@ -1,9 +1,9 @@
 use std::{path::Path, time::Duration};
 
-use hashlane_hashes::{Backend, BackendInfo, Job, Usage, conformance};
+use hashlane_hashes::{Backend, BackendInfo, Job, RunCost, conformance};
 use parking_lot::Mutex;
 
-use crate::{Entry, PluginError, library, thread::DeviceThread};
+use crate::{EntryFunction, PluginError, library, thread::DeviceThread};
 
 /// A device behind the C header. It exists only if the device gave the known answers.
 ///
@@ -35,7 +35,10 @@ impl PluginBackend {
     /// # Safety
     ///
     /// `entry` and the functions in its table keep the contract of `hashlane_plugin.h`.
-    pub unsafe fn from_entry(entry: Entry, watchdog: Duration) -> Result<Self, PluginError> {
+    pub unsafe fn from_entry(
+        entry: EntryFunction,
+        watchdog: Duration,
+    ) -> Result<Self, PluginError> {
         // SAFETY: the caller vouches for `entry`.
         let (thread, info) = unsafe { DeviceThread::start(entry, watchdog) }?;
         let thread = Mutex::new(thread);
@@ -50,7 +53,7 @@ impl Backend for PluginBackend {
         &self.info
     }
 
-    fn run(&self, jobs: &mut [Job<'_>]) -> Usage {
+    fn run(&self, jobs: &mut [Job<'_>]) -> RunCost {
         // An empty job that is not the last changes no state, and the header promises that a device
         // never sees one.
         let mut jobs: Vec<_> = jobs
@@ -58,7 +61,7 @@ impl Backend for PluginBackend {
             .filter(|job| job.last || !job.data.is_empty())
             .collect();
         if jobs.is_empty() {
-            return Usage::default();
+            return RunCost::default();
         }
         self.thread.lock().run(&mut jobs)
     }

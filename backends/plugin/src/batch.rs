@@ -2,7 +2,7 @@
 
 use std::{ops::Range, time::Duration};
 
-use hashlane_hashes::{Cancellation, Family, Fault, Job, State, Usage};
+use hashlane_hashes::{Cancellation, Family, Fault, Job, RunCost, State};
 use parking_lot::{Condvar, Mutex};
 
 /// The watchdog counts short waits instead of reading a clock, so that a process that was
@@ -10,13 +10,13 @@ use parking_lot::{Condvar, Mutex};
 const WATCHDOG_TICKS: u32 = 8;
 
 pub(crate) struct Batch {
-    pub requests: Vec<Request>,
+    pub requests: Vec<CopiedJob>,
     data: Vec<u8>,
-    progress: Mutex<Progress>,
+    progress: Mutex<BatchProgress>,
     ended: Condvar,
 }
 
-pub(crate) struct Request {
+pub(crate) struct CopiedJob {
     pub family: Family,
     pub state: State,
     pub bytes_before: u64,
@@ -25,7 +25,7 @@ pub(crate) struct Request {
     cancellation: Option<Cancellation>,
 }
 
-impl Request {
+impl CopiedJob {
     pub fn is_cancelled(&self) -> bool {
         self.cancellation
             .as_ref()
@@ -34,17 +34,17 @@ impl Request {
 }
 
 #[derive(Clone)]
-pub(crate) struct Outcome {
+pub(crate) struct JobOutcome {
     pub state: Result<State, Fault>,
     pub cycles: u64,
 }
 
 #[derive(Default)]
-struct Progress {
+struct BatchProgress {
     /// By the index of the request.
-    outcomes: Vec<Option<Outcome>>,
+    outcomes: Vec<Option<JobOutcome>>,
     finished: usize,
-    usage: Usage,
+    usage: RunCost,
     /// Set by the caller: it has stopped waiting.
     abandoned: bool,
     /// Set by the device's thread: it will do no more for this batch.
@@ -59,7 +59,7 @@ impl Batch {
         let requests = jobs.iter().map(|job| {
             let start = data.len();
             data.extend_from_slice(job.data);
-            Request {
+            CopiedJob {
                 family: job.family,
                 state: job.state.clone(),
                 bytes_before: job.bytes_before,
@@ -71,9 +71,9 @@ impl Batch {
         Self {
             requests: requests.collect(),
             data,
-            progress: Mutex::new(Progress {
+            progress: Mutex::new(BatchProgress {
                 outcomes: vec![None; jobs.len()],
-                ..Progress::default()
+                ..BatchProgress::default()
             }),
             ended: Condvar::new(),
         }
@@ -81,7 +81,7 @@ impl Batch {
 
     /// Waits until the batch ends, or no job has finished for `watchdog`. Then it gives each of
     /// the `jobs` that were copied its result or a fault.
-    pub fn collect(&self, jobs: &mut [&mut Job<'_>], watchdog: Duration) -> Usage {
+    pub fn collect(&self, jobs: &mut [&mut Job<'_>], watchdog: Duration) -> RunCost {
         let mut progress = self.progress.lock();
         let mut quiet_ticks = 0;
         while progress.end.is_none() && quiet_ticks < WATCHDOG_TICKS {
@@ -92,7 +92,7 @@ impl Batch {
             quiet_ticks = if quiet { quiet_ticks + 1 } else { 0 };
         }
         progress.abandoned = progress.end.is_none();
-        let unfinished = Outcome {
+        let unfinished = JobOutcome {
             state: Err(progress.end.and_then(Result::err).unwrap_or(Fault::Hung)),
             cycles: 0,
         };
@@ -116,7 +116,7 @@ impl Batch {
     }
 
     /// It stays in place for as long as the batch lives.
-    pub fn data_of(&self, request: &Request) -> &[u8] {
+    pub fn data_of(&self, request: &CopiedJob) -> &[u8] {
         &self.data[request.data.clone()]
     }
 
@@ -125,7 +125,7 @@ impl Batch {
     }
 
     /// Records one job, and the cost of the batch so far. It wakes nobody.
-    pub fn finish_job(&self, index: usize, outcome: Outcome, usage: Usage) {
+    pub fn finish_job(&self, index: usize, outcome: JobOutcome, usage: RunCost) {
         let mut progress = self.progress.lock();
         progress.outcomes[index] = Some(outcome);
         progress.finished += 1;

@@ -2,12 +2,12 @@
 
 use std::{ffi::c_void, mem, ptr, sync::Arc, thread, time::Duration};
 
-use hashlane_hashes::{BackendInfo, Fault, Usage};
+use hashlane_hashes::{BackendInfo, Fault, RunCost};
 
 use crate::{
-    Entry, PluginError,
+    EntryFunction, PluginError,
     abi::{Capabilities, RawJob},
-    batch::{Batch, Outcome, Request},
+    batch::{Batch, CopiedJob, JobOutcome},
     capabilities::{self, JobKey},
     library::Functions,
     raw_job::SharedJob,
@@ -36,7 +36,7 @@ impl Device {
     /// # Safety
     ///
     /// The plugin behind `entry` keeps the header's contract.
-    pub unsafe fn open(entry: Entry) -> Result<Self, PluginError> {
+    pub unsafe fn open(entry: EntryFunction) -> Result<Self, PluginError> {
         // SAFETY: the caller vouches for `entry`.
         let functions = unsafe { Functions::read(entry) }?;
         let mut raw = Capabilities {
@@ -82,13 +82,13 @@ impl Device {
         let mut busy_cycles = 0;
         let mut pause = SHORTEST_PAUSE;
         let counted = |cycles| if self.info.simulated { cycles } else { 0 };
-        let usage = |cycles| Usage {
+        let usage = |cycles| RunCost {
             busy_cycles: counted(cycles),
         };
         loop {
             while next < jobs.len() && held < self.slots && !batch.is_abandoned() {
                 if batch.requests[next].is_cancelled() {
-                    let outcome = Outcome {
+                    let outcome = JobOutcome {
                         state: Err(Fault::Cancelled),
                         cycles: 0,
                     };
@@ -125,11 +125,11 @@ impl Device {
             // SAFETY: the plugin has given this job back.
             let (state, cycles) = unsafe { jobs[index].result() };
             let cycles = counted(cycles);
-            batch.finish_job(index, Outcome { state, cycles }, usage(busy_cycles));
+            batch.finish_job(index, JobOutcome { state, cycles }, usage(busy_cycles));
         }
     }
 
-    fn key_of(&self, request: &Request) -> JobKey {
+    fn key_of(&self, request: &CopiedJob) -> JobKey {
         let place = match &self.info.whole_messages {
             Some(algorithms) => self
                 .info

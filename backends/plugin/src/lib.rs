@@ -13,7 +13,7 @@ mod library;
 mod raw_job;
 mod thread;
 
-pub use abi::{Entry, PluginTable};
+pub use abi::{EntryFunction, PluginTable};
 pub use backend::PluginBackend;
 pub use capabilities::check_name;
 pub use error::PluginError;

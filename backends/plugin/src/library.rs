@@ -5,11 +5,11 @@ use std::{error::Error, mem::ManuallyDrop, path::Path};
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use crate::{
-    Entry, PluginError, PluginTable,
+    EntryFunction, PluginError, PluginTable,
     abi::{ABI_VERSION, Close, Open, Poll, Submit},
 };
 
-pub(crate) fn entry(path: &Path) -> Result<Entry, PluginError> {
+pub(crate) fn entry(path: &Path) -> Result<EntryFunction, PluginError> {
     // Without a slash, the loader would search the system's folders instead of this one.
     let path = Path::new(".").join(path);
     // SAFETY: loading runs the library's initialisers, and a plugin is trusted code.
@@ -19,7 +19,7 @@ pub(crate) fn entry(path: &Path) -> Result<Entry, PluginError> {
     // Never unloaded: a hung call, or a thread of the plugin's own, may still be in its code.
     let library = ManuallyDrop::new(library);
     // SAFETY: the header gives the symbol this type.
-    let symbol = unsafe { library.get::<Option<Entry>>(c"hashlane_plugin_entry") };
+    let symbol = unsafe { library.get::<Option<EntryFunction>>(c"hashlane_plugin_entry") };
     symbol
         .ok()
         .and_then(|entry| *entry)
@@ -38,7 +38,7 @@ impl Functions {
     /// # Safety
     ///
     /// `entry` returns null, or a table that is as long as it says.
-    pub unsafe fn read(entry: Entry) -> Result<Self, PluginError> {
+    pub unsafe fn read(entry: EntryFunction) -> Result<Self, PluginError> {
         // SAFETY: the caller vouches for `entry`.
         let table = unsafe { entry() };
         if table.is_null() {

@@ -6,7 +6,7 @@ use hashlane_hashes::{Family, Fault, State};
 
 use crate::{
     abi::RawJob,
-    batch::{Batch, Request},
+    batch::{Batch, CopiedJob},
     capabilities::JobKey,
 };
 
@@ -19,7 +19,7 @@ pub(crate) struct SharedJob {
 }
 
 impl SharedJob {
-    pub fn new(batch: &Batch, request: &Request, key: JobKey) -> Self {
+    pub fn new(batch: &Batch, request: &CopiedJob, key: JobKey) -> Self {
         let data = batch.data_of(request);
         let mut state_bytes = Vec::new();
         let mut raw = RawJob {

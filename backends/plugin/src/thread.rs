@@ -9,9 +9,9 @@ use std::{
     time::Duration,
 };
 
-use hashlane_hashes::{BackendInfo, Fault, Job, Usage};
+use hashlane_hashes::{BackendInfo, Fault, Job, RunCost};
 
-use crate::{Entry, PluginError, batch::Batch, device::Device};
+use crate::{EntryFunction, PluginError, batch::Batch, device::Device};
 
 pub(crate) struct DeviceThread {
     /// A `None` closes the device.
@@ -28,7 +28,7 @@ impl DeviceThread {
     ///
     /// The plugin behind `entry` keeps the header's contract.
     pub unsafe fn start(
-        entry: Entry,
+        entry: EntryFunction,
         watchdog: Duration,
     ) -> Result<(Self, BackendInfo), PluginError> {
         let (batches, inbox) = mpsc::channel();
@@ -57,10 +57,10 @@ impl DeviceThread {
         Ok((thread, info))
     }
 
-    pub fn run(&mut self, jobs: &mut [&mut Job<'_>]) -> Usage {
+    pub fn run(&mut self, jobs: &mut [&mut Job<'_>]) -> RunCost {
         if let Some(fault) = self.blocking_fault() {
             jobs.iter_mut().for_each(|job| job.fault = Some(fault));
-            return Usage::default();
+            return RunCost::default();
         }
         let batch = Arc::new(Batch::copy(jobs));
         self.batches

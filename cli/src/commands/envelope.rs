@@ -43,7 +43,7 @@ pub struct Args {
     /// How to write the output [default: armor where the scheme has it, but raw for OpenPGP in a .sig or .gpg file, and for
     /// the other schemes; hex for minisign's second input]
     #[arg(long, value_enum, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<EnvelopeFormat>,
 
     /// If PREHASH has several files: the one that was signed
     #[arg(long, value_name = "NAME")]
@@ -67,7 +67,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
+enum EnvelopeFormat {
     Armor,
     Raw,
     Base64,
@@ -96,7 +96,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (contents, public_key) = match envelope {
         Envelope::Bare(bare) => {
             let r_and_s = bare.r_and_s.filter(|_| args.ecdsa == Some(EcdsaForm::Rs));
-            let is_cosigns_form = args.format == Some(Format::Base64) && r_and_s.is_none();
+            let is_cosigns_form = args.format == Some(EnvelopeFormat::Base64) && r_and_s.is_none();
             let advice = match is_cosigns_form {
                 true => bare.cosign_advice,
                 false => bare.curve_advice,
@@ -105,7 +105,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 output::warn(&advice);
             }
             (
-                args.encoded(r_and_s.unwrap_or(bare.bytes), Format::Raw)?,
+                args.encoded(r_and_s.unwrap_or(bare.bytes), EnvelopeFormat::Raw)?,
                 None,
             )
         }
@@ -114,8 +114,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let is_binary =
                 extension.is_some_and(|extension| extension == "sig" || extension == "gpg");
             match (args.format, is_binary) {
-                (Some(Format::Armor), _) | (None, false) => (packet.armored.into(), None),
-                _ => (args.encoded(packet.binary, Format::Raw)?, None),
+                (Some(EnvelopeFormat::Armor), _) | (None, false) => (packet.armored.into(), None),
+                _ => (args.encoded(packet.binary, EnvelopeFormat::Raw)?, None),
             }
         }
         Envelope::Ssh(ssh) => (args.armored(ssh.armored)?, Some(ssh.public_key)),
@@ -211,25 +211,27 @@ impl Args {
             output::remark(
                 "sign these bytes with the same key, and run this again with --second-signature",
             );
-            return self.encoded(minisign.second_input(), Format::Hex);
+            return self.encoded(minisign.second_input(), EnvelopeFormat::Hex);
         };
         let second = small_file::read(path, MAX_SIGNATURE_BYTES)?;
         self.armored(minisign.finish(&second).context("--second-signature")?)
     }
 
-    fn encoded(&self, bytes: Vec<u8>, default: Format) -> Result<Vec<u8>> {
+    fn encoded(&self, bytes: Vec<u8>, default: EnvelopeFormat) -> Result<Vec<u8>> {
         Ok(match self.format.unwrap_or(default) {
-            Format::Armor => bail!(usage(
+            EnvelopeFormat::Armor => bail!(usage(
                 "these bytes have no armor; choose raw, base64 or hex"
             )),
-            Format::Raw => bytes,
-            Format::Base64 => format!("{}\n", BASE64_STANDARD.encode(bytes)).into(),
-            Format::Hex => format!("{}\n", hex::encode(bytes)).into(),
+            EnvelopeFormat::Raw => bytes,
+            EnvelopeFormat::Base64 => format!("{}\n", BASE64_STANDARD.encode(bytes)).into(),
+            EnvelopeFormat::Hex => format!("{}\n", hex::encode(bytes)).into(),
         })
     }
 
     fn armored(&self, text: String) -> Result<Vec<u8>> {
-        let is_fitting = self.format.is_none_or(|format| format == Format::Armor);
+        let is_fitting = self
+            .format
+            .is_none_or(|format| format == EnvelopeFormat::Armor);
         ensure!(
             is_fitting,
             usage("this scheme's file has only the format armor")

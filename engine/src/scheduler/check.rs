@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hashlane_hashes::{Backend, Fault, Job, Usage};
+use hashlane_hashes::{Backend, Fault, Job, RunCost};
 
 use crate::Meter;
 
@@ -14,7 +14,7 @@ pub(crate) struct Checker {
 impl Checker {
     /// Runs the jobs on `suspect`. One that it gets wrong is left with [`Fault::Mismatch`] and
     /// the checker's state.
-    pub fn run(&self, suspect: &dyn Backend, jobs: &mut [Job<'_>]) -> Usage {
+    pub fn run(&self, suspect: &dyn Backend, jobs: &mut [Job<'_>]) -> RunCost {
         let mut trusted = jobs.to_vec();
         let comparisons: Vec<_> = jobs
             .iter()

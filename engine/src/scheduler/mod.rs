@@ -29,7 +29,7 @@ pub(crate) use self::{check::Checker, planner::TaskCount, uploads::UploadMark};
 use self::{
     planner::Planner,
     quarantine::Quarantine,
-    queue::{Entry, Queue},
+    queue::{Queue, QueuedTask},
     shared::Shared,
     small_calls::SmallCalls,
 };
@@ -154,7 +154,7 @@ impl Scheduler {
             queue.uploads(group).saw(mark, now);
         }
         if let Some(demand) = demand {
-            let entry = Entry {
+            let entry = QueuedTask {
                 task: task.clone(),
                 demand,
                 ready_since: now,

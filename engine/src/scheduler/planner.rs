@@ -36,14 +36,14 @@ const MAX_LAG_SLICES: usize = 128;
 /// What is fixed about one backend.
 pub(crate) struct Planner {
     pub workers: usize,
-    pub groups: Vec<Lanes>,
+    pub groups: Vec<GroupLanes>,
     slice_bytes: usize,
     runs_on_caller: bool,
 }
 
 /// The lanes of one group of families.
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes {
+pub(crate) struct GroupLanes {
     pub count: usize,
     /// The fewest jobs that are worth running together.
     break_even: usize,
@@ -58,7 +58,7 @@ pub(crate) enum TaskCount {
 
 /// The two queues of a group.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Class {
+pub(super) enum QueueClass {
     /// Small requests and the ends of large ones, which one turn finishes.
     Express,
     /// The rest, which advance by a slice in each turn.
@@ -70,7 +70,7 @@ pub(super) struct Snapshot<'a> {
     /// Only the groups in which something waits, in order.
     pub groups: &'a [GroupView],
     /// What each worker is doing.
-    pub loads: &'a [Option<Load>],
+    pub loads: &'a [Option<BulkLoad>],
     pub history: History,
 }
 
@@ -95,7 +95,7 @@ pub(super) struct GroupView {
 
 /// The lanes that a worker has filled with bulk tasks.
 #[derive(Clone, Copy)]
-pub(super) struct Load {
+pub(super) struct BulkLoad {
     pub group: usize,
     pub lanes: usize,
 }
@@ -103,7 +103,7 @@ pub(super) struct Load {
 /// The latest turns. Classes alternate and groups rotate, so that none starves.
 #[derive(Clone, Copy, Default)]
 pub(super) struct History {
-    last_class: Option<Class>,
+    last_class: Option<QueueClass>,
     express_group: Option<usize>,
     bulk_group: Option<usize>,
 }
@@ -121,11 +121,11 @@ pub(super) enum Turn {
 }
 
 impl History {
-    pub fn record(&mut self, class: Class, group: usize) {
+    pub fn record(&mut self, class: QueueClass, group: usize) {
         self.last_class = Some(class);
         match class {
-            Class::Express => self.express_group = Some(group),
-            Class::Bulk => self.bulk_group = Some(group),
+            QueueClass::Express => self.express_group = Some(group),
+            QueueClass::Bulk => self.bulk_group = Some(group),
         }
     }
 }
@@ -137,7 +137,7 @@ impl Planner {
                 .families
                 .iter()
                 .find(|support| support.group == group)?;
-            Some(Lanes {
+            Some(GroupLanes {
                 count: support.lanes,
                 break_even: support.break_even_lanes,
             })
@@ -169,15 +169,15 @@ impl Planner {
 
     /// Whether somebody is likely to care how soon its reply comes.
     pub(super) fn is_small_call(&self, demand: Demand, task_count: TaskCount) -> bool {
-        demand.span == Span::Whole && self.class(demand, task_count) == Class::Express
+        demand.span == Span::Whole && self.class(demand, task_count) == QueueClass::Express
     }
 
     /// The queue for a task that has just got data. After a turn, every task is bulk.
-    pub(super) fn class(&self, demand: Demand, task_count: TaskCount) -> Class {
+    pub(super) fn class(&self, demand: Demand, task_count: TaskCount) -> QueueClass {
         let is_small = demand.pending <= self.slice_bytes && demand.span != Span::Middle;
         match is_small && task_count == TaskCount::One {
-            true => Class::Express,
-            false => Class::Bulk,
+            true => QueueClass::Express,
+            false => QueueClass::Bulk,
         }
     }
 
@@ -238,7 +238,11 @@ impl Planner {
         };
         let bulk = after(now.history.bulk_group).map(bulk_turn);
         match (bulk.min_by_key(urgency).unwrap_or(Turn::Sleep), express) {
-            (bulk @ Turn::Bulk { .. }, _) if now.history.last_class == Some(Class::Express) => bulk,
+            (bulk @ Turn::Bulk { .. }, _)
+                if now.history.last_class == Some(QueueClass::Express) =>
+            {
+                bulk
+            }
             (bulk, express) => express.unwrap_or(bulk),
         }
     }
@@ -248,7 +252,7 @@ impl Planner {
     fn owed_turn(&self, view: &GroupView) -> Turn {
         let group = view.group;
         let ready = view.ready_behind;
-        let Lanes { count, break_even } = self.groups[group];
+        let GroupLanes { count, break_even } = self.groups[group];
         let are_few = ready <= self.workers || ready < break_even || break_even > count;
         match ready {
             0 => Turn::Sleep,
@@ -269,7 +273,7 @@ impl Planner {
             uploading,
             ..
         } = *view;
-        let Lanes { count, break_even } = self.groups[group];
+        let GroupLanes { count, break_even } = self.groups[group];
         let running = || {
             now.loads
                 .iter()
@@ -277,7 +281,7 @@ impl Planner {
                 .filter(|load| load.group == group)
         };
         let present = ready + running().map(|load| load.lanes).sum::<usize>();
-        let joins_well = |load: &Load| (break_even..=count).contains(&(load.lanes + ready));
+        let joins_well = |load: &BulkLoad| (break_even..=count).contains(&(load.lanes + ready));
         let fill = |lanes| Turn::Bulk { group, lanes };
         let max_wait = self.max_wait(view, now);
         if ready == 0 {
@@ -298,7 +302,7 @@ impl Planner {
     }
 
     fn max_wait(&self, view: &GroupView, now: &Snapshot<'_>) -> Duration {
-        let is_running = |load: &Load| load.group != view.group;
+        let is_running = |load: &BulkLoad| load.group != view.group;
         let is_full = |other: &GroupView| other.ready >= self.groups[other.group].count;
         let others_are_busy =
             || now.loads.iter().flatten().any(is_running) || now.groups.iter().any(is_full);
@@ -330,16 +334,16 @@ impl Planner {
     /// Express tasks run whole, and the backend refills its lanes from among them.
     pub(super) fn next_stride(
         &self,
-        class: Class,
+        class: QueueClass,
         so_far: Steps,
         demands: impl ExactSizeIterator<Item = Demand>,
     ) -> Option<usize> {
         let left = so_far.bytes_left;
         match class {
             _ if demands.len() == 0 => None,
-            Class::Express => (so_far.count < EXPRESS_STEPS).then_some(self.slice_bytes),
-            Class::Bulk if left == 0 || demands.len() < so_far.tasks => None,
-            Class::Bulk => {
+            QueueClass::Express => (so_far.count < EXPRESS_STEPS).then_some(self.slice_bytes),
+            QueueClass::Bulk if left == 0 || demands.len() < so_far.tasks => None,
+            QueueClass::Bulk => {
                 let shortest = demands.filter_map(|demand| demand.next_piece).min();
                 Some(shortest.unwrap_or(left).clamp(1, left))
             }

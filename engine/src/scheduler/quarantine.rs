@@ -20,12 +20,12 @@ pub(super) struct Quarantine {
     /// Whether `state` has a cause, so that the hashing path takes no lock.
     active: AtomicBool,
     failed_steps: AtomicU32,
-    state: Mutex<State>,
+    state: Mutex<QuarantineState>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct QuarantineState {
     cause: Option<Fault>,
     closed: bool,
 }

@@ -6,12 +6,12 @@ use std::{cmp::Reverse, collections::VecDeque, sync::Arc, time::Instant};
 
 use super::{
     fair_queue::{FairQueue, Shares},
-    planner::{Class, GroupView, History, Load, Planner, Snapshot, Turn},
+    planner::{BulkLoad, GroupView, History, Planner, QueueClass, Snapshot, Turn},
     uploads::ActiveUploads,
 };
 use crate::task::{Demand, Task};
 
-pub(super) struct Entry {
+pub(super) struct QueuedTask {
     pub task: Arc<Task>,
     pub demand: Demand,
     /// When the task got its data, or last ran in full lanes. The wait for full lanes counts from
@@ -24,7 +24,7 @@ pub(super) struct Entry {
 }
 
 /// The jobs that can share lanes.
-struct Group {
+struct LaneGroup {
     /// The first `waiting_tenants` have tasks. The rest are empty, and kept to save allocations.
     tenants: Vec<TenantQueue>,
     waiting_tenants: usize,
@@ -35,16 +35,16 @@ struct Group {
 /// One tenant's tasks in one group.
 struct TenantQueue {
     tenant: usize,
-    express: VecDeque<Entry>,
-    bulk: FairQueue<Entry>,
+    express: VecDeque<QueuedTask>,
+    bulk: FairQueue<QueuedTask>,
     /// The lanes that the bulk tasks could fill.
     ready: usize,
 }
 
 pub(super) struct Queue {
-    groups: Vec<Group>,
+    groups: Vec<LaneGroup>,
     shares: Shares,
-    loads: Vec<Option<Load>>,
+    loads: Vec<Option<BulkLoad>>,
     history: History,
     /// Kept between snapshots, to save an allocation.
     views: Vec<GroupView>,
@@ -53,12 +53,12 @@ pub(super) struct Queue {
     pub is_closed: bool,
 }
 
-impl Group {
+impl LaneGroup {
     fn waiting(&self) -> &[TenantQueue] {
         &self.tenants[..self.waiting_tenants]
     }
 
-    fn queue_of(&mut self, entry: &Entry) -> &mut TenantQueue {
+    fn queue_of(&mut self, entry: &QueuedTask) -> &mut TenantQueue {
         let tenant = entry.task.owner.caller.tenant_number();
         let known = self
             .waiting()
@@ -82,10 +82,10 @@ impl Group {
     fn take(
         &mut self,
         shares: &Shares,
-        pop: impl Fn(&mut TenantQueue) -> Option<Entry>,
+        pop: impl Fn(&mut TenantQueue) -> Option<QueuedTask>,
         goal: usize,
         size: impl Fn(Demand) -> usize,
-    ) -> (Vec<Entry>, usize) {
+    ) -> (Vec<QueuedTask>, usize) {
         let waiting = &mut self.tenants[..self.waiting_tenants];
         waiting.sort_by_key(|queue| Reverse(shares.lag(queue.tenant)));
         let taken = take(|| waiting.iter_mut().find_map(&pop), goal, size);
@@ -98,7 +98,7 @@ impl Group {
 
 impl Queue {
     pub fn new(planner: &Planner, now: Instant) -> Self {
-        let group = |_| Group {
+        let group = |_| LaneGroup {
             tenants: Vec::new(),
             waiting_tenants: 0,
             last_joined: None,
@@ -119,11 +119,11 @@ impl Queue {
         &mut self.groups[group].uploads
     }
 
-    pub fn push(&mut self, planner: &Planner, group: usize, class: Class, entry: Entry) {
+    pub fn push(&mut self, planner: &Planner, group: usize, class: QueueClass, entry: QueuedTask) {
         let group = &mut self.groups[group];
         match class {
-            Class::Express => group.queue_of(&entry).express.push_back(entry),
-            Class::Bulk => {
+            QueueClass::Express => group.queue_of(&entry).express.push_back(entry),
+            QueueClass::Bulk => {
                 group.last_joined = Some(entry.ready_since);
                 let queue = group.queue_of(&entry);
                 queue.ready += entry.demand.width;
@@ -176,16 +176,16 @@ impl Queue {
         }
     }
 
-    pub fn take_express(&mut self, group: usize, bytes: usize) -> Vec<Entry> {
-        self.history.record(Class::Express, group);
+    pub fn take_express(&mut self, group: usize, bytes: usize) -> Vec<QueuedTask> {
+        self.history.record(QueueClass::Express, group);
         let pop = |queue: &mut TenantQueue| queue.express.pop_front();
         self.groups[group]
             .take(&self.shares, pop, bytes, |demand| demand.pending)
             .0
     }
 
-    pub fn take_bulk(&mut self, worker: usize, group: usize, lanes: usize) -> Vec<Entry> {
-        self.history.record(Class::Bulk, group);
+    pub fn take_bulk(&mut self, worker: usize, group: usize, lanes: usize) -> Vec<QueuedTask> {
+        self.history.record(QueueClass::Bulk, group);
         let pop = |queue: &mut TenantQueue| {
             queue
                 .bulk
@@ -194,7 +194,7 @@ impl Queue {
         };
         let (entries, lanes) =
             self.groups[group].take(&self.shares, pop, lanes, |demand| demand.width);
-        self.loads[worker] = Some(Load { group, lanes });
+        self.loads[worker] = Some(BulkLoad { group, lanes });
         entries
     }
 
@@ -204,7 +204,13 @@ impl Queue {
     }
 
     /// Ends a worker's turn.
-    pub fn put_back(&mut self, planner: &Planner, worker: usize, group: usize, rest: Vec<Entry>) {
+    pub fn put_back(
+        &mut self,
+        planner: &Planner,
+        worker: usize,
+        group: usize,
+        rest: Vec<QueuedTask>,
+    ) {
         self.loads[worker] = None;
         for entry in rest {
             let queue = self.groups[group].queue_of(&entry);
@@ -218,10 +224,10 @@ impl Queue {
 
 /// Takes entries until their sizes reach `goal`, and drops the cancelled ones on the way.
 fn take(
-    mut next: impl FnMut() -> Option<Entry>,
+    mut next: impl FnMut() -> Option<QueuedTask>,
     goal: usize,
     size: impl Fn(Demand) -> usize,
-) -> (Vec<Entry>, usize) {
+) -> (Vec<QueuedTask>, usize) {
     let mut taken = Vec::new();
     let mut total = 0;
     while total < goal

@@ -12,8 +12,8 @@ use std::{
 use parking_lot::MutexGuard;
 
 use super::{
-    planner::{Class, Steps, Turn},
-    queue::Entry,
+    planner::{QueueClass, Steps, Turn},
+    queue::QueuedTask,
     shared::Shared,
     step,
 };
@@ -55,11 +55,13 @@ fn work(shared: &Shared, index: usize) {
         let now = Instant::now();
         let (class, group, mut entries) = match queue.next_turn(&shared.planner, now) {
             Turn::Express { group, bytes } => {
-                (Class::Express, group, queue.take_express(group, bytes))
+                (QueueClass::Express, group, queue.take_express(group, bytes))
             }
-            Turn::Bulk { group, lanes } => {
-                (Class::Bulk, group, queue.take_bulk(index, group, lanes))
-            }
+            Turn::Bulk { group, lanes } => (
+                QueueClass::Bulk,
+                group,
+                queue.take_bulk(index, group, lanes),
+            ),
             Turn::Linger(time) => {
                 queue.lingering_until = Some(now + time);
                 shared.work_arrived.wait_for(&mut queue, time);
@@ -98,9 +100,9 @@ fn work(shared: &Shared, index: usize) {
 /// `work_done` gets the tenant and the bytes of each task's steps.
 fn take_turn(
     shared: &Shared,
-    class: Class,
+    class: QueueClass,
     length: usize,
-    entries: &mut Vec<Entry>,
+    entries: &mut Vec<QueuedTask>,
     work_done: &mut Vec<(usize, usize)>,
 ) {
     let mut so_far = Steps {
@@ -114,7 +116,7 @@ fn take_turn(
             .next_stride(class, so_far, entries.iter().map(|entry| entry.demand))
     {
         step::run(shared, entries.iter().map(|entry| &*entry.task), stride);
-        work_done.extend(entries.iter().map(|Entry { task, demand, .. }| {
+        work_done.extend(entries.iter().map(|QueuedTask { task, demand, .. }| {
             let bytes = demand
                 .next_piece
                 .map_or(demand.pending, |len| len.min(stride));
@@ -129,14 +131,20 @@ fn take_turn(
 }
 
 /// Lets go of tasks that are done, failed or cancelled.
-fn refresh(entries: &mut Vec<Entry>) {
+fn refresh(entries: &mut Vec<QueuedTask>) {
     entries.retain_mut(|entry| {
         let demand = entry.task.keep_or_release();
         demand.inspect(|&demand| entry.demand = demand).is_some()
     });
 }
 
-fn record_start(shared: &Shared, group: usize, filled: usize, entries: &mut [Entry], now: Instant) {
+fn record_start(
+    shared: &Shared,
+    group: usize,
+    filled: usize,
+    entries: &mut [QueuedTask],
+    now: Instant,
+) {
     if let Some(share) = shared
         .planner
         .occupancy(group, filled)

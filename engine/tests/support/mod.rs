@@ -10,7 +10,7 @@ use std::{
 use bytes::Bytes;
 use hashlane_engine::{Config, Engine};
 use hashlane_hashes::{
-    Backend, BackendInfo, FamilySupport, Fault, Job, Usage, families::sha2::SHA512, reference,
+    Backend, BackendInfo, FamilySupport, Fault, Job, RunCost, families::sha2::SHA512, reference,
 };
 
 pub fn pattern(len: usize) -> Bytes {
@@ -55,7 +55,7 @@ impl Backend for Stepped {
         &self.info
     }
 
-    fn run(&self, jobs: &mut [Job<'_>]) -> Usage {
+    fn run(&self, jobs: &mut [Job<'_>]) -> RunCost {
         let seen = jobs
             .iter()
             .map(|job| (job.data.as_ptr().addr(), job.data.len()));
@@ -66,7 +66,7 @@ impl Backend for Stepped {
             job.state = reference::run(job);
             job.fault = fault;
         }
-        Usage::default()
+        RunCost::default()
     }
 }
 

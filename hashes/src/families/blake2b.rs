@@ -3,7 +3,7 @@
 use core::array;
 
 use super::sha2::SHA512_INITIAL;
-use crate::family::{ByteOrder, Definition, Encoding, Family, Input};
+use crate::family::{ByteOrder, Definition, Family, ReferenceInput, StateEncoding};
 
 /// The family of BLAKE2b at every length.
 pub const BLAKE2B: Family = Family(&DEFINITION);
@@ -13,7 +13,7 @@ static DEFINITION: Definition = Definition {
     block_bytes: 128,
     holds_last_block: true,
     state_words: 8,
-    encoding: Encoding {
+    encoding: StateEncoding {
         word_bytes: 8,
         order: ByteOrder::LittleEndian,
     },
@@ -59,7 +59,7 @@ pub(crate) fn initial_state(bits: u16) -> [u64; 8] {
 }
 
 /// §3.3. An empty message has one block of zeros.
-fn run(state: &mut [u64], input: Input<'_>) {
+fn run(state: &mut [u64], input: ReferenceInput<'_>) {
     let count = input.data.len().div_ceil(128).max(input.last.into());
     let mut message = input.data.to_vec();
     message.resize(128 * count, 0);

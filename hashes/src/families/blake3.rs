@@ -10,7 +10,7 @@ use blake3::{
     hazmat::{ChainingValue, HasherExt, Mode, merge_subtrees_non_root, merge_subtrees_root},
 };
 
-use crate::family::{ByteOrder, Definition, Encoding, Family, Input};
+use crate::family::{ByteOrder, Definition, Family, ReferenceInput, StateEncoding};
 
 /// A message has fewer than 2^54 chunks.
 const LEVELS: usize = 54;
@@ -23,7 +23,7 @@ static DEFINITION: Definition = Definition {
     block_bytes: CHUNK_LEN,
     holds_last_block: true,
     state_words: 4 * LEVELS,
-    encoding: Encoding {
+    encoding: StateEncoding {
         word_bytes: 8,
         order: ByteOrder::LittleEndian,
     },
@@ -39,7 +39,7 @@ pub fn advance(state: &mut [u64], bytes_before: u64, data: &[u8], last: bool) {
     }
     run(
         state,
-        Input {
+        ReferenceInput {
             bytes_before,
             data,
             last,
@@ -49,7 +49,7 @@ pub fn advance(state: &mut [u64], bytes_before: u64, data: &[u8], last: bool) {
 }
 
 /// Hashes at most `2^max_level` chunks at a time.
-fn run(state: &mut [u64], input: Input<'_>, max_level: u32) {
+fn run(state: &mut [u64], input: ReferenceInput<'_>, max_level: u32) {
     let held_bytes = if input.last {
         BLAKE3.held_bytes(input.data.len() as u64)
     } else {

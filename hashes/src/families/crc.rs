@@ -2,7 +2,7 @@
 //!
 //! All three shift to the right, start from all ones, and invert their result.
 
-use crate::family::{ByteOrder, Definition, Encoding, Family, Input};
+use crate::family::{ByteOrder, Definition, Family, ReferenceInput, StateEncoding};
 
 macro_rules! families {
     ($($constant:ident = $name:literal, $bytes:literal, $polynomial:literal;)*) => {$(
@@ -13,7 +13,7 @@ macro_rules! families {
                 block_bytes: 1,
                 holds_last_block: false,
                 state_words: 1,
-                encoding: Encoding { word_bytes: $bytes, order: ByteOrder::BigEndian },
+                encoding: StateEncoding { word_bytes: $bytes, order: ByteOrder::BigEndian },
                 max_message_bytes: u64::MAX,
                 pad: |tail, _, _| tail.clear(),
                 reference: |state, input| divide(state, input, 8 * $bytes, $polynomial),
@@ -30,7 +30,7 @@ families! {
 }
 
 /// One bit at a time. The polynomial is as catalogues print it, without its highest term.
-fn divide(state: &mut [u64], input: Input<'_>, bits: u32, polynomial: u64) {
+fn divide(state: &mut [u64], input: ReferenceInput<'_>, bits: u32, polynomial: u64) {
     let ones = u64::MAX >> (64 - bits);
     let reflected = polynomial.reverse_bits() >> (64 - bits);
     let mut remainder = state[0] ^ ones;

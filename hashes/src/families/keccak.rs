@@ -3,7 +3,7 @@
 
 use core::array;
 
-use crate::family::{ByteOrder, Definition, Encoding, Family, Input, PaddedTail};
+use crate::family::{ByteOrder, Definition, Family, PaddedTail, ReferenceInput, StateEncoding};
 
 // The first byte after the message: the domain's bits, and then the padding's first one.
 const SHA3: u8 = 0x06;
@@ -20,7 +20,7 @@ macro_rules! families {
                 block_bytes: $rate,
                 holds_last_block: false,
                 state_words: 25,
-                encoding: Encoding { word_bytes: 8, order: ByteOrder::LittleEndian },
+                encoding: StateEncoding { word_bytes: 8, order: ByteOrder::LittleEndian },
                 max_message_bytes: u64::MAX,
                 pad: |tail, rest, _| pad(tail, rest, $rate, $suffix),
                 reference: |state, input| absorb(state, input, $rate, $suffix),
@@ -48,7 +48,7 @@ fn pad(tail: &mut PaddedTail, rest: &[u8], rate: usize, suffix: u8) {
 }
 
 /// §4 and §5.1.
-fn absorb(state: &mut [u64], input: Input<'_>, rate: usize, suffix: u8) {
+fn absorb(state: &mut [u64], input: ReferenceInput<'_>, rate: usize, suffix: u8) {
     let mut message = input.data.to_vec();
     if input.last {
         message.push(suffix);

@@ -2,7 +2,7 @@
 
 use core::array;
 
-use crate::family::{ByteOrder, Definition, Encoding, Family, Input};
+use crate::family::{ByteOrder, Definition, Family, ReferenceInput, StateEncoding};
 
 /// The family of MD5.
 pub const MD5: Family = Family(&DEFINITION);
@@ -12,7 +12,7 @@ static DEFINITION: Definition = Definition {
     block_bytes: 64,
     holds_last_block: false,
     state_words: 4,
-    encoding: Encoding {
+    encoding: StateEncoding {
         word_bytes: 4,
         order: ByteOrder::LittleEndian,
     },
@@ -45,7 +45,7 @@ pub const SINES: [u32; 64] = [
     0x6fa87e4f, 0xfe2ce6e0, 0xa3014314, 0x4e0811a1, 0xf7537e82, 0xbd3af235, 0x2ad7d2bb, 0xeb86d391,
 ];
 
-fn run(state: &mut [u64], input: Input<'_>) {
+fn run(state: &mut [u64], input: ReferenceInput<'_>) {
     let mut message = input.data.to_vec();
     if input.last {
         let bits = input

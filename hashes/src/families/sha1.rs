@@ -2,7 +2,7 @@
 
 use core::array;
 
-use crate::family::{ByteOrder, Definition, Encoding, Family, Input};
+use crate::family::{ByteOrder, Definition, Family, ReferenceInput, StateEncoding};
 
 /// The family of SHA-1.
 pub const SHA1: Family = Family(&DEFINITION);
@@ -12,7 +12,7 @@ static DEFINITION: Definition = Definition {
     block_bytes: 64,
     holds_last_block: false,
     state_words: 5,
-    encoding: Encoding {
+    encoding: StateEncoding {
         word_bytes: 4,
         order: ByteOrder::BigEndian,
     },
@@ -29,7 +29,7 @@ pub(crate) const INITIAL: [u64; 8] = [
 /// §4.2.1: 2^30 times the square roots of 2, 3, 5 and 10. Each serves twenty rounds.
 pub const ROUND_CONSTANTS: [u32; 4] = [0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6];
 
-fn run(state: &mut [u64], input: Input<'_>) {
+fn run(state: &mut [u64], input: ReferenceInput<'_>) {
     let mut message = input.data.to_vec();
     if input.last {
         let bits = input

@@ -3,7 +3,7 @@
 use alloc::format;
 use core::array;
 
-use crate::family::{ByteOrder, Definition, Encoding, Family, Input};
+use crate::family::{ByteOrder, Definition, Family, ReferenceInput, StateEncoding};
 
 /// The family of SHA-512, SHA-384 and every SHA-512/t.
 pub const SHA512: Family = Family(&SHA512_DEFINITION);
@@ -15,7 +15,7 @@ static SHA512_DEFINITION: Definition = Definition {
     block_bytes: 128,
     holds_last_block: false,
     state_words: 8,
-    encoding: Encoding {
+    encoding: StateEncoding {
         word_bytes: 8,
         order: ByteOrder::BigEndian,
     },
@@ -29,7 +29,7 @@ static SHA256_DEFINITION: Definition = Definition {
     block_bytes: 64,
     holds_last_block: false,
     state_words: 8,
-    encoding: Encoding {
+    encoding: StateEncoding {
         word_bytes: 4,
         order: ByteOrder::BigEndian,
     },
@@ -63,7 +63,7 @@ const WIDE: Variant = Variant {
 };
 
 impl Variant {
-    fn run(&self, state: &mut [u64], input: Input<'_>) {
+    fn run(&self, state: &mut [u64], input: ReferenceInput<'_>) {
         let word_bytes = self.word_bits as usize / 8;
         let block_bytes = 16 * word_bytes;
         let length_bytes = 2 * word_bytes;
@@ -145,7 +145,7 @@ pub(crate) fn generated_initial_state(bits: u16) -> [u64; 8] {
     let mut state = SHA512_INITIAL.map(|word| word ^ 0xa5a5_a5a5_a5a5_a5a5);
     WIDE.run(
         &mut state,
-        Input {
+        ReferenceInput {
             bytes_before: 0,
             data: name.as_bytes(),
             last: true,

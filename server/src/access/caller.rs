@@ -9,7 +9,7 @@ use tonic::Status;
 
 use super::{
     LocalUser,
-    tenants::{Tenant, Usage},
+    tenants::{Tenant, TenantUsage},
 };
 
 /// What a server knows of a caller.
@@ -47,7 +47,7 @@ impl Caller {
         }
     }
 
-    pub fn usage(&self) -> Option<&Arc<Usage>> {
+    pub fn usage(&self) -> Option<&Arc<TenantUsage>> {
         self.tenant().map(|tenant| &tenant.usage)
     }
 

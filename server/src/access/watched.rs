@@ -16,7 +16,7 @@ type Contents = Result<Vec<Vec<u8>>, String>;
 type Parse<T> = dyn Fn(&[Vec<u8>]) -> Result<T, String> + Send + Sync;
 
 pub(super) struct Watched<T> {
-    sources: Vec<Source>,
+    sources: Vec<WatchedFile>,
     parse: Box<Parse<T>>,
     seen: Mutex<Contents>,
     value: RwLock<Arc<T>>,
@@ -29,7 +29,7 @@ impl<T> Watched<T> {
     ) -> Result<Self, String> {
         let sources: Vec<_> = paths
             .into_iter()
-            .map(Source::open)
+            .map(WatchedFile::open)
             .collect::<Result<_, _>>()?;
         let contents = read_all(&sources);
         let value =
@@ -71,13 +71,13 @@ impl<T> Watched<T> {
     }
 }
 
-struct Source {
+struct WatchedFile {
     path: PathBuf,
     /// What a pipe or a device gave. Reading it again would give nothing, or wait for ever.
     read_once: Option<Vec<u8>>,
 }
 
-impl Source {
+impl WatchedFile {
     fn open(path: PathBuf) -> Result<Self, String> {
         let read_once = (!path.is_file()).then(|| read(&path)).transpose();
         let read_once = read_once.map_err(|why| format!("{}: {why}", path.display()))?;
@@ -93,8 +93,8 @@ impl Source {
     }
 }
 
-fn read_all(sources: &[Source]) -> Contents {
-    let read = |source: &Source| {
+fn read_all(sources: &[WatchedFile]) -> Contents {
+    let read = |source: &WatchedFile| {
         source
             .contents()
             .map_err(|why| format!("{}: {why}", source.path.display()))
@@ -116,7 +116,7 @@ fn read(path: &Path) -> std::io::Result<Vec<u8>> {
     Ok(text)
 }
 
-fn names(sources: &[Source]) -> String {
+fn names(sources: &[WatchedFile]) -> String {
     let names = sources.iter().map(|source| source.path.to_string_lossy());
     names.collect::<Vec<_>>().join(", ")
 }

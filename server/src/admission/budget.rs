@@ -12,7 +12,7 @@ use hashlane_engine::{Engine, Tenant};
 use tonic::Status;
 
 use super::limits::FIXED_BYTES;
-use crate::{access::tenants::Usage, replying::status::overloaded};
+use crate::{access::tenants::TenantUsage, replying::status::overloaded};
 
 /// A call that holds no more than this is small.
 const SMALL_BYTES: usize = 64 * 1024;
@@ -46,7 +46,7 @@ impl Budget {
         refusal_bytes(self.limit)
     }
 
-    pub fn charge(self: &Arc<Self>, tenant: Option<Arc<Usage>>) -> Charge {
+    pub fn charge(self: &Arc<Self>, tenant: Option<Arc<TenantUsage>>) -> Charge {
         Charge {
             budget: self.clone(),
             tenant,
@@ -58,7 +58,7 @@ impl Budget {
 /// What one call or reply holds. Dropping it gives that back.
 pub(crate) struct Charge {
     budget: Arc<Budget>,
-    tenant: Option<Arc<Usage>>,
+    tenant: Option<Arc<TenantUsage>>,
     bytes: usize,
 }
 

@@ -18,7 +18,7 @@ use crate::{
     listening::peer::Peer,
     reading::{
         Reader, digest_fields, discard,
-        grpc_head::{self, Encoding},
+        grpc_head::{self, RequestEncoding},
     },
     replying::{
         grpc, json,
@@ -69,7 +69,7 @@ impl Dispatcher {
             || route.is_none() && grpc_head::claims_to_be_call(&head.headers);
         let begin = |method| Call::begin(state, peer.clone(), method, &head, is_grpc);
         // The rarer kinds are boxed, so that their size is not paid for by every open stream.
-        let encoding = Encoding::of(&head.headers);
+        let encoding = RequestEncoding::of(&head.headers);
         let (id, mut reply) = if !is_grpc {
             let call = begin(route.unwrap_or(Method::OTHER));
             (
@@ -99,7 +99,7 @@ impl Dispatcher {
             let reader = Reader::grpc(&call, body, encoding);
             (call.id, call_grpc(call, reader, handler).await)
         };
-        if is_grpc && encoding != Encoding::Identity {
+        if is_grpc && encoding != RequestEncoding::Identity {
             grpc_head::name_accepted_encodings(reply.headers_mut());
         }
         if let Some(id) = id {

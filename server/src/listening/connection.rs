@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 
 use super::{
     peer::Peer,
-    socket::{Accepted, Socket},
+    socket::{AcceptedSocket, Socket},
 };
 use crate::{
     Limits, access,
@@ -51,7 +51,7 @@ impl Lifetime {
 }
 
 pub(crate) async fn serve(
-    socket: Accepted,
+    socket: AcceptedSocket,
     state: Arc<ServerState>,
     dispatcher: Dispatcher,
     lifetime: Lifetime,

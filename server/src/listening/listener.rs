@@ -15,19 +15,19 @@ use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
 };
 
-use super::socket::Accepted;
+use super::socket::AcceptedSocket;
 use crate::{Address, StartError};
 
 /// The kernel lowers it to its own limit.
 const BACKLOG: u32 = 4096;
 
 pub(crate) struct Listener {
-    kind: Kind,
+    kind: ListenerKind,
     /// With the port that it got.
     pub address: Address,
 }
 
-enum Kind {
+enum ListenerKind {
     Tcp(TcpListener),
     Unix(UnixListener),
 }
@@ -47,7 +47,7 @@ impl Listener {
         self,
         limit: usize,
         stop: impl Future<Output = ()>,
-        serve: impl Fn(Accepted, OwnedSemaphorePermit),
+        serve: impl Fn(AcceptedSocket, OwnedSemaphorePermit),
     ) {
         let permits = Arc::new(Semaphore::new(limit));
         let mut stop = pin!(stop);
@@ -73,13 +73,15 @@ impl Listener {
         }
     }
 
-    async fn accept(&self) -> io::Result<Accepted> {
+    async fn accept(&self) -> io::Result<AcceptedSocket> {
         Ok(match &self.kind {
-            Kind::Unix(listener) => Accepted::Unix(listener.accept().await?.0.into_std()?),
-            Kind::Tcp(listener) => {
+            ListenerKind::Unix(listener) => {
+                AcceptedSocket::Unix(listener.accept().await?.0.into_std()?)
+            }
+            ListenerKind::Tcp(listener) => {
                 let (socket, _) = listener.accept().await?;
                 let _ = socket.set_nodelay(true);
-                Accepted::Tcp(socket.into_std()?)
+                AcceptedSocket::Tcp(socket.into_std()?)
             }
         })
     }
@@ -102,7 +104,7 @@ fn bind_tcp(address: SocketAddr) -> io::Result<Listener> {
     socket.bind(address)?;
     let address = Address::Tcp(socket.local_addr()?);
     Ok(Listener {
-        kind: Kind::Tcp(socket.listen(BACKLOG)?),
+        kind: ListenerKind::Tcp(socket.listen(BACKLOG)?),
         address,
     })
 }
@@ -115,7 +117,7 @@ fn bind_unix(path: &Path) -> io::Result<Listener> {
         fs::remove_file(path)?;
     }
     Ok(Listener {
-        kind: Kind::Unix(UnixListener::bind(path)?),
+        kind: ListenerKind::Unix(UnixListener::bind(path)?),
         address: Address::Unix(path.into()),
     })
 }

@@ -26,12 +26,12 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
 pub(crate) type Socket = Box<dyn Io>;
 
 /// A connection that belongs to no thread yet.
-pub(crate) enum Accepted {
+pub(crate) enum AcceptedSocket {
     Tcp(net::TcpStream),
     Unix(unix::net::UnixStream),
 }
 
-impl Accepted {
+impl AcceptedSocket {
     pub fn peer_address(&self) -> String {
         match self {
             Self::Tcp(socket) => socket

@@ -9,7 +9,7 @@ use tonic::Status;
 
 use super::{
     decode,
-    grpc_head::Encoding,
+    grpc_head::RequestEncoding,
     inflow::{Awaited, Inflow},
     rope::Rope,
 };
@@ -23,7 +23,7 @@ struct Prefix {
 }
 
 pub(super) struct Frames {
-    encoding: Encoding,
+    encoding: RequestEncoding,
     /// The prefix of the request that is arriving.
     announced: Option<Prefix>,
     /// A request that has arrived, and is not yet wholly inflated.
@@ -31,7 +31,7 @@ pub(super) struct Frames {
 }
 
 impl Frames {
-    pub fn new(encoding: Encoding) -> Self {
+    pub fn new(encoding: RequestEncoding) -> Self {
         Self {
             encoding,
             announced: None,

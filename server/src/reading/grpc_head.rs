@@ -43,13 +43,13 @@ fn media_type(headers: &HeaderMap) -> &[u8] {
 
 /// The compression of the requests whose flag marks them as compressed.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Encoding {
+pub(crate) enum RequestEncoding {
     Identity,
     Gzip,
     Other,
 }
 
-impl Encoding {
+impl RequestEncoding {
     pub fn of(headers: &HeaderMap) -> Self {
         match headers.get(ENCODING).map(HeaderValue::as_bytes) {
             None => Self::Identity,

@@ -25,24 +25,24 @@ use tonic::Status;
 use self::{
     digest_fields::StatedDigests,
     frames::Frames,
-    grpc_head::Encoding,
+    grpc_head::RequestEncoding,
     inflow::{Awaited, Inflow},
 };
-pub(crate) use self::{plain::Plain, rope::Rope};
+pub(crate) use self::{plain::PlainBody, rope::Rope};
 use crate::{
     access::caller::Caller,
     admission::{budget::Charge, call::Call, limits::ITEM_BYTES},
 };
 
-enum Form {
+enum BodyForm {
     Grpc(Frames),
     /// The engine checks the digests that the request's fields state.
-    Plain(Plain, Engine),
+    Plain(PlainBody, Engine),
 }
 
 pub(crate) struct Reader {
     inflow: Inflow,
-    form: Form,
+    form: BodyForm,
     caller: Arc<Caller>,
     held_back: Option<Box<HeldBack>>,
 }
@@ -54,25 +54,25 @@ struct HeldBack {
 }
 
 impl Reader {
-    pub fn grpc(call: &Call, body: Incoming, encoding: Encoding) -> Self {
-        Self::new(call, body, Form::Grpc(Frames::new(encoding)))
+    pub fn grpc(call: &Call, body: Incoming, encoding: RequestEncoding) -> Self {
+        Self::new(call, body, BodyForm::Grpc(Frames::new(encoding)))
     }
 
     /// If the reader is dropped before the body's end, the receiver gets the rest.
     pub fn plain(
         call: &Call,
         body: Incoming,
-        form: Plain,
+        form: PlainBody,
         stated: StatedDigests,
     ) -> (Self, oneshot::Receiver<Incoming>) {
-        let mut reader = Self::new(call, body, Form::Plain(form, call.engine.clone()));
+        let mut reader = Self::new(call, body, BodyForm::Plain(form, call.engine.clone()));
         let (rest_sender, rest) = oneshot::channel();
         reader.inflow.stated_digests = stated;
         reader.inflow.body.rest_sender = Some(rest_sender);
         (reader, rest)
     }
 
-    fn new(call: &Call, body: Incoming, form: Form) -> Self {
+    fn new(call: &Call, body: Incoming, form: BodyForm) -> Self {
         Self {
             inflow: Inflow::new(body, call.state.limits, call.charge()),
             form,
@@ -139,8 +139,8 @@ impl Reader {
     async fn next_encoded(&mut self) -> Result<Option<Rope>, Status> {
         if self.held_back.is_none() {
             let request = match &mut self.form {
-                Form::Grpc(frames) => frames.next(&mut self.inflow).await?,
-                Form::Plain(plain, engine) => {
+                BodyForm::Grpc(frames) => frames.next(&mut self.inflow).await?,
+                BodyForm::Plain(plain, engine) => {
                     Box::pin(plain.next(&mut self.inflow, engine)).await?
                 }
             };

@@ -24,7 +24,7 @@ const VALUE_BYTES: usize = 32;
 const PARSED_VALUE_BYTES: usize = 128;
 
 /// What the rest of a body stands for.
-pub(crate) enum Plain {
+pub(crate) enum PlainBody {
     /// These encoded options, and then the body as the data of a client stream.
     Upload(Bytes),
     /// The same, once the options have been given.
@@ -36,7 +36,7 @@ pub(crate) enum Plain {
     Ended,
 }
 
-impl Plain {
+impl PlainBody {
     pub(super) async fn next(
         &mut self,
         inflow: &mut Inflow,

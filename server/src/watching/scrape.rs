@@ -9,7 +9,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use super::{health, metrics::Levels};
 use crate::{
     access::{LocalUser, caller::Caller},
-    listening::socket::Accepted,
+    listening::socket::AcceptedSocket,
     reading::digest_fields,
     state::ServerState,
 };
@@ -41,7 +41,7 @@ pub(crate) fn reply(state: &ServerState, caller: Option<&Caller>) -> Response<St
     response
 }
 
-pub(crate) async fn serve(socket: Accepted, state: Arc<ServerState>) {
+pub(crate) async fn serve(socket: AcceptedSocket, state: Arc<ServerState>) {
     let Ok((socket, user)) = socket.adopt() else {
         return;
     };

@@ -4,7 +4,7 @@ use hashlane_hashes::Algorithm;
 
 use super::{
     check,
-    claim::{Claim, Padding},
+    claim::{RsaPadding, SignatureClaim},
     prehashed::Prehashed,
     refusal::Refusal,
 };
@@ -27,12 +27,12 @@ pub struct Bare {
 }
 
 /// The kinds of signature that a prehash leaves open.
-pub(super) struct Accepted {
+pub(super) struct AcceptedSignatures {
     ecdsa: bool,
-    rsa: &'static [Padding],
+    rsa: &'static [RsaPadding],
 }
 
-pub(super) fn accepted_by(prehashed: &Prehashed) -> Result<Accepted, Refusal> {
+pub(super) fn accepted_by(prehashed: &Prehashed) -> Result<AcceptedSignatures, Refusal> {
     let name = prehashed.signing_algorithm();
     if !name.is_empty() {
         // A name that the service does not have must not be sorted by the way it looks.
@@ -43,15 +43,15 @@ pub(super) fn accepted_by(prehashed: &Prehashed) -> Result<Accepted, Refusal> {
     }
     let (ecdsa, rsa): (_, &[_]) = match prehashed.scheme {
         "ecdsa" => (true, &[]),
-        "rsa-pkcs1" => (false, &[Padding::Pkcs1]),
-        "rsa-pss" => (false, &[Padding::Pss]),
+        "rsa-pkcs1" => (false, &[RsaPadding::Pkcs1]),
+        "rsa-pss" => (false, &[RsaPadding::Pss]),
         // Vault ignores the padding for other keys, and its default is PSS.
-        "vault" if name.contains("PKCS1") => (true, &[Padding::Pkcs1]),
-        "vault" => (true, &[Padding::Pss]),
-        "aws-kms" | "gcp-kms" if name.is_empty() => (true, &[Padding::Pkcs1, Padding::Pss]),
+        "vault" if name.contains("PKCS1") => (true, &[RsaPadding::Pkcs1]),
+        "vault" => (true, &[RsaPadding::Pss]),
+        "aws-kms" | "gcp-kms" if name.is_empty() => (true, &[RsaPadding::Pkcs1, RsaPadding::Pss]),
         "aws-kms" | "gcp-kms" if name.starts_with("EC") => (true, &[]),
-        "aws-kms" | "gcp-kms" if name.contains("PKCS1") => (false, &[Padding::Pkcs1]),
-        "aws-kms" | "gcp-kms" if name.contains("PSS") => (false, &[Padding::Pss]),
+        "aws-kms" | "gcp-kms" if name.contains("PKCS1") => (false, &[RsaPadding::Pkcs1]),
+        "aws-kms" | "gcp-kms" if name.contains("PSS") => (false, &[RsaPadding::Pss]),
         scheme => {
             return Err(Refusal::Invalid(format!(
                 "this signature of {scheme} needs no envelope, and was not checked: \
@@ -59,19 +59,19 @@ pub(super) fn accepted_by(prehashed: &Prehashed) -> Result<Accepted, Refusal> {
             )));
         }
     };
-    Ok(Accepted { ecdsa, rsa })
+    Ok(AcceptedSignatures { ecdsa, rsa })
 }
 
 impl Bare {
     pub(super) fn new(
         prehashed: &Prehashed,
-        accepted: Accepted,
+        accepted: AcceptedSignatures,
         key: KeyFile,
         signature: &[u8],
     ) -> Result<Self, Refusal> {
         prehashed.check_input(SignerOptions::default())?;
         let key = key.plain().map_err(|cause| prehashed.wrong_key(cause))?;
-        let claim = Claim::of(&prehashed.digest, prehashed.algorithm);
+        let claim = SignatureClaim::of(&prehashed.digest, prehashed.algorithm);
         let claims: Vec<_> = match key {
             PublicKey::Ecdsa(curve, _) if accepted.ecdsa => {
                 let len = prehashed.signer_input.len();
@@ -95,7 +95,7 @@ impl Bare {
         let (signature, claim) = check::verify(&key, signature, &claims, &prehashed.signer_input)?;
         let algorithm = prehashed.algorithm;
         // cosign takes an RSA key for one of PKCS #1, so no hash would help with PSS.
-        let misleads_cosign = algorithm != Algorithm::SHA256 && claim.padding != Padding::Pss;
+        let misleads_cosign = algorithm != Algorithm::SHA256 && claim.padding != RsaPadding::Pss;
         let cosign_advice = misleads_cosign.then(|| {
             format!("cosign assumes sha256 whatever the key is; tell your verifier that this is {algorithm}")
         });

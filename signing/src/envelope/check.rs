@@ -4,7 +4,7 @@ use hashlane_hashes::{Algorithm, reference};
 use rsa::traits::PublicKeyParts;
 
 use super::{
-    claim::{self, Claim, Padding},
+    claim::{self, RsaPadding, SignatureClaim},
     refusal::Refusal,
 };
 use crate::keys::{PublicKey, spelling, two_integers};
@@ -16,9 +16,9 @@ const USUAL_SIZES: [usize; 6] = [64, 96, 132, 256, 384, 512];
 pub(super) fn verify<'a>(
     key: &PublicKey,
     file: &[u8],
-    claims: &'a [Claim],
+    claims: &'a [SignatureClaim],
     signer_input: &[u8],
-) -> Result<(Vec<u8>, &'a Claim), Refusal> {
+) -> Result<(Vec<u8>, &'a SignatureClaim), Refusal> {
     let given = spelling::bytes(file).ok_or_else(|| unreadable(file))?;
     let size_bytes = match key {
         PublicKey::Rsa(key) => key.size(),
@@ -111,7 +111,7 @@ fn wrong_size(key: &PublicKey, given: &[u8], size_bytes: usize) -> Refusal {
 }
 
 /// The mistakes that signers make without complaint, each with its explanation.
-fn mistakes(right: &Claim, signer_input: &[u8]) -> Vec<(Claim, String)> {
+fn mistakes(right: &SignatureClaim, signer_input: &[u8]) -> Vec<(SignatureClaim, String)> {
     // Only SSH has the signer hash its input.
     let must_hash =
         !(signer_input.ends_with(&right.bytes) || right.bytes.starts_with(signer_input));
@@ -126,28 +126,33 @@ fn mistakes(right: &Claim, signer_input: &[u8]) -> Vec<(Claim, String)> {
                 "the input was hashed twice: the signer applied {algorithm} to it, and must sign it as it is"
             ),
         };
-        let again = Claim::of(&reference::hash(algorithm, signer_input), algorithm);
-        for padding in [Padding::Pkcs1, Padding::Pss, Padding::PssLongestSalt] {
+        let again = SignatureClaim::of(&reference::hash(algorithm, signer_input), algorithm);
+        for padding in [
+            RsaPadding::Pkcs1,
+            RsaPadding::Pss,
+            RsaPadding::PssLongestSalt,
+        ] {
             all.push((again.clone().padded(padding), cause.clone()));
         }
     }
-    let as_given = |bytes: &[u8]| Claim::of(bytes, right.algorithm).padded(Padding::Bare);
+    let as_given =
+        |bytes: &[u8]| SignatureClaim::of(bytes, right.algorithm).padded(RsaPadding::Bare);
     let padded = |padding| right.clone().padded(padding);
     let others = [
         (
-            padded(Padding::Bare),
+            padded(RsaPadding::Bare),
             "the signer padded a bare digest, with no DigestInfo",
         ),
         (
-            padded(Padding::Pkcs1),
+            padded(RsaPadding::Pkcs1),
             "its padding is PKCS #1 v1.5, and must be PSS",
         ),
         (
-            padded(Padding::Pss),
+            padded(RsaPadding::Pss),
             "its padding is PSS, and must be PKCS #1 v1.5",
         ),
         (
-            padded(Padding::PssLongestSalt),
+            padded(RsaPadding::PssLongestSalt),
             "it is PSS with the longest salt; where PSS is right, the salt must be as long as the digest",
         ),
         (

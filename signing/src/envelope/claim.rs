@@ -11,7 +11,7 @@ use crate::{
 
 /// The padding of an RSA signature. Other keys ignore it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Padding {
+pub(super) enum RsaPadding {
     Pkcs1,
     /// PKCS #1 without the DigestInfo.
     Bare,
@@ -22,23 +22,23 @@ pub(super) enum Padding {
 
 /// What a signature may be of.
 #[derive(Clone)]
-pub(super) struct Claim {
+pub(super) struct SignatureClaim {
     /// A digest for RSA and ECDSA, and the message for Ed25519.
     pub bytes: Vec<u8>,
     pub algorithm: Algorithm,
-    pub padding: Padding,
+    pub padding: RsaPadding,
 }
 
-impl Claim {
+impl SignatureClaim {
     pub fn of(bytes: &[u8], algorithm: Algorithm) -> Self {
         Self {
             bytes: bytes.into(),
             algorithm,
-            padding: Padding::Pkcs1,
+            padding: RsaPadding::Pkcs1,
         }
     }
 
-    pub fn padded(self, padding: Padding) -> Self {
+    pub fn padded(self, padding: RsaPadding) -> Self {
         Self { padding, ..self }
     }
 
@@ -74,18 +74,18 @@ impl Claim {
                 .is_some_and(|padding| key.verify(padding, digest, signature).is_ok())
         };
         match self.padding {
-            Padding::Bare => key.verify(unprefixed, digest, signature).is_ok(),
+            RsaPadding::Bare => key.verify(unprefixed, digest, signature).is_ok(),
             _ if self.algorithm.oid().is_none()
                 || digest.len() != self.algorithm.digest_bytes() =>
             {
                 false
             }
-            Padding::Pkcs1 => {
+            RsaPadding::Pkcs1 => {
                 let info = der::digest_info(self.algorithm, digest);
                 key.verify(unprefixed, &info, signature).is_ok()
             }
-            Padding::Pss => with_salt(digest.len()),
-            Padding::PssLongestSalt => with_salt(
+            RsaPadding::Pss => with_salt(digest.len()),
+            RsaPadding::PssLongestSalt => with_salt(
                 (key.n().bits() - 1)
                     .div_ceil(8)
                     .saturating_sub(digest.len() + 2),

@@ -5,7 +5,7 @@ use hashlane_hashes::Algorithm;
 
 use super::{
     check,
-    claim::Claim,
+    claim::SignatureClaim,
     prehashed::{Prehashed, invalid_prehash},
     refusal::Refusal,
 };
@@ -109,6 +109,6 @@ impl Minisign {
 }
 
 fn verified(key: &MinisignKey, signature: &[u8], message: &[u8]) -> Result<Vec<u8>, Refusal> {
-    let claims = [Claim::of(message, Algorithm::SHA512)];
+    let claims = [SignatureClaim::of(message, Algorithm::SHA512)];
     Ok(check::verify(&PublicKey::Ed25519(key.key), signature, &claims, message)?.0)
 }

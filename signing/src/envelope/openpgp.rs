@@ -10,7 +10,7 @@ use pgp::{
 
 use super::{
     check,
-    claim::Claim,
+    claim::SignatureClaim,
     prehashed::{Prehashed, invalid_prehash},
     refusal::Refusal,
 };
@@ -43,7 +43,7 @@ impl OpenPgp {
                 "its trailer does not follow from its other fields",
             ));
         }
-        let claims = [Claim::of(&prehashed.digest, algorithm)];
+        let claims = [SignatureClaim::of(&prehashed.digest, algorithm)];
         let (signature, _) =
             check::verify(&signer.key, signature, &claims, &prehashed.signer_input)?;
         let signature = match (&signer.key, signer.algorithm) {

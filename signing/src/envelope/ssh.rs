@@ -5,7 +5,7 @@ use ssh_key::{HashAlg, LineEnding, Mpint, Signature, SshSig, encoding::Encode};
 
 use super::{
     check,
-    claim::Claim,
+    claim::SignatureClaim,
     prehashed::{Prehashed, invalid_prehash},
     refusal::Refusal,
 };
@@ -36,9 +36,9 @@ impl Ssh {
         let key = key.ssh().map_err(|cause| prehashed.wrong_key(cause))?;
         prehashed.check_fingerprint(&key.fingerprint())?;
         let blob = &prehashed.signer_input;
-        let hashed_by = |&hash: &Algorithm| Claim::of(&reference::hash(hash, blob), hash);
+        let hashed_by = |&hash: &Algorithm| SignatureClaim::of(&reference::hash(hash, blob), hash);
         let claims = match key.hashes() {
-            [] => vec![Claim::of(blob, prehashed.algorithm)],
+            [] => vec![SignatureClaim::of(blob, prehashed.algorithm)],
             hashes => hashes.iter().map(hashed_by).collect(),
         };
         let (signature, claim) = check::verify(&key.key, signature, &claims, blob)?;

@@ -2,8 +2,8 @@
 
 use hashlane_hashes::Algorithm;
 
-use super::key_service::{self, Named};
-use crate::scheme::{Input, Prehash, Scheme};
+use super::key_service::{self, NamedAlgorithm};
+use crate::scheme::{Prehash, Scheme, SchemeInput};
 
 pub(super) const SCHEME: Scheme = Scheme {
     name: "aws-kms",
@@ -15,7 +15,7 @@ pub(super) const SCHEME: Scheme = Scheme {
     ..Scheme::BASE
 };
 
-const NAMES: &[Named] = &[
+const NAMES: &[NamedAlgorithm] = &[
     ("RSASSA_PSS_SHA_256", Algorithm::SHA256),
     ("RSASSA_PSS_SHA_384", Algorithm::SHA384),
     ("RSASSA_PSS_SHA_512", Algorithm::SHA512),
@@ -28,7 +28,7 @@ const NAMES: &[Named] = &[
     ("ED25519_PH_SHA_512", Algorithm::SHA512),
 ];
 
-fn encode(input: &Input<'_>) -> Result<Prehash, String> {
+fn encode(input: &SchemeInput<'_>) -> Result<Prehash, String> {
     let prehash = Prehash::of(input.digest).with("MessageType", "DIGEST");
     Ok(match key_service::chosen(NAMES, input)? {
         Some(name) if name.starts_with("ED25519") => prehash

@@ -2,7 +2,7 @@
 
 use hashlane_hashes::{Algorithm, Quoted};
 
-use crate::scheme::{FIXED_LENGTH, Input, Prehash, Scheme, list};
+use crate::scheme::{FIXED_LENGTH, Prehash, Scheme, SchemeInput, list};
 
 pub(super) const SCHEME: Scheme = Scheme {
     name: "ecdsa",
@@ -42,7 +42,7 @@ fn usual_hash(curve: &str) -> Option<Algorithm> {
         .find_map(|&(names, hash)| is_named(names).then_some(hash))
 }
 
-fn encode(input: &Input<'_>) -> Result<Prehash, String> {
+fn encode(input: &SchemeInput<'_>) -> Result<Prehash, String> {
     let curve = &input.options.curve;
     let len = match usual_hash(curve) {
         Some(hash) => input.digest.len().min(hash.digest_bytes()),

@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hashlane_hashes::Algorithm;
 
-use super::key_service::{self, Named};
+use super::key_service::{self, NamedAlgorithm};
 use crate::scheme::{Prehash, Scheme};
 
 pub(super) const SCHEME: Scheme = Scheme {
@@ -23,7 +23,7 @@ pub(super) const SCHEME: Scheme = Scheme {
     ..Scheme::BASE
 };
 
-const NAMES: &[Named] = &[
+const NAMES: &[NamedAlgorithm] = &[
     ("RSA_SIGN_PSS_2048_SHA256", Algorithm::SHA256),
     ("RSA_SIGN_PSS_3072_SHA256", Algorithm::SHA256),
     ("RSA_SIGN_PSS_4096_SHA256", Algorithm::SHA256),

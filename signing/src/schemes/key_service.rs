@@ -4,27 +4,30 @@ use hashlane_hashes::{Algorithm, Quoted};
 
 use crate::{
     options::SignerOptions,
-    scheme::{Input, list},
+    scheme::{SchemeInput, list},
 };
 
-pub(super) type Named = (&'static str, Algorithm);
+pub(super) type NamedAlgorithm = (&'static str, Algorithm);
 
 /// `gcloud` writes the names in lower case, with hyphens.
 pub(crate) fn canonical(name: &str) -> String {
     name.to_ascii_uppercase().replace('-', "_")
 }
 
-fn find(names: &[Named], wanted: &str) -> Option<Named> {
+fn find(names: &[NamedAlgorithm], wanted: &str) -> Option<NamedAlgorithm> {
     let wanted = canonical(wanted);
     names.iter().copied().find(|(name, _)| *name == wanted)
 }
 
-pub(super) fn hash_of(names: &[Named], wanted: &str) -> Option<Algorithm> {
+pub(super) fn hash_of(names: &[NamedAlgorithm], wanted: &str) -> Option<Algorithm> {
     find(names, wanted).map(|(_, algorithm)| algorithm)
 }
 
 /// The canonical name of the signing algorithm, if one is given.
-pub(super) fn chosen(names: &[Named], input: &Input<'_>) -> Result<Option<&'static str>, String> {
+pub(super) fn chosen(
+    names: &[NamedAlgorithm],
+    input: &SchemeInput<'_>,
+) -> Result<Option<&'static str>, String> {
     let wanted = &input.options.signing_algorithm;
     let given = input.algorithm;
     match find(names, wanted) {

@@ -6,7 +6,7 @@ use hashlane_types::Affixes;
 use crate::{
     der, keys,
     options::SignerOptions,
-    scheme::{Input, KeyKind, Prehash, Prepared, Scheme},
+    scheme::{KeyKind, Prehash, Prepared, Scheme, SchemeInput},
 };
 
 pub(super) const SCHEME: Scheme = Scheme {
@@ -33,7 +33,7 @@ fn prepare(algorithm: Algorithm, options: &SignerOptions) -> Result<Prepared, St
     })
 }
 
-fn encode(input: &Input<'_>) -> Result<Prehash, String> {
+fn encode(input: &SchemeInput<'_>) -> Result<Prehash, String> {
     let algorithm = input.algorithm;
     let digest = input.digest;
     Ok(match input.key.expect("only such keys are prepared") {

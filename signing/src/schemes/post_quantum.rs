@@ -4,7 +4,7 @@
 use crate::{
     der,
     options::at_most,
-    scheme::{Input, Prehash, Scheme, WITH_SHAKE},
+    scheme::{Prehash, Scheme, SchemeInput, WITH_SHAKE},
 };
 
 pub(super) const ML_DSA: Scheme = Scheme {
@@ -22,7 +22,7 @@ pub(super) const SLH_DSA: Scheme = Scheme {
 
 const PREHASHED: u8 = 1;
 
-fn encode(input: &Input<'_>) -> Result<Prehash, String> {
+fn encode(input: &SchemeInput<'_>) -> Result<Prehash, String> {
     let context = at_most(255, "context", &input.options.context)?;
     let identifier = der::identifier(input.algorithm);
     let parts = [

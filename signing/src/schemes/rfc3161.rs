@@ -3,7 +3,7 @@
 use crate::{
     der,
     options::at_most,
-    scheme::{FIXED_LENGTH, Input, Prehash, Scheme},
+    scheme::{FIXED_LENGTH, Prehash, Scheme, SchemeInput},
 };
 
 pub(super) const SCHEME: Scheme = Scheme {
@@ -14,7 +14,7 @@ pub(super) const SCHEME: Scheme = Scheme {
     ..Scheme::BASE
 };
 
-fn encode(input: &Input<'_>) -> Result<Prehash, String> {
+fn encode(input: &SchemeInput<'_>) -> Result<Prehash, String> {
     let version = der::integer(&[1]);
     let imprint = der::digest_info(input.algorithm, input.digest);
     let nonce = match at_most(32, "nonce", &input.options.nonce)? {

@@ -2,7 +2,7 @@
 
 use crate::{
     der,
-    scheme::{FIXED_LENGTH, Input, Prehash, Scheme},
+    scheme::{FIXED_LENGTH, Prehash, Scheme, SchemeInput},
 };
 
 /// A signer pads a bare digest without complaint, and the signature then never verifies.
@@ -26,7 +26,7 @@ pub(super) const PSS: Scheme = Scheme {
     ..Scheme::BASE
 };
 
-fn pss(input: &Input<'_>) -> Result<Prehash, String> {
+fn pss(input: &SchemeInput<'_>) -> Result<Prehash, String> {
     let name = input.algorithm.to_string();
     let salt_bytes = input.digest.len();
     let prehash = Prehash::of(input.digest)

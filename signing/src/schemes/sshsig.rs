@@ -6,7 +6,7 @@ use hashlane_hashes::Algorithm;
 use crate::{keys, options::SignerOptions, scheme::Prepared};
 use crate::{
     options::at_most,
-    scheme::{Input, Prehash, Scheme},
+    scheme::{Prehash, Scheme, SchemeInput},
 };
 
 pub(super) const SCHEME: Scheme = Scheme {
@@ -39,7 +39,7 @@ fn prepare(_: Algorithm, options: &SignerOptions) -> Result<Prepared, String> {
     Ok(prepared)
 }
 
-fn encode(input: &Input<'_>) -> Result<Prehash, String> {
+fn encode(input: &SchemeInput<'_>) -> Result<Prehash, String> {
     let namespace = match input.options.namespace.as_str() {
         "" => "file",
         given if given.contains('\0') => return Err("takes no NUL in its namespace".into()),

@@ -3,7 +3,7 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hashlane_hashes::{Algorithm, Quoted};
 
-use crate::scheme::{Input, Prehash, Scheme};
+use crate::scheme::{Prehash, Scheme, SchemeInput};
 
 pub(super) const SCHEME: Scheme = Scheme {
     name: "vault",
@@ -18,7 +18,7 @@ pub(super) const SCHEME: Scheme = Scheme {
     ..Scheme::BASE
 };
 
-fn encode(input: &Input<'_>) -> Result<Prehash, String> {
+fn encode(input: &SchemeInput<'_>) -> Result<Prehash, String> {
     let prehash = Prehash::of(input.digest)
         .with("input", BASE64_STANDARD.encode(input.digest))
         .with("prehashed", true)

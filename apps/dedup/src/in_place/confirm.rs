@@ -8,11 +8,11 @@ use std::{
 use crate::{
     Entry, Error, Hasher, Origins, Seed,
     fetch::{batches, fetch},
-    restore::Plan,
+    restore::RestorePlan,
 };
 
 /// The chunks that the output lacks, or will have overwritten by the time that they are read.
-pub fn needed_from_elsewhere(plan: &Plan, own: &Seed) -> Vec<Entry> {
+pub fn needed_from_elsewhere(plan: &RestorePlan, own: &Seed) -> Vec<Entry> {
     let mut needed = Vec::new();
     // The ends of the written stretches, by their starts. No two overlap.
     let mut written = BTreeMap::new();
@@ -39,7 +39,7 @@ pub fn needed_from_elsewhere(plan: &Plan, own: &Seed) -> Vec<Entry> {
 pub fn confirm_chunks(
     hasher: &Hasher,
     origins: &mut Origins,
-    plan: &Plan,
+    plan: &RestorePlan,
     needed: Vec<Entry>,
 ) -> Result<(), Error> {
     let mut checked = HashSet::new();

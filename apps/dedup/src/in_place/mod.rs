@@ -11,9 +11,9 @@ use bytes::Bytes;
 use self::{
     compare::{compare, joined, ranges_to_search},
     confirm::{confirm_chunks, needed_from_elsewhere},
-    output::Output,
+    output::InPlaceOutput,
 };
-use crate::{Entry, Error, Hasher, Index, Kind, Origins, Seed, Share, restore::Plan};
+use crate::{Entry, Error, Hasher, Index, OriginKind, Origins, Seed, Share, restore::RestorePlan};
 
 /// Writes only the chunks that differ, and takes those that have moved from the file itself. It
 /// writes nothing before it knows that the chunks exist and that they fit.
@@ -29,7 +29,7 @@ pub fn restore_in_place(
     progress: impl Fn(u64),
 ) -> Result<u64, Error> {
     let size_bytes = index.size_bytes();
-    let output = Output::open(path, size_bytes, origins.readers).map_err(Error::at(path))?;
+    let output = InPlaceOutput::open(path, size_bytes, origins.readers).map_err(Error::at(path))?;
     let mut prepare = || {
         let own_file = output.file.try_clone().map_err(Error::Output)?;
         let mut own = Seed::new(path, own_file);
@@ -52,7 +52,7 @@ pub fn restore_in_place(
         error.with_output(path)
     })?;
 
-    let share = Share::new(Kind::Output, path.display().to_string());
+    let share = Share::new(OriginKind::Output, path.display().to_string());
     origins.add(share, Arc::new(own));
     let written = plan.carry_out(hasher, origins, |data, offset| {
         progress(data.len() as u64);
@@ -73,7 +73,7 @@ pub fn restore_in_place(
 fn survey(
     hasher: &Hasher,
     index: &Index,
-    output: &Output,
+    output: &InPlaceOutput,
     own: &mut Seed,
     chunker: Option<&str>,
     progress: &dyn Fn(u64),
@@ -107,8 +107,8 @@ fn survey(
 }
 
 /// In this order no chunk overwrites one that has yet to move, unless chunks have changed places.
-fn plan_moves(index: &Index, wrong: &[(Entry, u64)], own: &Seed) -> Plan {
-    let mut plan = Plan::new(index.naming, wrong.iter().copied());
+fn plan_moves(index: &Index, wrong: &[(Entry, u64)], own: &Seed) -> RestorePlan {
+    let mut plan = RestorePlan::new(index.naming, wrong.iter().copied());
     plan.entries.sort_by_key(
         |entry| match (own.place_of(entry), plan.offsets[entry][0]) {
             (Some(from), to) if from > to => (0, to),

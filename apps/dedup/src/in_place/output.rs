@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// It is locked for as long as it is open.
-pub struct Output<'a> {
+pub struct InPlaceOutput<'a> {
     pub file: File,
     pub old_bytes: u64,
     path: &'a Path,
@@ -33,7 +33,7 @@ pub struct Output<'a> {
     is_new: bool,
 }
 
-impl<'a> Output<'a> {
+impl<'a> InPlaceOutput<'a> {
     /// `readers` hold only for a file that is new.
     pub fn open(path: &'a Path, size_bytes: u64, readers: Readers) -> io::Result<Self> {
         let old = unless_absent(path.metadata())?;

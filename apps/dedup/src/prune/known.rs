@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use crate::{
     ChunkId, Error, IndexId, Location, Network, Store,
     record::{Label, ListedRecord, Records},
-    store::{Listed, Pruning},
+    store::{ListedChunk, Pruning},
 };
 
 pub struct Known<'a> {
-    pub named: Named<'a>,
+    pub named: NamedIndexes<'a>,
     pub records: Records<'a>,
     /// The oldest first.
     pub recorded: Vec<ListedRecord>,
@@ -23,7 +23,7 @@ impl<'a> Known<'a> {
         indexes: &'a [Location],
         network: &Network,
     ) -> Result<Self, Error> {
-        let named = Named::read(indexes, network)?;
+        let named = NamedIndexes::read(indexes, network)?;
         let records = Records(store);
         let mut recorded = records.all()?;
         recorded.sort_by_key(|listed| listed.modified);
@@ -37,7 +37,7 @@ impl<'a> Known<'a> {
 }
 
 /// The indexes that a prune was told to keep.
-pub struct Named<'a> {
+pub struct NamedIndexes<'a> {
     pub places: &'a [Location],
     pub ids: HashSet<IndexId>,
     /// Each needed chunk has a number, so that an index takes a few bytes for it.
@@ -51,10 +51,10 @@ pub struct Stock {
     pub needed_chunks: u64,
     pub needed_bytes: u64,
     pub missing_chunks: u64,
-    pub unneeded: Vec<Listed>,
+    pub unneeded: Vec<ListedChunk>,
 }
 
-impl<'a> Named<'a> {
+impl<'a> NamedIndexes<'a> {
     pub fn read(places: &'a [Location], network: &Network) -> Result<Self, Error> {
         let mut ids = HashSet::new();
         let mut numbers = HashMap::new();

@@ -14,7 +14,7 @@ use self::{
     known::Known,
     unnamed::find_unnamed,
 };
-use crate::{Error, Location, Network, Store, store::Listed};
+use crate::{Error, Location, Network, Store, store::ListedChunk};
 
 /// How to [`prune`].
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub struct PruneOptions<'a> {
 
 /// How a [`prune`] ended.
 #[derive(Debug)]
-pub enum Outcome {
+pub enum PruneOutcome {
     /// It did its work.
     Pruned(Pruned),
     /// It changed nothing, since these would have lost chunks.
@@ -67,7 +67,7 @@ pub fn prune(
     indexes: &[Location],
     network: &Network,
     options: PruneOptions,
-) -> Result<Outcome, Error> {
+) -> Result<PruneOutcome, Error> {
     // First, so that an `add` that ends from now on is spared whatever the grace.
     let mut pruning = store.pruning(options.grace)?;
     let known = Known::read(store, indexes, network)?;
@@ -112,7 +112,7 @@ pub fn prune(
         let due_before = due.len();
         due = pruning.delete(due, true)?;
         if due.len() == due_before {
-            return Ok(Outcome::Blocked(unnamed));
+            return Ok(PruneOutcome::Blocked(unnamed));
         }
     }
 
@@ -122,7 +122,7 @@ pub fn prune(
             .carry_out()
             .and_then(|()| pruning.delete(due, false))?,
     };
-    Ok(Outcome::Pruned(Pruned {
+    Ok(PruneOutcome::Pruned(Pruned {
         needed_chunks: stock.needed_chunks,
         needed_bytes: stock.needed_bytes,
         spared_chunks: unneeded_chunks - deleted.len() as u64,
@@ -134,6 +134,6 @@ pub fn prune(
     }))
 }
 
-fn stored_bytes(chunks: &[Listed]) -> u64 {
+fn stored_bytes(chunks: &[ListedChunk]) -> u64 {
     chunks.iter().map(|chunk| chunk.stored_bytes).sum()
 }

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, time::SystemTime};
 
 use super::{beside::each_beside, forget::Forgetting, known::Known};
-use crate::{ChunkId, Error, IndexId, Network, record::Label, store::Listed};
+use crate::{ChunkId, Error, IndexId, Network, record::Label, store::ListedChunk};
 
 /// An index that is recorded in the store, or lies beside a named one.
 #[derive(Debug)]
@@ -42,7 +42,7 @@ pub fn find_unnamed(
     known: &Known,
     forgetting: &Forgetting,
     settled: &HashSet<IndexId>,
-    due: &[Listed],
+    due: &[ListedChunk],
     network: &Network,
 ) -> Result<Vec<Unnamed>, Error> {
     let due: HashSet<_> = due.iter().map(|chunk| chunk.id).collect();

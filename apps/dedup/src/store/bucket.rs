@@ -14,12 +14,12 @@ use super::{
     interface::{Claims, Held, NOTES, Pruning, ReadStore, Store},
     remote::{REQUESTS_AT_ONCE, Requests, contents_of},
 };
-use crate::{ChunkId, Entry, Error, Flaw, Readers, compression::max_frame_bytes};
+use crate::{ChunkFlaw, ChunkId, Entry, Error, Readers, compression::max_frame_bytes};
 
 /// Chunks under a prefix of a bucket, laid out as in a folder.
-pub struct Bucket(BucketAccess);
+pub struct BucketStore(BucketAccess);
 
-impl Bucket {
+impl BucketStore {
     pub fn new(
         bucket: hashlane_storage::Bucket,
         runtime: tokio::runtime::Handle,
@@ -33,8 +33,8 @@ impl Bucket {
     }
 }
 
-impl ReadStore for Bucket {
-    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, Flaw>>, Error> {
+impl ReadStore for BucketStore {
+    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, ChunkFlaw>>, Error> {
         let BucketAccess {
             bucket, requests, ..
         } = &self.0;
@@ -43,7 +43,7 @@ impl ReadStore for Bucket {
         })?;
         if found
             .iter()
-            .any(|chunk| matches!(chunk, Err(Flaw::Refused(_))))
+            .any(|chunk| matches!(chunk, Err(ChunkFlaw::Refused(_))))
         {
             // With wrong keys this fails too, and then no chunk is to blame.
             requests.wait(bucket.size_of(PRUNE_MARK))?;
@@ -62,13 +62,13 @@ impl ReadStore for Bucket {
     }
 }
 
-impl Store for Bucket {
+impl Store for BucketStore {
     /// A prefix needs no creating, and the bucket's own policy says who may read it.
     fn create(&self, _: Readers) -> Result<bool, Error> {
         Ok(false)
     }
 
-    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, Flaw>, Error> {
+    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, ChunkFlaw>, Error> {
         let name = entry.id.relative_path();
         let download = self
             .0
@@ -78,15 +78,15 @@ impl Store for Bucket {
     }
 
     /// An upload that breaks off leaves no object, so it is enough that there is one.
-    fn has(&self, entry: &Entry) -> Result<Result<(), Flaw>, Error> {
+    fn has(&self, entry: &Entry) -> Result<Result<(), ChunkFlaw>, Error> {
         Ok(
             match self
                 .0
                 .requests
                 .wait(self.0.bucket.size_of(&entry.id.relative_path()))?
             {
-                None => Err(Flaw::Missing),
-                Some(0) => Err(Flaw::Unreadable("it is empty".into())),
+                None => Err(ChunkFlaw::Missing),
+                Some(0) => Err(ChunkFlaw::Unreadable("it is empty".into())),
                 Some(_) => Ok(()),
             },
         )

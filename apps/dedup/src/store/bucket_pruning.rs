@@ -14,7 +14,7 @@ use super::{
         BucketAccess, CLAIMS, DELETIONS_AT_ONCE, MARK_LIFE, MARK_POLL, PRUNE_MARK, WHOLE,
         random_word,
     },
-    interface::{Listed, Pruning, decode_ids},
+    interface::{ListedChunk, Pruning, decode_ids},
 };
 use crate::{ChunkId, Error};
 
@@ -162,11 +162,11 @@ impl Pruning for BucketPruning<'_> {
         time + TIME_STEP > self.cutoff
     }
 
-    fn list(&mut self, each: &mut dyn FnMut(Listed)) -> Result<(), Error> {
+    fn list(&mut self, each: &mut dyn FnMut(ListedChunk)) -> Result<(), Error> {
         self.access.list("", |name, object| {
             if let Some((id, form)) = ChunkId::at_path(&name) {
                 let modified = object.modified.unwrap_or_else(SystemTime::now);
-                each(Listed {
+                each(ListedChunk {
                     id,
                     form,
                     stored_bytes: object.size_bytes,
@@ -176,7 +176,11 @@ impl Pruning for BucketPruning<'_> {
         })
     }
 
-    fn delete(&mut self, mut chunks: Vec<Listed>, is_dry_run: bool) -> Result<Vec<Listed>, Error> {
+    fn delete(
+        &mut self,
+        mut chunks: Vec<ListedChunk>,
+        is_dry_run: bool,
+    ) -> Result<Vec<ListedChunk>, Error> {
         self.read_claims()?;
         chunks.retain(|chunk| chunk.modified <= self.cutoff && !self.claimed.contains(&chunk.id));
         if is_dry_run {

@@ -23,11 +23,11 @@ use super::{
     interface::{Claims, Held, NOTES, Pruning, ReadStore, Store},
 };
 use crate::{
-    ChunkId, Entry, Error, Flaw,
+    ChunkFlaw, ChunkId, Entry, Error,
     access::{Readers, StoreAccess},
     compression::{is_complete, max_frame_bytes},
     error::unless_absent,
-    id::Form,
+    id::ChunkForm,
     staged::{Staged, folder_of, sync_folder_of},
 };
 
@@ -101,30 +101,30 @@ impl Folder {
         }
     }
 
-    fn read(&self, entry: &Entry, form: Form) -> Result<Result<Bytes, Flaw>, Error> {
+    fn read(&self, entry: &Entry, form: ChunkForm) -> Result<Result<Bytes, ChunkFlaw>, Error> {
         let path = self.root.join(entry.id.path_in(form));
         match read_frame(&path, entry.size_bytes) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Err(Flaw::Missing)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Err(ChunkFlaw::Missing)),
             // A bad sector costs one chunk, which a repair can rewrite.
             Err(error) if Errno::from_io_error(&error) == Some(Errno::IO) => {
-                Ok(Err(Flaw::Unreadable("the disk cannot read it".into())))
+                Ok(Err(ChunkFlaw::Unreadable("the disk cannot read it".into())))
             }
             read => read.map_err(Error::at(&path)),
         }
     }
 
-    fn get_one(&self, entry: &Entry) -> Result<Result<Held, Flaw>, Error> {
-        for form in Form::ALL {
+    fn get_one(&self, entry: &Entry) -> Result<Result<Held, ChunkFlaw>, Error> {
+        for form in ChunkForm::ALL {
             return Ok(match self.read(entry, form) {
-                Ok(Err(Flaw::Missing)) => continue,
+                Ok(Err(ChunkFlaw::Missing)) => continue,
                 Ok(read) => read.map(|data| Held { form, data }),
                 Err(Error::File(_, error)) if !is_shortage(&error) => {
-                    Err(Flaw::Refused(error.kind().to_string()))
+                    Err(ChunkFlaw::Refused(error.kind().to_string()))
                 }
                 Err(error) => return Err(error),
             });
         }
-        Ok(Err(Flaw::Missing))
+        Ok(Err(ChunkFlaw::Missing))
     }
 
     /// No chunk is to blame if the folder itself cannot be entered.
@@ -136,7 +136,7 @@ impl Folder {
 }
 
 impl ReadStore for Folder {
-    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, Flaw>>, Error> {
+    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, ChunkFlaw>>, Error> {
         self.check()?;
         entries.iter().map(|entry| self.get_one(entry)).collect()
     }
@@ -154,7 +154,11 @@ impl ReadStore for Folder {
         };
         Ok(entries
             .iter()
-            .map(|entry| Form::ALL.into_iter().find_map(|form| size(entry, form)))
+            .map(|entry| {
+                ChunkForm::ALL
+                    .into_iter()
+                    .find_map(|form| size(entry, form))
+            })
             .collect())
     }
 
@@ -193,16 +197,16 @@ impl Store for Folder {
         create().map_err(Error::at(&self.root))
     }
 
-    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, Flaw>, Error> {
-        self.read(entry, Form::Compressed)
+    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, ChunkFlaw>, Error> {
+        self.read(entry, ChunkForm::Compressed)
     }
 
-    fn has(&self, entry: &Entry) -> Result<Result<(), Flaw>, Error> {
+    fn has(&self, entry: &Entry) -> Result<Result<(), ChunkFlaw>, Error> {
         // A power cut can keep a file's name and lose its end.
         Ok(self.frame(entry)?.and_then(|frame| {
             is_complete(&frame, entry.size_bytes)
                 .then_some(())
-                .ok_or_else(|| Flaw::Unreadable("its frame is incomplete".into()))
+                .ok_or_else(|| ChunkFlaw::Unreadable("its frame is incomplete".into()))
         }))
     }
 
@@ -273,7 +277,7 @@ impl Store for Folder {
     }
 }
 
-fn read_frame(path: &Path, size_bytes: usize) -> io::Result<Result<Bytes, Flaw>> {
+fn read_frame(path: &Path, size_bytes: usize) -> io::Result<Result<Bytes, ChunkFlaw>> {
     // A pipe under a chunk's name must not hang the open.
     let no_wait = OFlags::NONBLOCK.bits().cast_signed();
     let file = File::options()
@@ -282,10 +286,12 @@ fn read_frame(path: &Path, size_bytes: usize) -> io::Result<Result<Bytes, Flaw>>
         .open(path)?;
     let found = file.metadata()?;
     if !found.is_file() {
-        return Ok(Err(Flaw::Unreadable("it is not a regular file".into())));
+        return Ok(Err(ChunkFlaw::Unreadable(
+            "it is not a regular file".into(),
+        )));
     }
     if found.len() > max_frame_bytes(size_bytes) {
-        return Ok(Err(Flaw::TooLong(size_bytes)));
+        return Ok(Err(ChunkFlaw::TooLong(size_bytes)));
     }
     let mut frame = Vec::with_capacity(found.len() as usize);
     file.take(found.len()).read_to_end(&mut frame)?;

@@ -32,17 +32,17 @@ const NOW: Timestamps = {
 
 pub struct FolderClaims<'a> {
     root: &'a Path,
-    claim: Option<Claim>,
+    claim: Option<FolderClaim>,
     ids: Vec<ChunkId>,
 }
 
-struct Claim {
+struct FolderClaim {
     root: File,
     file: File,
     path: PathBuf,
 }
 
-impl Claim {
+impl FolderClaim {
     fn create(root_path: &Path) -> io::Result<Self> {
         let root = File::open(root_path)?;
         // Where a file system has no locks, a prune cannot run either.
@@ -74,7 +74,7 @@ impl<'a> FolderClaims<'a> {
     fn append(&mut self, ids: &[ChunkId]) -> io::Result<()> {
         let claim = match &mut self.claim {
             Some(claim) => claim,
-            none => none.insert(Claim::create(self.root)?),
+            none => none.insert(FolderClaim::create(self.root)?),
         };
         let _ = claim.root.lock_shared();
         let written = claim.file.write_all(&encode_ids(ids));
@@ -101,7 +101,7 @@ impl Claims for FolderClaims<'_> {
     }
 
     fn release(&mut self) {
-        let Some(Claim { root, file, path }) = self.claim.take() else {
+        let Some(FolderClaim { root, file, path }) = self.claim.take() else {
             return;
         };
         let touch =

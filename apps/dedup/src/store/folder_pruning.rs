@@ -11,7 +11,7 @@ use std::{
 
 use super::{
     folder_claims::CLAIM,
-    interface::{Listed, NOTES, Pruning, decode_ids},
+    interface::{ListedChunk, NOTES, Pruning, decode_ids},
 };
 use crate::{ChunkId, Error, error::unless_absent, staged::folder_of};
 
@@ -83,7 +83,7 @@ impl<'a> FolderPruning<'a> {
     }
 
     /// Returns whether the chunk was to go. An `add` that has come and gone has given it a new time.
-    fn delete_one(&self, chunk: &Listed, is_dry_run: bool) -> io::Result<bool> {
+    fn delete_one(&self, chunk: &ListedChunk, is_dry_run: bool) -> io::Result<bool> {
         let path = self.root.join(chunk.id.path_in(chunk.form));
         let Some(file) = unless_absent(path.symlink_metadata())? else {
             return Ok(false);
@@ -97,7 +97,7 @@ impl<'a> FolderPruning<'a> {
         Ok(is_due)
     }
 
-    fn list_folder(&self, name: &str, each: &mut dyn FnMut(Listed)) -> io::Result<()> {
+    fn list_folder(&self, name: &str, each: &mut dyn FnMut(ListedChunk)) -> io::Result<()> {
         // Another prune may have removed it.
         let listing = unless_absent(fs::read_dir(self.root.join(name)))?;
         for entry in listing.into_iter().flatten() {
@@ -106,7 +106,7 @@ impl<'a> FolderPruning<'a> {
                 ChunkId::at_path(&format!("{name}/{}", entry.file_name().display()))
                 && let Some(file) = unless_absent(entry.metadata())?.filter(fs::Metadata::is_file)
             {
-                each(Listed {
+                each(ListedChunk {
                     id,
                     form,
                     stored_bytes: file.len(),
@@ -123,7 +123,7 @@ impl Pruning for FolderPruning<'_> {
         time > self.cutoff
     }
 
-    fn list(&mut self, each: &mut dyn FnMut(Listed)) -> Result<(), Error> {
+    fn list(&mut self, each: &mut dyn FnMut(ListedChunk)) -> Result<(), Error> {
         for entry in fs::read_dir(self.root).map_err(Error::at(self.root))? {
             let entry = entry.map_err(Error::at(self.root))?;
             let name = entry.file_name().into_string().unwrap_or_default();
@@ -136,7 +136,11 @@ impl Pruning for FolderPruning<'_> {
         Ok(())
     }
 
-    fn delete(&mut self, mut chunks: Vec<Listed>, is_dry_run: bool) -> Result<Vec<Listed>, Error> {
+    fn delete(
+        &mut self,
+        mut chunks: Vec<ListedChunk>,
+        is_dry_run: bool,
+    ) -> Result<Vec<ListedChunk>, Error> {
         let mut deleted = Vec::new();
         loop {
             let turn = chunks.split_off(chunks.len().saturating_sub(DELETIONS_AT_ONCE));

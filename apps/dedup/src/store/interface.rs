@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
 
-use crate::{ChunkId, Entry, Error, Flaw, Readers, id::Form};
+use crate::{ChunkFlaw, ChunkId, Entry, Error, Readers, id::ChunkForm};
 
 /// The folder of a store that holds its notes: claims, and records of indexes.
 pub const NOTES: &str = ".hashlane";
@@ -17,14 +17,14 @@ const WORKING_BYTES: usize = 64 << 20;
 
 /// A chunk as its store holds it.
 pub struct Held {
-    pub(crate) form: Form,
+    pub(crate) form: ChunkForm,
     pub(crate) data: Bytes,
 }
 
 /// A file or an object that is named like a chunk.
-pub struct Listed {
+pub struct ListedChunk {
     pub(crate) id: ChunkId,
-    pub(crate) form: Form,
+    pub(crate) form: ChunkForm,
     pub(crate) stored_bytes: u64,
     pub(crate) modified: SystemTime,
 }
@@ -32,7 +32,7 @@ pub struct Listed {
 /// An outer error is the store's. An inner one concerns one chunk.
 pub trait ReadStore: Send + Sync {
     /// A result for each entry.
-    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, Flaw>>, Error>;
+    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, ChunkFlaw>>, Error>;
 
     /// What each takes in the store, unless it is missing.
     fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error>;
@@ -63,10 +63,10 @@ pub trait Store: ReadStore {
     fn create(&self, readers: Readers) -> Result<bool, Error>;
 
     /// The cheapest check that the chunk was written to its end. It does not check the contents.
-    fn has(&self, entry: &Entry) -> Result<Result<(), Flaw>, Error>;
+    fn has(&self, entry: &Entry) -> Result<Result<(), ChunkFlaw>, Error>;
 
     /// The chunk's compressed form.
-    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, Flaw>, Error>;
+    fn frame(&self, entry: &Entry) -> Result<Result<Bytes, ChunkFlaw>, Error>;
 
     /// The frame appears whole or not at all. Without `replace`, one that is there may stay.
     fn put(&self, id: &ChunkId, frame: Vec<u8>, replace: bool) -> Result<(), Error>;
@@ -112,10 +112,14 @@ pub trait Pruning {
     fn is_recent(&self, time: SystemTime) -> bool;
 
     /// Gives `each` every chunk.
-    fn list(&mut self, each: &mut dyn FnMut(Listed)) -> Result<(), Error>;
+    fn list(&mut self, each: &mut dyn FnMut(ListedChunk)) -> Result<(), Error>;
 
     /// Deletes those that are not to be spared, and returns them. A dry run changes nothing.
-    fn delete(&mut self, chunks: Vec<Listed>, is_dry_run: bool) -> Result<Vec<Listed>, Error>;
+    fn delete(
+        &mut self,
+        chunks: Vec<ListedChunk>,
+        is_dry_run: bool,
+    ) -> Result<Vec<ListedChunk>, Error>;
 }
 
 pub fn threads_for(concurrency: usize, bytes_each: usize) -> usize {

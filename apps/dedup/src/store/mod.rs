@@ -15,7 +15,7 @@ pub use folder::Folder;
 pub use interface::{ReadStore, Store};
 
 pub(crate) use self::{
-    bucket::Bucket,
-    interface::{Claims, Held, Listed, Pruning, decode_ids, encode_ids, threads_for},
+    bucket::BucketStore,
+    interface::{Claims, Held, ListedChunk, Pruning, decode_ids, encode_ids, threads_for},
     web::WebStore,
 };

@@ -8,7 +8,7 @@ use hashlane_storage::Download;
 use tokio::{runtime::Handle, sync::Semaphore};
 
 use super::interface::Held;
-use crate::{Entry, Error, Flaw, compression::max_frame_bytes, id::Form};
+use crate::{ChunkFlaw, Entry, Error, compression::max_frame_bytes, id::ChunkForm};
 
 /// Requests mostly wait, so the number of cores does not matter.
 pub const REQUESTS_AT_ONCE: usize = 16;
@@ -37,7 +37,7 @@ impl Requests {
         &self,
         entries: &[Entry],
         download: impl AsyncFn(&str, u64) -> Result<Download, String>,
-    ) -> Result<Vec<Result<Held, Flaw>>, Error> {
+    ) -> Result<Vec<Result<Held, ChunkFlaw>>, Error> {
         self.each(entries, async |entry, form| {
             let found =
                 download(&entry.id.path_in(form), max_frame_bytes(entry.size_bytes)).await?;
@@ -51,7 +51,9 @@ impl Requests {
         size_of: impl AsyncFn(&str) -> Result<Option<u64>, String>,
     ) -> Result<Vec<Option<u64>>, Error> {
         let sizes = self.each(entries, async |entry, form| {
-            Ok(size_of(&entry.id.path_in(form)).await?.ok_or(Flaw::Missing))
+            Ok(size_of(&entry.id.path_in(form))
+                .await?
+                .ok_or(ChunkFlaw::Missing))
         });
         Ok(sizes?.into_iter().map(Result::ok).collect())
     }
@@ -60,15 +62,20 @@ impl Requests {
     pub fn each<T>(
         &self,
         entries: &[Entry],
-        ask: impl AsyncFn(&Entry, Form) -> Result<Result<T, Flaw>, String>,
-    ) -> Result<Vec<Result<T, Flaw>>, Error> {
+        ask: impl AsyncFn(&Entry, ChunkForm) -> Result<Result<T, ChunkFlaw>, String>,
+    ) -> Result<Vec<Result<T, ChunkFlaw>>, Error> {
         let in_either_form = async |entry| {
             let _permit = self.permits.acquire().await;
             let is_plain = self.prefers_plain.load(Relaxed);
-            let [first, second] = [is_plain, !is_plain]
-                .map(|plain| if plain { Form::Plain } else { Form::Compressed });
+            let [first, second] = [is_plain, !is_plain].map(|plain| {
+                if plain {
+                    ChunkForm::Plain
+                } else {
+                    ChunkForm::Compressed
+                }
+            });
             let found = ask(entry, first).await?;
-            if !matches!(found, Err(Flaw::Missing | Flaw::Refused(_))) {
+            if !matches!(found, Err(ChunkFlaw::Missing | ChunkFlaw::Refused(_))) {
                 return Ok(found);
             }
             let other = ask(entry, second).await?;
@@ -82,11 +89,11 @@ impl Requests {
     }
 }
 
-pub fn contents_of(download: Download, entry: &Entry) -> Result<Bytes, Flaw> {
+pub fn contents_of(download: Download, entry: &Entry) -> Result<Bytes, ChunkFlaw> {
     match download {
         Download::Whole(data) => Ok(data),
-        Download::Missing => Err(Flaw::Missing),
-        Download::TooLong => Err(Flaw::TooLong(entry.size_bytes)),
-        Download::Refused(words) => Err(Flaw::Refused(words)),
+        Download::Missing => Err(ChunkFlaw::Missing),
+        Download::TooLong => Err(ChunkFlaw::TooLong(entry.size_bytes)),
+        Download::Refused(words) => Err(ChunkFlaw::Refused(words)),
     }
 }

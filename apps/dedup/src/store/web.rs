@@ -7,7 +7,7 @@ use super::{
     interface::{Held, ReadStore},
     remote::Requests,
 };
-use crate::{Entry, Error, Flaw};
+use crate::{ChunkFlaw, Entry, Error};
 
 /// Each call has many requests under way, so a few calls keep every connection busy.
 const CALLS_AT_ONCE: usize = 4;
@@ -25,7 +25,7 @@ impl WebStore {
 }
 
 impl ReadStore for WebStore {
-    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, Flaw>>, Error> {
+    fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, ChunkFlaw>>, Error> {
         self.requests.get(entries, async |name, limit| {
             self.web.download(name, limit).await
         })
@@ -39,7 +39,7 @@ impl ReadStore for WebStore {
     fn shows(&self, entries: &[Entry]) -> Result<Vec<bool>, Error> {
         let found = self.requests.each(entries, async |entry, form| {
             let is_shown = self.web.shows(&entry.id.path_in(form)).await?;
-            Ok(is_shown.then_some(()).ok_or(Flaw::Missing))
+            Ok(is_shown.then_some(()).ok_or(ChunkFlaw::Missing))
         })?;
         Ok(found.iter().map(Result::is_ok).collect())
     }

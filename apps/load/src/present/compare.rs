@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Table, tables, words::*};
 use crate::{
     Case, Report,
-    report::{Backend, Row, Spread},
+    report::{CaseRow, ReportedBackend, Spread},
 };
 
 const HEADING: [&str; 10] = [
@@ -50,7 +50,7 @@ pub fn comparison(old: &Report, new: &Report) -> Table {
     };
     note_change("The server", server(old), server(new));
     let backend =
-        |backend: &Backend| format!("{} with workers: {}", backend.kernel, backend.workers);
+        |backend: &ReportedBackend| format!("{} with workers: {}", backend.kernel, backend.workers);
     for now in &new.server.backends {
         if let Some(then) = old
             .server
@@ -72,7 +72,7 @@ pub fn comparison(old: &Report, new: &Report) -> Table {
 pub(super) fn pairs<'a>(
     old: &'a Report,
     new: &'a Report,
-) -> impl Iterator<Item = (&'a Row, &'a Row)> {
+) -> impl Iterator<Item = (&'a CaseRow, &'a CaseRow)> {
     // One old server stands for each of the new ones.
     let has_one_server = old.servers.len() == 1;
     let key = move |case: &Case| {
@@ -90,8 +90,8 @@ pub(super) fn pairs<'a>(
         .filter_map(move |now| Some((*old.get(&key(&now.case))?, now)))
 }
 
-fn changes(old: &Row, new: &Row) -> Vec<String> {
-    let both = |show: fn(&Row) -> String| [show(old), show(new)];
+fn changes(old: &CaseRow, new: &CaseRow) -> Vec<String> {
+    let both = |show: fn(&CaseRow) -> String| [show(old), show(new)];
     let change = |then: Option<Spread>, now: Option<Spread>| {
         or_unknown(
             then.filter(|then| then.median > 0.0).zip(now),
@@ -104,7 +104,7 @@ fn changes(old: &Row, new: &Row) -> Vec<String> {
     };
     let mut cells = vec![tables::case(new)];
     cells.extend(both(|row| megabytes(row.bytes_per_second.median)));
-    let speed = |row: &Row| match &row.saturation {
+    let speed = |row: &CaseRow| match &row.saturation {
         Some(found) => found.calls_per_second,
         // The calls of a mix differ in size, and empty messages have no bytes.
         None if row.case.mix.is_some() => row.bytes_per_second,

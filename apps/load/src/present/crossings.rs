@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Report,
-    report::{Local, Row, Spread},
+    report::{CaseRow, Local, Spread},
 };
 
 const LOCAL: &str = "hashing locally";
@@ -19,8 +19,8 @@ struct Point {
 }
 
 /// As sentences. `rows` share an algorithm and a kind of call.
-pub(super) fn find(report: &Report, measure: Measure, rows: &[Row]) -> Vec<String> {
-    let point = |row: &Row, x: f64| {
+pub(super) fn find(report: &Report, measure: Measure, rows: &[CaseRow]) -> Vec<String> {
+    let point = |row: &CaseRow, x: f64| {
         let curve = row.case.contender();
         let score = measure.score(row)?;
         Some(Point { curve, x, score })
@@ -73,7 +73,7 @@ pub(super) fn find(report: &Report, measure: Measure, rows: &[Row]) -> Vec<Strin
     sentences
 }
 
-fn local_points(report: &Report, rows: &[&Row]) -> Vec<Point> {
+fn local_points(report: &Report, rows: &[&CaseRow]) -> Vec<Point> {
     let locals = rows.iter().filter_map(|row| report.local_for(&row.case));
     let point = |local: &Local| Point {
         curve: LOCAL.into(),

@@ -25,7 +25,7 @@ pub(super) struct Plot {
     pub title: String,
     pub x: Axis,
     pub y: Axis,
-    pub lines: Vec<Line>,
+    pub lines: Vec<PlotLine>,
 }
 
 pub(super) struct Axis {
@@ -33,7 +33,7 @@ pub(super) struct Axis {
     pub show: fn(f64) -> String,
 }
 
-pub(super) struct Line {
+pub(super) struct PlotLine {
     pub label: String,
     /// It picks the colour and the marker. The baseline has none.
     pub number: Option<usize>,
@@ -110,7 +110,7 @@ impl Plot {
     }
 }
 
-impl Line {
+impl PlotLine {
     pub fn css_colour(&self) -> String {
         let RGBColor(red, green, blue) = self.colour();
         format!("rgb({red}, {green}, {blue})")

@@ -1,7 +1,7 @@
 //! What makes one row better than another. A real backend is never ranked against a simulated one.
 
 use super::words::*;
-use crate::report::{Row, Spread};
+use crate::report::{CaseRow, Spread};
 
 /// The seeds of place and route alone make clock rates differ by about twice this.
 const PROJECTION_NOISE: f64 = 0.03;
@@ -20,7 +20,7 @@ impl Measure {
     pub const ALL: [Self; 3] = [Self::Speed, Self::Cost, Self::Projection];
 
     /// Higher is better. A row that had errors has none, since refusing calls is quick.
-    pub fn score(self, row: &Row) -> Option<Spread> {
+    pub fn score(self, row: &CaseRow) -> Option<Spread> {
         let score = match (self, &row.simulated) {
             _ if row.errors > 0 || row.wrong > 0 => return None,
             (Self::Speed, None) => speed(row)?,
@@ -39,7 +39,7 @@ impl Measure {
     }
 
     /// The row's figure, for people.
-    pub fn figure(self, row: &Row) -> String {
+    pub fn figure(self, row: &CaseRow) -> String {
         let score = self.score(row).map_or(0.0, |score| score.median);
         match self {
             Self::Speed if row.saturation.is_some() => format!("{} calls/s", number(score)),
@@ -53,7 +53,7 @@ impl Measure {
 }
 
 /// Higher is better, whatever the kind of load.
-pub(super) fn speed(row: &Row) -> Option<Spread> {
+pub(super) fn speed(row: &CaseRow) -> Option<Spread> {
     match &row.saturation {
         Some(found) => Some(found.calls_per_second),
         // The first release kept no latency for each run.
@@ -66,7 +66,7 @@ pub(super) fn speed(row: &Row) -> Option<Spread> {
     }
 }
 
-pub(super) fn has_fixed_rate(row: &Row) -> bool {
+pub(super) fn has_fixed_rate(row: &CaseRow) -> bool {
     row.case.load.rate.is_some() && row.saturation.is_none()
 }
 
@@ -80,10 +80,10 @@ fn inverse(spread: Spread) -> Spread {
 
 /// The rows that have the same key, in the order in which the keys first come.
 pub(super) fn grouped<'a, K: PartialEq>(
-    rows: impl IntoIterator<Item = &'a Row>,
-    key: impl Fn(&Row) -> K,
-) -> Vec<Vec<&'a Row>> {
-    let mut groups: Vec<(K, Vec<&Row>)> = Vec::new();
+    rows: impl IntoIterator<Item = &'a CaseRow>,
+    key: impl Fn(&CaseRow) -> K,
+) -> Vec<Vec<&'a CaseRow>> {
+    let mut groups: Vec<(K, Vec<&CaseRow>)> = Vec::new();
     for row in rows {
         let key = key(row);
         match groups.iter_mut().rfind(|(known, _)| *known == key) {
@@ -95,6 +95,6 @@ pub(super) fn grouped<'a, K: PartialEq>(
 }
 
 /// The rows of each algorithm and kind of call.
-pub(super) fn sections(rows: &[Row]) -> impl Iterator<Item = &[Row]> {
+pub(super) fn sections(rows: &[CaseRow]) -> impl Iterator<Item = &[CaseRow]> {
     rows.chunk_by(|a, b| a.case.section() == b.case.section())
 }

@@ -6,7 +6,7 @@ use super::{
     compare::pairs,
     ranking::{has_fixed_rate, speed},
 };
-use crate::{Report, plan::label, report::Row};
+use crate::{Report, plan::label, report::CaseRow};
 
 /// Compares with an `old` report, or without one each further server with the first. A case counts
 /// if it is worse by over `threshold`, a share, and by more than the ± of both sides together.
@@ -25,7 +25,7 @@ pub fn regressions(
     if pairs.is_empty() {
         return vec!["the two sides share no case, so no regression could show".into()];
     }
-    let worse = |(then, now): (&Row, &Row)| {
+    let worse = |(then, now): (&CaseRow, &CaseRow)| {
         Some(format!(
             "{}: {}",
             now.case,
@@ -38,8 +38,8 @@ pub fn regressions(
 
 /// The backends that had an algorithm before, and gave no row for it although others did.
 fn lost(old: Option<&Report>, new: &Report, backends: &[String]) -> BTreeSet<String> {
-    let is_before = |row: &&Row| old.is_some() || row.case.server == new.server.address;
-    let is_asked = |row: &&Row| backends.is_empty() || backends.contains(&row.case.backend);
+    let is_before = |row: &&CaseRow| old.is_some() || row.case.server == new.server.address;
+    let is_asked = |row: &&CaseRow| backends.is_empty() || backends.contains(&row.case.backend);
     let mut lost = BTreeSet::new();
     for then in old
         .unwrap_or(new)
@@ -71,20 +71,21 @@ fn lost(old: Option<&Report>, new: &Report, backends: &[String]) -> BTreeSet<Str
     lost
 }
 
-fn with_first_server(report: &Report) -> Vec<(&Row, &Row)> {
+fn with_first_server(report: &Report) -> Vec<(&CaseRow, &CaseRow)> {
     let (first, others): (Vec<_>, Vec<_>) = report
         .results
         .iter()
         .partition(|row| row.case.server == report.server.address);
-    let is_alike =
-        |a: &Row, b: &Row| a.case.backend == b.case.backend && a.case.work() == b.case.work();
+    let is_alike = |a: &CaseRow, b: &CaseRow| {
+        a.case.backend == b.case.backend && a.case.work() == b.case.work()
+    };
     others
         .into_iter()
         .filter_map(|now| Some((*first.iter().find(|then| is_alike(then, now))?, now)))
         .collect()
 }
 
-fn how_worse(old: &Row, new: &Row, threshold: f64) -> Option<String> {
+fn how_worse(old: &CaseRow, new: &CaseRow, threshold: f64) -> Option<String> {
     if old.errors == 0 && new.errors > 0 {
         return Some(format!("{} calls failed, where none did", new.errors));
     }

@@ -1,11 +1,11 @@
 //! Which plots there are, and which lines each has. No plot mixes real and simulated figures.
 
 use super::{
-    plot::{Axis, Line, Plot},
+    plot::{Axis, Plot, PlotLine},
     ranking::grouped,
     words,
 };
-use crate::{Report, report::Row};
+use crate::{Report, report::CaseRow};
 
 /// Of more loads, only the ends and the middle get plots of throughput.
 const MAX_LOADS: usize = 3;
@@ -17,18 +17,18 @@ const SIZE_AXIS: Axis = Axis {
 };
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum SeriesKind {
     Measured,
     Projected,
     Simulator,
 }
 
-impl Kind {
-    fn has(self, row: &Row) -> bool {
+impl SeriesKind {
+    fn has(self, row: &CaseRow) -> bool {
         row.simulated.is_none() == (self == Self::Measured)
     }
 
-    fn megabytes(self, row: &Row) -> Option<f64> {
+    fn megabytes(self, row: &CaseRow) -> Option<f64> {
         let speed = match self {
             Self::Projected => {
                 row.simulated
@@ -76,13 +76,13 @@ impl Contenders {
 
     fn lines<P: IntoIterator<Item = (f64, f64)>>(
         &self,
-        rows: &[&Row],
+        rows: &[&CaseRow],
         is_dashed: bool,
-        points: impl Fn(&Row) -> P,
-    ) -> Vec<Line> {
-        let line = |rows: Vec<&Row>| {
+        points: impl Fn(&CaseRow) -> P,
+    ) -> Vec<PlotLine> {
+        let line = |rows: Vec<&CaseRow>| {
             let label = rows[0].case.contender();
-            Line {
+            PlotLine {
                 number: self.0.iter().position(|known| *known == label),
                 label,
                 is_dashed,
@@ -97,11 +97,11 @@ impl Contenders {
 /// For each algorithm: the best that each circuit was projected to do, against its area.
 pub(super) fn areas(report: &Report) -> Vec<Plot> {
     let contenders = Contenders::of(report);
-    let plot = |rows: Vec<&Row>| {
+    let plot = |rows: Vec<&CaseRow>| {
         let mut lines = contenders.lines(&rows, false, |row| {
             Some((
                 row.simulated.as_ref()?.area_luts? as f64,
-                Kind::Projected.megabytes(row)?,
+                SeriesKind::Projected.megabytes(row)?,
             ))
         });
         for line in &mut lines {
@@ -118,7 +118,7 @@ pub(super) fn areas(report: &Report) -> Vec<Plot> {
                 title: "Area in LUT4",
                 show: short,
             },
-            y: Kind::Projected.speed_axis(),
+            y: SeriesKind::Projected.speed_axis(),
             lines,
         }
     };
@@ -127,10 +127,14 @@ pub(super) fn areas(report: &Report) -> Vec<Plot> {
 }
 
 /// `rows` share an algorithm and a kind of call.
-pub(super) fn of_section(report: &Report, rows: &[Row]) -> Vec<Plot> {
+pub(super) fn of_section(report: &Report, rows: &[CaseRow]) -> Vec<Plot> {
     let contenders = Contenders::of(report);
     let mut plots = Vec::new();
-    for kind in [Kind::Measured, Kind::Projected, Kind::Simulator] {
+    for kind in [
+        SeriesKind::Measured,
+        SeriesKind::Projected,
+        SeriesKind::Simulator,
+    ] {
         let own = || rows.iter().filter(|row| kind.has(row));
         let mut loads = grouped(own().filter(|row| row.case.mix.is_none()), |row| {
             row.case.load.words()
@@ -146,13 +150,14 @@ pub(super) fn of_section(report: &Report, rows: &[Row]) -> Vec<Plot> {
                 .iter()
                 .map(|rows| throughput(report, &contenders, kind, rows)),
         );
-        if kind == Kind::Projected {
+        if kind == SeriesKind::Projected {
             continue;
         }
         let sizes = grouped(own().filter(|row| row.saturation.is_none()), |row| {
             row.case.size_words()
         });
-        let varies = |rows: &&Vec<&Row>| rows.iter().any(|row| row.case.load != rows[0].case.load);
+        let varies =
+            |rows: &&Vec<&CaseRow>| rows.iter().any(|row| row.case.load != rows[0].case.load);
         plots.extend(
             sizes
                 .iter()
@@ -171,16 +176,21 @@ pub(super) fn of_section(report: &Report, rows: &[Row]) -> Vec<Plot> {
     plots
 }
 
-fn throughput(report: &Report, contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
+fn throughput(
+    report: &Report,
+    contenders: &Contenders,
+    kind: SeriesKind,
+    rows: &[&CaseRow],
+) -> Plot {
     let mut lines = contenders.lines(rows, false, |row| {
         Some((row.case.size_bytes as f64, kind.megabytes(row)?))
     });
     let locals = rows.iter().filter_map(|row| report.local_for(&row.case));
-    let mut locals: Vec<_> = locals.filter(|_| kind == Kind::Measured).collect();
+    let mut locals: Vec<_> = locals.filter(|_| kind == SeriesKind::Measured).collect();
     locals.sort_by_key(|local| local.size_bytes);
     locals.dedup_by_key(|local| local.size_bytes);
     lines.extend(locals.first().map(|first| {
-        Line {
+        PlotLine {
             label: format!("{}, one local core", first.implementation),
             number: None,
             is_dashed: false,
@@ -204,8 +214,8 @@ fn throughput(report: &Report, contenders: &Contenders, kind: Kind, rows: &[&Row
     }
 }
 
-fn latency(contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
-    let at = |row: &Row, is_median| {
+fn latency(contenders: &Contenders, kind: SeriesKind, rows: &[&CaseRow]) -> Plot {
+    let at = |row: &CaseRow, is_median| {
         let latency = row.latency_seconds.as_ref()?;
         Some((
             row.case.load.level(),
@@ -239,10 +249,10 @@ fn latency(contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
     }
 }
 
-fn latency_by_size(contenders: &Contenders, kind: Kind, rows: &[&Row]) -> Plot {
+fn latency_by_size(contenders: &Contenders, kind: SeriesKind, rows: &[&CaseRow]) -> Plot {
     let case = &rows[0].case;
     let y = kind.latency_axis();
-    let points = |row: &Row| {
+    let points = |row: &CaseRow| {
         Vec::from_iter(
             row.classes
                 .iter()

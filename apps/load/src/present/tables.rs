@@ -3,7 +3,7 @@
 use super::{Table, ranking::sections, verdicts::verdicts, words::*};
 use crate::{
     Report,
-    report::{Local, Row, Spread},
+    report::{CaseRow, Local, Spread},
 };
 
 const RESULTS: [&str; 13] = [
@@ -75,7 +75,7 @@ pub(super) fn details(report: &Report) -> Vec<Table> {
     tables
 }
 
-fn result(row: &Row, local: Option<&Local>) -> Vec<String> {
+fn result(row: &CaseRow, local: Option<&Local>) -> Vec<String> {
     let latency = row.latency_seconds.as_ref();
     let tail = |seconds: Option<f64>, least_calls| {
         or_unknown(seconds, |seconds| {
@@ -153,7 +153,7 @@ fn classes(report: &Report) -> Table {
 }
 
 /// Where a table has no other column to say that the figures are a simulator's.
-pub(super) fn case(row: &Row) -> String {
+pub(super) fn case(row: &CaseRow) -> String {
     row.case.to_string()
         + if row.simulated.is_some() {
             " (sim)"
@@ -162,7 +162,7 @@ pub(super) fn case(row: &Row) -> String {
         }
 }
 
-fn simulated(row: &Row) -> Option<Vec<String>> {
+fn simulated(row: &CaseRow) -> Option<Vec<String>> {
     let case = &row.case;
     let simulated = row.simulated.as_ref()?;
     Some(vec![
@@ -186,7 +186,7 @@ fn spread(spread: Spread) -> String {
 }
 
 fn legend(report: &Report) -> Vec<String> {
-    let any = |applies: fn(&Row) -> bool| report.results.iter().any(applies);
+    let any = |applies: fn(&CaseRow) -> bool| report.results.iter().any(applies);
     let notes = [
         (
             true,

@@ -4,7 +4,7 @@ use super::{
     Table, crossings,
     ranking::{Measure, grouped, sections},
 };
-use crate::{Report, report::Row};
+use crate::{Report, report::CaseRow};
 
 const HEADING: [&str; 5] = ["WORK", "WINNER", "BY", "OVER", "WITH"];
 
@@ -46,7 +46,7 @@ pub(super) fn verdicts(report: &Report) -> Vec<Table> {
     Measure::ALL.into_iter().filter_map(table).collect()
 }
 
-fn verdict(measure: Measure, rows: &[&Row]) -> Option<Vec<String>> {
+fn verdict(measure: Measure, rows: &[&CaseRow]) -> Option<Vec<String>> {
     let mut ranked: Vec<_> = rows
         .iter()
         .filter_map(|&row| Some((row, measure.score(row)?)))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Call, Case, Load, plan::label};
+use crate::{CallKind, Case, Load, plan::label};
 
 pub(super) const UNKNOWN: &str = "-";
 
@@ -76,7 +76,7 @@ impl Case {
     /// Such as "sha512/256, batch calls".
     pub(super) fn section(&self) -> String {
         match self.call {
-            Call::Auto => format!(
+            CallKind::Auto => format!(
                 "{}, unary calls up to 256 KiB and streams beyond",
                 self.algorithm
             ),
@@ -90,7 +90,7 @@ impl Case {
             .as_ref()
             .map_or_else(|| size(self.size_bytes), |mix| format!("mix {mix}"));
         match self.call {
-            Call::Batch | Call::Objects => format!("{} × {one}", self.items),
+            CallKind::Batch | CallKind::Objects => format!("{} × {one}", self.items),
             _ => one,
         }
     }
@@ -111,9 +111,9 @@ impl Case {
 
     pub(super) fn call_words(&self) -> String {
         match self.call {
-            Call::Auto if self.mix.is_some() => self.call.name(),
-            Call::Auto if self.call.streams(self.size_bytes) => Call::Stream.name(),
-            Call::Auto => Call::Unary.name(),
+            CallKind::Auto if self.mix.is_some() => self.call.name(),
+            CallKind::Auto if self.call.streams(self.size_bytes) => CallKind::Stream.name(),
+            CallKind::Auto => CallKind::Unary.name(),
             call => call.name(),
         }
     }

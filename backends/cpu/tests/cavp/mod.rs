@@ -4,7 +4,7 @@ use std::{error::Error, fs, path::Path};
 
 use hashlane_hashes::{Algorithm, Backend, Job, conformance::published};
 
-type Outcome = Result<(), Box<dyn Error>>;
+type TestResult = Result<(), Box<dyn Error>>;
 
 /// Each algorithm's files start with this, below the `hashes` of PyPI's `cryptography_vectors`.
 const FILES: [(&str, &str); 13] = [
@@ -23,7 +23,7 @@ const FILES: [(&str, &str); 13] = [
     ("shake256", "SHAKE/SHAKE256"),
 ];
 
-pub fn check(backend: &dyn Backend, folder: &Path) -> Outcome {
+pub fn check(backend: &dyn Backend, folder: &Path) -> TestResult {
     for (name, stem) in FILES {
         let read = |kind| fs::read_to_string(folder.join(format!("{stem}{kind}.rsp")));
         let algorithm = Algorithm::named(name);
@@ -71,7 +71,7 @@ fn byte_values(file: &str, names: &[&str]) -> Vec<Vec<u8>> {
         .collect()
 }
 
-fn messages(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> Outcome {
+fn messages(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> TestResult {
     let messages = byte_values(file, &["Msg"]);
     let digests = values(file, &["MD", "Output"]);
     let bits = 4 * digests[0].len();
@@ -89,7 +89,12 @@ fn messages(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> Outcome 
 
 /// Each of the 100 checkpoints starts from the one before, so all can run side by side.
 /// A message is the last `window` digests.
-fn monte_carlo(backend: &dyn Backend, algorithm: Algorithm, file: &str, window: usize) -> Outcome {
+fn monte_carlo(
+    backend: &dyn Backend,
+    algorithm: Algorithm,
+    file: &str,
+    window: usize,
+) -> TestResult {
     let digests = byte_values(file, &["Seed", "MD"]);
     let mut messages: Vec<_> = digests[..100]
         .iter()
@@ -118,7 +123,7 @@ fn monte_carlo(backend: &dyn Backend, algorithm: Algorithm, file: &str, window: 
     )
 }
 
-fn variable_output(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> Outcome {
+fn variable_output(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> TestResult {
     let outputs = two_blocks(backend, algorithm, &byte_values(file, &["Msg"]));
     let expected = byte_values(file, &["Output"]);
     let are_right = outputs
@@ -129,7 +134,7 @@ fn variable_output(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> O
 }
 
 /// SHA3VS, section 6.3.3: the end of each output chooses the length of the next.
-fn shake_monte_carlo(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> Outcome {
+fn shake_monte_carlo(backend: &dyn Backend, algorithm: Algorithm, file: &str) -> TestResult {
     let bound = |name| values(file, &[name])[0].parse::<usize>().unwrap() / 8;
     let least = bound("Minimum Output Length (bits)");
     let most = bound("Maximum Output Length (bits)");
@@ -174,7 +179,7 @@ fn two_blocks(backend: &dyn Backend, algorithm: Algorithm, messages: &[Vec<u8>])
     outputs
 }
 
-fn verdict(is_right: bool, algorithm: Algorithm, test: &str) -> Outcome {
+fn verdict(is_right: bool, algorithm: Algorithm, test: &str) -> TestResult {
     is_right
         .then_some(())
         .ok_or_else(|| format!("{algorithm} failed the {test} test").into())

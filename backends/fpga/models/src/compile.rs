@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use hashlane_verilate::{Backend, CXX_FLAGS, Catalog, Circuit, MODEL_FLAGS, Verilator};
+use hashlane_verilate::{CXX_FLAGS, Catalog, Circuit, CircuitSet, MODEL_FLAGS, Verilator};
 
 /// Of a compiler's complaints, the first say what is wrong.
 const SHOWN_LINES: usize = 20;
@@ -55,7 +55,7 @@ impl Tools {
         step: &dyn Fn(&str),
     ) -> Result<PathBuf> {
         step("running Verilator");
-        let backend = Backend {
+        let backend = CircuitSet {
             name: &circuit.name,
             symbol: "hashlane_plugin_entry",
             circuits: slice::from_ref(circuit),

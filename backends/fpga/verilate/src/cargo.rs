@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use crate::{
     catalog::Catalog,
     circuit::Circuit,
-    generate::{Backend, CXX_FLAGS, MODEL_FLAGS, Verilator},
+    generate::{CXX_FLAGS, CircuitSet, MODEL_FLAGS, Verilator},
 };
 
 /// Set by `make` and in images, where a missing backend is an error.
@@ -43,7 +43,7 @@ pub fn build(name: &str, variants: &[(&str, &str)]) -> Result<()> {
         .map(|(algorithm, variant)| choose(&catalog, algorithm, variant))
         .collect::<Result<Vec<_>>>()?;
     let symbol = format!("hashlane_{name}_entry");
-    let backend = Backend {
+    let backend = CircuitSet {
         name,
         symbol: &symbol,
         circuits: &circuits,
@@ -54,7 +54,7 @@ pub fn build(name: &str, variants: &[(&str, &str)]) -> Result<()> {
             link(&backend, &catalog, &verilator, &out)?;
             format!(
                 "unsafe extern \"C\" {{ fn {symbol}() -> *const hashlane_plugin::PluginTable; }}
-                 const ENTRY: Result<hashlane_plugin::Entry, &str> = Ok({symbol});"
+                 const ENTRY: Result<hashlane_plugin::EntryFunction, &str> = Ok({symbol});"
             )
         }
         Err(reason) if env::var_os(REQUIRED).is_some() => bail!("no {name} backend: {reason}"),
@@ -63,7 +63,7 @@ pub fn build(name: &str, variants: &[(&str, &str)]) -> Result<()> {
             // A path that never exists, so that every build looks for Verilator again.
             watch(&out.join("verilator-is-missing"));
             let reason = format!("when hashlane was built, {reason}");
-            format!("const ENTRY: Result<hashlane_plugin::Entry, &str> = Err({reason:?});")
+            format!("const ENTRY: Result<hashlane_plugin::EntryFunction, &str> = Err({reason:?});")
         }
     };
     Ok(fs::write(out.join("entry.rs"), entry)?)
@@ -85,7 +85,12 @@ fn choose(catalog: &Catalog, algorithm: &str, name: &str) -> Result<Circuit> {
         })
 }
 
-fn link(backend: &Backend<'_>, catalog: &Catalog, verilator: &Verilator, out: &Path) -> Result<()> {
+fn link(
+    backend: &CircuitSet<'_>,
+    catalog: &Catalog,
+    verilator: &Verilator,
+    out: &Path,
+) -> Result<()> {
     let generated = backend.generate(catalog, verilator, out)?;
     let mut compiler = cc::Build::new();
     compiler

@@ -25,7 +25,7 @@ pub struct Catalog {
 }
 
 #[derive(Deserialize)]
-struct Variant {
+struct CatalogVariant {
     title: String,
     top: String,
     algorithm: Option<String>,
@@ -85,7 +85,7 @@ impl Catalog {
         let variants: Map<String, Value> = read(&self.lists, "variants.json")?;
         let measured: Value = read(&self.lists, "synthesis.json")?;
         let circuit = |(name, variant): (String, Value)| {
-            let mut variant: Variant = serde_json::from_value(variant)
+            let mut variant: CatalogVariant = serde_json::from_value(variant)
                 .with_context(|| format!("cannot read {name} in variants.json"))?;
             let algorithm = variant.algorithm.unwrap_or_else(|| "sha512".into());
             let format = self.format(&algorithm)?;

@@ -17,7 +17,7 @@ pub const MODEL_FLAGS: [&str; 3] = ["-O2", "-fno-tree-vectorize", "-fvisibility=
 const RTL_FOLDERS: [&str; 3] = ["fpga/rtl", "hls/rtl", "candidates/rtl"];
 
 /// Circuits that make one device.
-pub struct Backend<'a> {
+pub struct CircuitSet<'a> {
     /// What requests call it.
     pub name: &'a str,
     /// The name of its entry function.
@@ -36,7 +36,7 @@ pub struct Generated {
     pub includes: [PathBuf; 5],
 }
 
-impl Backend<'_> {
+impl CircuitSet<'_> {
     /// Writes it into the folder `out`.
     pub fn generate(
         &self,

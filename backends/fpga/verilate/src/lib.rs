@@ -12,4 +12,4 @@ mod generate;
 pub use cargo::build;
 pub use catalog::{Catalog, DESCRIPTION_FILE};
 pub use circuit::{Circuit, Projection};
-pub use generate::{Backend, CXX_FLAGS, Generated, MODEL_FLAGS, Verilator};
+pub use generate::{CXX_FLAGS, CircuitSet, Generated, MODEL_FLAGS, Verilator};

@@ -4,7 +4,7 @@ use std::{path::PathBuf, str::FromStr, thread, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use hashlane_load::{Algorithms, Call, Load, Plan, Sizes, Source};
+use hashlane_load::{CallAlgorithms, CallKind, Load, MirroredSource, Plan, Sizes};
 
 use super::mix;
 use crate::{
@@ -28,8 +28,8 @@ pub struct Args {
     backends: Vec<String>,
 
     /// The algorithms; md5+sha256 asks for both in each call
-    #[arg(short, long, visible_alias = "algorithm", value_name = "NAMES", value_delimiter = ',', default_value = "sha512/256", value_parser = Algorithms::from_str)]
-    algorithms: Vec<Algorithms>,
+    #[arg(short, long, visible_alias = "algorithm", value_name = "NAMES", value_delimiter = ',', default_value = "sha512/256", value_parser = CallAlgorithms::from_str)]
+    algorithms: Vec<CallAlgorithms>,
 
     /// The calls: unary, stream, batch, chunk, prehash, objects, or auto for unary up to 256KiB and stream beyond
     #[arg(
@@ -38,7 +38,7 @@ pub struct Args {
         value_delimiter = ',',
         default_value = "auto"
     )]
-    calls: Vec<Call>,
+    calls: Vec<CallKind>,
 
     /// The size of a message, or of each item of a batch [default without --mix: 64,16KiB,1MiB]
     #[arg(long, value_name = "SIZES", value_delimiter = ',', value_parser = mix::size)]
@@ -149,7 +149,7 @@ impl Args {
             algorithms: distinct(&self.algorithms),
             calls: distinct(&self.calls),
             sizes: distinct(&self.all_sizes()?),
-            source: self.source.clone().map(|(name, folder)| Source {
+            source: self.source.clone().map(|(name, folder)| MirroredSource {
                 name,
                 folder,
                 is_scratch: false,
@@ -179,7 +179,7 @@ impl Args {
             ))
         );
         ensure!(
-            plan.source.is_none() || plan.calls.contains(&Call::Objects),
+            plan.source.is_none() || plan.calls.contains(&CallKind::Objects),
             Usage("--source is for --calls objects".into())
         );
         Ok(plan)

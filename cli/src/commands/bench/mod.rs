@@ -15,7 +15,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use hashlane_client::Connection;
-use hashlane_load::{Call, Plan, Report, Source, Target, present};
+use hashlane_load::{CallKind, MirroredSource, Plan, Report, TargetServer, present};
 use hashlane_sums::is_standard_stream;
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
@@ -110,7 +110,7 @@ fn check_files(files: &[Option<PathBuf>; 3]) -> Result<()> {
 fn measure(args: &mut Args, mut plan: Plan) -> Result<Report> {
     super::raise_file_limit();
     let (scratch, own);
-    let target = |address, connection, is_own| Target {
+    let target = |address, connection, is_own| TargetServer {
         address,
         connection,
         is_own,
@@ -121,10 +121,10 @@ fn measure(args: &mut Args, mut plan: Plan) -> Result<Report> {
     }
     if targets.is_empty() {
         args.engine.prepare(&plan.backends)?;
-        if plan.calls.contains(&Call::Objects) && plan.source.is_none() {
+        if plan.calls.contains(&CallKind::Objects) && plan.source.is_none() {
             scratch =
                 TempDir::with_prefix("hashlane-").context("cannot make a temporary folder")?;
-            plan.source = Some(Source {
+            plan.source = Some(MirroredSource {
                 name: "bench".into(),
                 folder: scratch.path().into(),
                 is_scratch: true,

@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
-use hashlane_load::Source;
+use hashlane_load::MirroredSource;
 use serde_json::Value;
 
 use crate::{
@@ -37,11 +37,11 @@ pub struct OwnServer {
 }
 
 impl OwnServer {
-    pub fn start(engine: &EngineArgs, source: Option<&Source>) -> Result<Self> {
+    pub fn start(engine: &EngineArgs, source: Option<&MirroredSource>) -> Result<Self> {
         let mut command = Command::new(env::current_exe()?);
         command.args(["serve", "--exit-with-parent", "--log-format=json"]);
         command.args(["--listen=127.0.0.1:0", "--metrics-listen=127.0.0.1:0"]);
-        if let Some(Source { name, folder, .. }) = source {
+        if let Some(MirroredSource { name, folder, .. }) = source {
             let mut flag = OsString::from(format!("--source={name}="));
             flag.push(folder);
             command.arg(flag);

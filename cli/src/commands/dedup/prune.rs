@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use hashlane_dedup::{Need, Outcome, PruneOptions, Unnamed, prune};
+use hashlane_dedup::{Need, PruneOptions, PruneOutcome, Unnamed, prune};
 use indicatif::{HumanBytes, HumanDuration};
 use serde_json::json;
 use tokio::runtime::Runtime;
@@ -69,8 +69,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         forgets_unnamed: args.forget_unnamed,
     };
     let pruned = match prune(&*store, &indexes, &network, options).map_err(explain)? {
-        Outcome::Pruned(pruned) => pruned,
-        Outcome::Blocked(unnamed) => {
+        PruneOutcome::Pruned(pruned) => pruned,
+        PruneOutcome::Blocked(unnamed) => {
             let lines: Vec<_> = unnamed.iter().map(describe).collect();
             bail!(
                 "nothing was deleted, since indexes that were not named would lose chunks:\n  {}\n\

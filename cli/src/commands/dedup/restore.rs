@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Result, anyhow, ensure};
 use hashlane_dedup::{
-    CacheUse, Error, Index, Kind, Share, restore, restore_in_place, restore_to_path,
+    CacheUse, Error, Index, OriginKind, Share, restore, restore_in_place, restore_to_path,
 };
 use hashlane_storage::Web;
 use hashlane_sums::is_standard_stream;
@@ -114,7 +114,9 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
 }
 
 fn store_names(shares: &[Share]) -> String {
-    let stores = shares.iter().filter(|share| share.kind == Kind::Store);
+    let stores = shares
+        .iter()
+        .filter(|share| share.kind == OriginKind::Store);
     let names: Vec<_> = stores.map(|share| share.name.as_str()).collect();
     names.join(" and ")
 }

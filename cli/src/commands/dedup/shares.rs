@@ -1,17 +1,17 @@
 //! Reports on what each seed, cache and store gives.
 
-use hashlane_dedup::{Kind, Share};
+use hashlane_dedup::{OriginKind, Share};
 use serde_json::{Value, json};
 
 use super::wording::amount;
 use crate::output::count;
 
-fn word_for(kind: Kind) -> &'static str {
+fn word_for(kind: OriginKind) -> &'static str {
     match kind {
-        Kind::Output => "output",
-        Kind::Seed => "seed",
-        Kind::Cache => "cache",
-        Kind::Store => "store",
+        OriginKind::Output => "output",
+        OriginKind::Seed => "seed",
+        OriginKind::Cache => "cache",
+        OriginKind::Store => "store",
     }
 }
 
@@ -19,7 +19,7 @@ fn word_for(kind: Kind) -> &'static str {
 pub fn download_bytes(shares: &[Share]) -> u64 {
     shares
         .iter()
-        .filter(|share| share.kind == Kind::Store)
+        .filter(|share| share.kind == OriginKind::Store)
         .map(|share| share.stored_bytes)
         .sum()
 }
@@ -41,7 +41,7 @@ pub fn as_json(shares: &[Share]) -> Value {
 pub fn as_rows(shares: &[Share]) -> impl Iterator<Item = Vec<String>> {
     shares.iter().map(|share| {
         let mut note = count(share.chunks, "chunk");
-        if share.kind >= Kind::Cache {
+        if share.kind >= OriginKind::Cache {
             note += &format!(", {} as stored", amount(share.stored_bytes));
         }
         if share.damaged_chunks > 0 {

@@ -61,7 +61,7 @@ pub struct Args {
     limits: LimitArgs,
 
     #[command(flatten)]
-    sources: SourceArgs,
+    sources: ServedSourceArgs,
 }
 
 #[derive(clap::Args)]
@@ -247,7 +247,7 @@ fn backlog_size(text: &str) -> Result<usize, String> {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sources")]
-pub struct SourceArgs {
+pub struct ServedSourceArgs {
     /// Let callers hash what is in NAME=FOLDER or NAME=s3://BUCKET/PREFIX, which is as good as
     /// reading it; without credentials, only the server's own user may; repeat it, or put ; between
     /// several
@@ -258,7 +258,7 @@ pub struct SourceArgs {
     buckets: BucketArgs,
 }
 
-impl SourceArgs {
+impl ServedSourceArgs {
     pub fn open(&self) -> Result<BTreeMap<String, Source>> {
         let settings = self.buckets.settings(|message| tracing::warn!("{message}"));
         let mut sources = BTreeMap::new();

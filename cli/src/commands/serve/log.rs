@@ -23,17 +23,17 @@ pub enum LogFormat {
 }
 
 /// Dropping it waits briefly for the lines so far to be written.
-pub struct Log(Arc<Lines>);
+pub struct Log(Arc<LogLines>);
 
 /// The lines on their way to standard error.
 #[derive(Default)]
-pub struct Lines {
-    queue: Mutex<Queue>,
+pub struct LogLines {
+    queue: Mutex<LogQueue>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct Queue {
+struct LogQueue {
     text: Vec<u8>,
     dropped_lines: u64,
     is_being_written: bool,
@@ -41,7 +41,7 @@ struct Queue {
 
 impl Log {
     pub fn start(format: LogFormat) -> io::Result<Self> {
-        let lines = Arc::<Lines>::default();
+        let lines = Arc::<LogLines>::default();
         let for_thread = lines.clone();
         thread::Builder::new()
             .name("log".into())
@@ -58,21 +58,21 @@ impl Log {
         Ok(Self(lines))
     }
 
-    pub fn lines(&self) -> Arc<Lines> {
+    pub fn lines(&self) -> Arc<LogLines> {
         self.0.clone()
     }
 }
 
 impl Drop for Log {
     fn drop(&mut self) {
-        let is_busy = |queue: &mut Queue| queue.is_being_written || !queue.text.is_empty();
+        let is_busy = |queue: &mut LogQueue| queue.is_being_written || !queue.text.is_empty();
         self.0
             .changed
             .wait_while_for(&mut self.0.queue.lock(), is_busy, FLUSH_TIME);
     }
 }
 
-impl Lines {
+impl LogLines {
     pub fn add(&self, line: &[u8]) {
         let mut queue = self.queue.lock();
         if queue.text.len() >= MAX_WAITING_BYTES {
@@ -108,7 +108,7 @@ impl Lines {
     }
 }
 
-impl Write for &Lines {
+impl Write for &LogLines {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         self.add(line);
         Ok(line.len())

@@ -8,7 +8,7 @@ use super::log::LogFormat;
 
 /// No value needs quoting or escaping: each is a number, or a name of plain characters.
 pub fn line(call: &CallRecord<'_>, format: LogFormat) -> Vec<u8> {
-    let mut line = Line {
+    let mut line = RequestLogLine {
         text: String::with_capacity(384),
         is_json: matches!(format, LogFormat::Json),
     };
@@ -42,12 +42,12 @@ pub fn line(call: &CallRecord<'_>, format: LogFormat) -> Vec<u8> {
     line.text.into_bytes()
 }
 
-struct Line {
+struct RequestLogLine {
     text: String,
     is_json: bool,
 }
 
-impl Line {
+impl RequestLogLine {
     fn key(&mut self, key: &str) {
         self.text.extend(if self.is_json {
             [",\"", key, "\":"]

@@ -5,7 +5,7 @@ const SLICE: usize = 1 << 15;
 
 /// Group 0 has four lanes, which pay from three jobs on. Group 1 has none.
 fn planner() -> Planner {
-    let lanes = |count, break_even| Lanes { count, break_even };
+    let lanes = |count, break_even| GroupLanes { count, break_even };
     Planner {
         workers: 2,
         groups: vec![lanes(4, 3), lanes(1, 1)],
@@ -14,7 +14,7 @@ fn planner() -> Planner {
     }
 }
 
-fn turn(groups: &[GroupView], other: Option<Load>, history: History) -> Turn {
+fn turn(groups: &[GroupView], other: Option<BulkLoad>, history: History) -> Turn {
     let loads = &[None, other];
     planner().next_turn(&Snapshot {
         groups,
@@ -31,7 +31,7 @@ fn plan(ready: usize, other_lanes: usize, uploading: usize, waited: Duration) ->
         uploading,
         ..GroupView::default()
     };
-    let other = (other_lanes > 0).then_some(Load {
+    let other = (other_lanes > 0).then_some(BulkLoad {
         group: 0,
         lanes: other_lanes,
     });
@@ -113,12 +113,12 @@ fn classes_alternate_and_groups_rotate() {
     let mut history = History::default();
     let turns = [(); 6].map(|()| {
         let (class, group) = match turn(&busy, None, history) {
-            Turn::Express { group, .. } => (Class::Express, group),
-            Turn::Bulk { group, .. } => (Class::Bulk, group),
+            Turn::Express { group, .. } => (QueueClass::Express, group),
+            Turn::Bulk { group, .. } => (QueueClass::Bulk, group),
             other => panic!("{other:?}"),
         };
         history.record(class, group);
-        (class == Class::Express, group)
+        (class == QueueClass::Express, group)
     });
     assert_eq!(
         turns,
@@ -158,7 +158,7 @@ fn a_streams_fast_algorithm_waits_for_company_while_its_slow_one_is_busy() {
         shares_data: true,
         ..GroupView::default()
     };
-    let slow = Some(Load { group: 1, lanes: 1 });
+    let slow = Some(BulkLoad { group: 1, lanes: 1 });
     let next = |view, other| turn(&[view], other, History::default());
     assert_eq!(next(fast, slow), Turn::Linger(LONG_WAIT - 3 * SHORT_WAIT));
     assert_eq!(next(fast, None), fill(3));
@@ -180,18 +180,27 @@ fn lanes_of_another_group_are_not_joined() {
         ready: 3,
         ..GroupView::default()
     };
-    let other = Some(Load { group: 1, lanes: 1 });
+    let other = Some(BulkLoad { group: 1, lanes: 1 });
     assert_eq!(turn(&[view], other, History::default()), fill(3));
 }
 
 #[test]
 fn only_a_small_request_goes_first_and_not_a_small_part_of_a_large_one() {
     let class = |pending, span, task_count| planner().class(message(pending, span), task_count);
-    assert_eq!(class(SLICE, Span::Whole, TaskCount::One), Class::Express);
-    assert_eq!(class(SLICE, Span::End, TaskCount::One), Class::Express);
-    assert_eq!(class(SLICE + 1, Span::Whole, TaskCount::One), Class::Bulk);
-    assert_eq!(class(128, Span::Middle, TaskCount::One), Class::Bulk);
-    assert_eq!(class(128, Span::Whole, TaskCount::Several), Class::Bulk);
+    assert_eq!(
+        class(SLICE, Span::Whole, TaskCount::One),
+        QueueClass::Express
+    );
+    assert_eq!(class(SLICE, Span::End, TaskCount::One), QueueClass::Express);
+    assert_eq!(
+        class(SLICE + 1, Span::Whole, TaskCount::One),
+        QueueClass::Bulk
+    );
+    assert_eq!(class(128, Span::Middle, TaskCount::One), QueueClass::Bulk);
+    assert_eq!(
+        class(128, Span::Whole, TaskCount::Several),
+        QueueClass::Bulk
+    );
 }
 
 #[test]
@@ -199,7 +208,7 @@ fn a_bulk_turn_ends_with_its_slice_or_with_its_first_empty_lane() {
     let stride = |done: usize, pieces: &[usize]| {
         let demands = pieces.iter().map(|&len| message(len, Span::Middle));
         planner().next_stride(
-            Class::Bulk,
+            QueueClass::Bulk,
             Steps {
                 tasks: 2,
                 count: 1,
@@ -239,7 +248,7 @@ fn a_tenant_that_is_behind_runs_alone_unless_it_has_enough_for_the_lanes() {
 #[test]
 fn other_groups_and_small_requests_wait_only_for_a_tenant_that_is_behind() {
     let mut history = History::default();
-    history.record(Class::Bulk, 0);
+    history.record(QueueClass::Bulk, 0);
     let other = |has_express_behind| GroupView {
         group: 1,
         ready: 9,

@@ -8,8 +8,8 @@ use hashlane_hashes::Quoted;
 use parking_lot::Mutex;
 
 use super::{
-    file::{self, Credential, Entry, Mistake, TOKEN_FILE_TENANT},
-    tenant::{Tenant, Usage},
+    file::{self, Credential, Mistake, TOKEN_FILE_TENANT, TenantEntry},
+    tenant::{Tenant, TenantUsage},
 };
 use crate::access::token::{TokenDigest, Tokens};
 
@@ -51,7 +51,7 @@ pub(crate) struct DirectoryLoader {
     has_client_ca: bool,
     /// Each tenant's usage, by name. A tenant that leaves the file and returns finds its open calls
     /// still counted.
-    usages: Mutex<HashMap<String, Arc<Usage>>>,
+    usages: Mutex<HashMap<String, Arc<TenantUsage>>>,
 }
 
 impl DirectoryLoader {
@@ -79,9 +79,9 @@ impl DirectoryLoader {
             .and_then(|()| owners(&entries, &text))
             .map_err(|mistake| mistake.explain(&text))?;
         let of_token_file = token_file.map(|_| {
-            self.tenant(Entry {
+            self.tenant(TenantEntry {
                 name: TOKEN_FILE_TENANT.into(),
-                ..Entry::default()
+                ..TenantEntry::default()
             })
         });
         let named = entries.into_iter().map(|entry| self.tenant(entry));
@@ -93,7 +93,7 @@ impl DirectoryLoader {
     }
 
     /// Checks the file against the server's other settings.
-    fn check(&self, entries: &[Entry], token_file: Option<&Tokens>) -> Result<(), Mistake> {
+    fn check(&self, entries: &[TenantEntry], token_file: Option<&Tokens>) -> Result<(), Mistake> {
         let mut sources = entries.iter().flat_map(|entry| &entry.sources);
         if let Some(source) = sources.find(|name| !self.source_names.contains(name.get_ref())) {
             let choices = match &self.source_names[..] {
@@ -120,9 +120,9 @@ impl DirectoryLoader {
         Ok(())
     }
 
-    fn tenant(&self, entry: Entry) -> Arc<Tenant> {
+    fn tenant(&self, entry: TenantEntry) -> Arc<Tenant> {
         let start = |name: &String| {
-            Arc::new(Usage::new(
+            Arc::new(TenantUsage::new(
                 name,
                 self.engine.add_tenant(),
                 self.readers.half(),
@@ -154,7 +154,7 @@ impl DirectoryLoader {
 }
 
 /// The index of each credential's entry.
-fn owners(entries: &[Entry], text: &str) -> Result<HashMap<Credential, usize>, Mistake> {
+fn owners(entries: &[TenantEntry], text: &str) -> Result<HashMap<Credential, usize>, Mistake> {
     let mut credentials: Vec<_> = entries
         .iter()
         .enumerate()

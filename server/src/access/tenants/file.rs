@@ -33,7 +33,7 @@ impl Credential {
 
 /// One table of the file.
 #[derive(Default)]
-pub(super) struct Entry {
+pub(super) struct TenantEntry {
     pub name: String,
     pub credentials: Vec<Spanned<Credential>>,
     pub max_streams: Option<u64>,
@@ -56,10 +56,10 @@ pub(super) fn line_of(span: &Range<usize>, text: &str) -> usize {
 }
 
 type Key<'a> = Spanned<DeString<'a>>;
-type Value<'a> = Spanned<DeValue<'a>>;
+type TomlValue<'a> = Spanned<DeValue<'a>>;
 
 /// It walks the document itself, because serde's errors quote the values that they reject.
-pub(super) fn parse(text: &str) -> Result<Vec<Entry>, Mistake> {
+pub(super) fn parse(text: &str) -> Result<Vec<TenantEntry>, Mistake> {
     let document = DeTable::parse(text).map_err(|error| {
         let cause = format!("this is not valid TOML: {}", error.message());
         Mistake(error.span().unwrap_or_default(), cause)
@@ -76,10 +76,10 @@ pub(super) fn parse(text: &str) -> Result<Vec<Entry>, Mistake> {
     Ok(entries)
 }
 
-fn entry(name: &Key<'_>, value: &Value<'_>) -> Result<Entry, Mistake> {
-    let mut entry = Entry {
+fn entry(name: &Key<'_>, value: &TomlValue<'_>) -> Result<TenantEntry, Mistake> {
+    let mut entry = TenantEntry {
         name: tenant_name(name.get_ref()).map_err(|cause| Mistake(name.span(), cause.into()))?,
-        ..Entry::default()
+        ..TenantEntry::default()
     };
     for (key, value) in table(value)? {
         let key_name: &str = key.get_ref();
@@ -132,14 +132,14 @@ fn certificate_name(text: &str) -> Result<Credential, &'static str> {
         .ok_or("a certificate's name is empty")
 }
 
-fn table<'a, 'i>(value: &'a Value<'i>) -> Result<&'a DeTable<'i>, Mistake> {
+fn table<'a, 'i>(value: &'a TomlValue<'i>) -> Result<&'a DeTable<'i>, Mistake> {
     let mistake = || Mistake(value.span(), "each tenant is a table [tenants.NAME]".into());
     value.get_ref().as_table().ok_or_else(mistake)
 }
 
 fn list<T>(
     key: &str,
-    value: &Value<'_>,
+    value: &TomlValue<'_>,
     convert: fn(&str) -> Result<T, &'static str>,
 ) -> Result<Vec<Spanned<T>>, Mistake> {
     let mistake = |span| {
@@ -163,7 +163,7 @@ fn list<T>(
     converted.collect()
 }
 
-fn count(key: &str, value: &Value<'_>) -> Result<u64, Mistake> {
+fn count(key: &str, value: &TomlValue<'_>) -> Result<u64, Mistake> {
     let digits = value.get_ref().as_integer();
     let number =
         digits.and_then(|digits| u64::from_str_radix(digits.as_str(), digits.radix()).ok());

@@ -7,6 +7,6 @@ mod throttle;
 
 pub(crate) use self::{
     directory::{Directory, DirectoryLoader},
-    tenant::{Permit, Tenant, Usage},
+    tenant::{Permit, Tenant, TenantUsage},
     throttle::OpenJob,
 };

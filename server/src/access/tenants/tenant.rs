@@ -17,7 +17,7 @@ pub(crate) struct Tenant {
     pub max_streams: Option<u64>,
     pub sources: Vec<String>,
     pub readers: SharedReaders,
-    pub usage: Arc<Usage>,
+    pub usage: Arc<TenantUsage>,
 }
 
 impl Tenant {
@@ -50,7 +50,7 @@ fn share_of(free: usize) -> usize {
 }
 
 /// What one tenant holds and has done. It outlives each version of the tenant file.
-pub(crate) struct Usage {
+pub(crate) struct TenantUsage {
     pub name: String,
     pub in_engine: hashlane_engine::Tenant,
     pub readers: SharedReaders,
@@ -65,7 +65,7 @@ pub(crate) struct Usage {
     pub refusals: AtomicU64,
 }
 
-impl Usage {
+impl TenantUsage {
     pub fn new(name: &str, in_engine: hashlane_engine::Tenant, readers: SharedReaders) -> Self {
         Self {
             name: name.into(),

@@ -14,7 +14,7 @@ use super::query;
 use crate::{
     admission::call::Method,
     reading::{
-        Plain,
+        PlainBody,
         digest_fields::{self, StatedDigests},
         transcode,
     },
@@ -26,11 +26,11 @@ pub(super) struct Route {
     pub method: Method,
     /// The gRPC call whose handler it shares.
     pub call: &'static str,
-    input: Input,
+    input: RouteInput,
 }
 
 #[derive(Clone, Copy)]
-enum Input {
+enum RouteInput {
     /// The body is the message, and the query has the options.
     Message,
     /// The body is the request.
@@ -42,12 +42,12 @@ const HASH_PATH: &str = "/v1/hash";
 
 #[rustfmt::skip]
 pub(super) static ROUTES: [Route; 6] = [
-    Route { path: HASH_PATH, method: Method::hashing("HttpHash"), call: "HashStream", input: Input::Message },
-    Route { path: "/v1/batch", method: Method::hashing("HttpBatch"), call: "HashBatch", input: Input::Json },
-    Route { path: "/v1/prehash", method: Method::hashing("HttpPrehash"), call: "PrehashStream", input: Input::Message },
-    Route { path: "/v1/chunk", method: Method::hashing("HttpChunk"), call: "Chunk", input: Input::Message },
-    Route { path: "/v1/objects", method: Method::hashing("HttpObjects"), call: "HashObjects", input: Input::Json },
-    Route { path: "/v1/describe", method: Method::not_hashing("HttpDescribe"), call: "Describe", input: Input::Nothing },
+    Route { path: HASH_PATH, method: Method::hashing("HttpHash"), call: "HashStream", input: RouteInput::Message },
+    Route { path: "/v1/batch", method: Method::hashing("HttpBatch"), call: "HashBatch", input: RouteInput::Json },
+    Route { path: "/v1/prehash", method: Method::hashing("HttpPrehash"), call: "PrehashStream", input: RouteInput::Message },
+    Route { path: "/v1/chunk", method: Method::hashing("HttpChunk"), call: "Chunk", input: RouteInput::Message },
+    Route { path: "/v1/objects", method: Method::hashing("HttpObjects"), call: "HashObjects", input: RouteInput::Json },
+    Route { path: "/v1/describe", method: Method::not_hashing("HttpDescribe"), call: "Describe", input: RouteInput::Nothing },
 ];
 
 impl Route {
@@ -58,14 +58,14 @@ impl Route {
     /// As the header `Allow` has them.
     pub fn http_methods(&self) -> &'static str {
         match self.input {
-            Input::Message => "POST, PUT",
-            Input::Json => "POST",
-            Input::Nothing => "GET",
+            RouteInput::Message => "POST, PUT",
+            RouteInput::Json => "POST",
+            RouteInput::Nothing => "GET",
         }
     }
 
     /// What the request's body stands for, and what its headers state of it.
-    pub fn form_of(&self, head: &Parts) -> Result<(Plain, StatedDigests), Status> {
+    pub fn form_of(&self, head: &Parts) -> Result<(PlainBody, StatedDigests), Status> {
         let path = self.path;
         let allowed = self.http_methods();
         if !allowed.split(", ").any(|method| method == head.method) {
@@ -76,7 +76,7 @@ impl Route {
         let kind = transcode::method(self.call).input();
         let query = head.uri.query().unwrap_or_default();
         match self.input {
-            Input::Message => {
+            RouteInput::Message => {
                 let mut options = query::options(&kind, query)?;
                 check_body_is_message(head, !options.has_field_by_name("source"))?;
                 let Some(Value::List(expected)) = options.get_field_by_name_mut("expected_digests")
@@ -93,14 +93,17 @@ impl Route {
             _ if !query.is_empty() => Err(Status::invalid_argument(format!(
                 "{path} takes no parameters in its URL"
             ))),
-            Input::Json => {
+            RouteInput::Json => {
                 check_encoding(head)?;
                 Ok((
-                    Plain::Json(kind),
+                    PlainBody::Json(kind),
                     StatedDigests::of_kept_body(&head.headers)?,
                 ))
             }
-            Input::Nothing => Ok((Plain::Empty, StatedDigests::of_kept_body(&head.headers)?)),
+            RouteInput::Nothing => Ok((
+                PlainBody::Empty,
+                StatedDigests::of_kept_body(&head.headers)?,
+            )),
         }
     }
 
@@ -114,8 +117,8 @@ impl Route {
     }
 }
 
-fn upload(options: &DynamicMessage) -> Plain {
-    Plain::Upload(options.encode_to_vec().into())
+fn upload(options: &DynamicMessage) -> PlainBody {
+    PlainBody::Upload(options.encode_to_vec().into())
 }
 
 /// The digest of a form's envelope, of a range or of compressed bytes is not the one that its

@@ -171,18 +171,18 @@ fn labels(method: &'static str, code: Code) -> Labels<2> {
 type BackendLabel = [(&'static str, String); 1];
 
 /// By backend and one more label.
-type Counters = Family<[(&'static str, String); 2], Counter>;
+type BackendCounters = Family<[(&'static str, String); 2], Counter>;
 
 const FAULT_KINDS: [&str; 4] = ["error", "hang", "broken", "mismatch"];
 
 /// Counts what each backend does.
 struct BackendMetrics {
-    bytes: Counters,
-    digests: Counters,
+    bytes: BackendCounters,
+    digests: BackendCounters,
     queue_wait: Family<BackendLabel, Histogram>,
     occupancy: Family<BackendLabel, Histogram>,
     cycles: Family<BackendLabel, Counter>,
-    faults: Counters,
+    faults: BackendCounters,
     failovers: Family<BackendLabel, Counter>,
 }
 
@@ -229,7 +229,7 @@ impl BackendMetrics {
     /// Looks every series up now, so that the hashing path does not have to.
     pub fn meter(&self, backend: &str) -> Box<dyn Meter> {
         let label = [("backend", backend.to_string())];
-        let by_algorithm = |family: &Counters| {
+        let by_algorithm = |family: &BackendCounters| {
             let labels = REGISTRY
                 .iter()
                 .map(|row| [label[0].clone(), ("algorithm", row.label())]);
