@@ -186,9 +186,9 @@ impl Stream {
             receipts.push(request.collect().await?.receipt);
         }
         let mut receipt = receipts.remove(0);
-        receipts
-            .into_iter()
-            .for_each(|extra| receipt.add_work(extra));
+        for extra in receipts {
+            receipt.add_work(extra);
+        }
         receipt.size_bytes = self.size_bytes;
         Ok((
             Checkpoint::from_parts(states, self.size_bytes, tail),

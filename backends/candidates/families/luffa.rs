@@ -78,9 +78,9 @@ fn doubled([a, b, c, d, e, f, g, h]: Pipe) -> Pipe {
 fn round(pipes: &mut [Pipe], mut message: Pipe) {
     let count = pipes.len();
     let common = doubled(sum(pipes));
-    pipes
-        .iter_mut()
-        .for_each(|pipe| *pipe = sum(&[*pipe, common]));
+    for pipe in pipes.iter_mut() {
+        *pipe = sum(&[*pipe, common]);
+    }
     // Four pipes each add the one before. Five first add the one after, too.
     for distance in &[1, count - 1][5 - count..] {
         let before = pipes.to_vec();

@@ -163,9 +163,9 @@ mod tests {
 
     fn rope(encoded: &[u8], frame_bytes: usize) -> Rope {
         let mut rope = Rope::default();
-        encoded
-            .chunks(frame_bytes)
-            .for_each(|frame| rope.push(Bytes::copy_from_slice(frame)));
+        for frame in encoded.chunks(frame_bytes) {
+            rope.push(Bytes::copy_from_slice(frame));
+        }
         rope
     }
 

@@ -74,11 +74,9 @@ fn data(inflow: &mut Inflow) -> Rope {
     encode_key(PAYLOAD_FIELD, WireType::LengthDelimited, &mut header);
     encode_varint(len as u64, &mut header);
     request.push(header.into());
-    inflow
-        .unread
-        .split_to(len)
-        .into_iter()
-        .for_each(|segment| request.push(segment));
+    for segment in inflow.unread.split_to(len) {
+        request.push(segment);
+    }
     request
 }
 

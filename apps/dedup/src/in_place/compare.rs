@@ -38,9 +38,9 @@ pub fn compare(
             on_entry(entry, offset, id == entry.id);
         }
     }
-    beyond
-        .iter()
-        .for_each(|&(entry, offset)| on_entry(entry, offset, false));
+    for &(entry, offset) in beyond.iter() {
+        on_entry(entry, offset, false);
+    }
     Ok(())
 }
 

@@ -150,10 +150,9 @@ fn shake_monte_carlo(backend: &dyn Backend, algorithm: Algorithm, file: &str) ->
         }
         outputs.iter_mut().for_each(|output| output.resize(16, 0));
         outputs = two_blocks(backend, algorithm, &outputs);
-        outputs
-            .iter_mut()
-            .zip(lengths)
-            .for_each(|(output, length)| output.truncate(length));
+        for (output, length) in outputs.iter_mut().zip(lengths) {
+            output.truncate(length);
+        }
     }
     verdict(outputs == expected[1..], algorithm, "Monte Carlo")
 }
