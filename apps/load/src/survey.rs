@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use hashlane_client::{Error, ErrorKind, transport};
-use hashlane_proto::v1::{BackendFamily, DescribeResponse, HashRequest, Limits};
+use hashlane_proto::v1::{DescribeResponse, HashRequest, Limits};
 
 use crate::{
     CallAlgorithms, Plan, TargetServer,
@@ -48,7 +48,7 @@ impl<'a> Survey<'a> {
                 None => added?,
             }
         }
-        // A name that one release lacks is a finding. One that no server knows is a mistake.
+        // A name that one server lacks is a finding. One that no server knows is a mistake.
         for (algorithm, name, error) in refusals {
             let has = |contender: &Contender<'_>| {
                 contender.backend.name == name && contender.algorithms.contains(&algorithm)
@@ -109,10 +109,7 @@ impl<'a> Survey<'a> {
                     .all(|backend| backend.name != *name || backend.available);
                 let label = self.contenders[index].label();
                 match probe(plan, &connection, algorithm, name)? {
-                    Ok(true) => self.contenders[index].algorithms.push(algorithm),
-                    Ok(false) => self.skip(format!(
-                        "{algorithm} on {label}: the server gives one digest a call"
-                    )),
+                    Ok(()) => self.contenders[index].algorithms.push(algorithm),
                     Err(error) if error.kind() == ErrorKind::InvalidArgument || !is_built => {
                         self.skip(format!("{algorithm} on {label}: {error}"));
                         refusals.push((algorithm, name.clone(), error));
@@ -165,13 +162,13 @@ impl Contender<'_> {
     }
 }
 
-/// Hashes nothing, and gives whether the reply has every digest.
+/// Hashes nothing, to learn whether the server takes these algorithms on this backend.
 fn probe(
     plan: &Plan,
     connection: &OpenConnection,
     algorithms: CallAlgorithms,
     backend: &str,
-) -> Result<Result<bool, Error>> {
+) -> Result<Result<(), Error>> {
     let (algorithm, extra_algorithms) = algorithms.names();
     let request = HashRequest {
         algorithm,
@@ -184,10 +181,7 @@ fn probe(
         .runtime
         .block_on(async { tokio::time::timeout(plan.timeout, stub.hash(request)).await })
         .with_context(|| format!("no reply from {backend}"))?;
-    let has_all = |extra_digests: usize| 1 + extra_digests == algorithms.len();
-    Ok(reply
-        .map(|reply| has_all(reply.get_ref().extra_digests.len()))
-        .map_err(transport::error))
+    Ok(reply.map(drop).map_err(transport::error))
 }
 
 /// `auto` has the traits of the first backend that it tries.
@@ -202,18 +196,8 @@ fn backend(name: &str, described: &DescribeResponse) -> ReportedBackend {
         .iter()
         .find(|backend| backend.name == real_name);
     let found = found.cloned().unwrap_or_default();
-    // A server of the first release gives only these two.
-    let of_sha2 = [
-        ("sha512", found.projected_clock_hz),
-        ("sha256", found.projected_sha256_clock_hz),
-    ];
-    let of_sha2 = of_sha2.map(|(name, projected_clock_hz)| BackendFamily {
-        name: name.into(),
-        projected_clock_hz,
-        ..Default::default()
-    });
     ReportedBackend {
-        families: found.families.into_iter().chain(of_sha2).collect(),
+        families: found.families,
         name: name.into(),
         kernel: found.kernel,
         lanes: found.lanes,
