@@ -1,7 +1,6 @@
 //! An algorithm is a row of the registry, and a digest length.
 
 use alloc::vec::Vec;
-use core::array;
 
 use crate::{
     digest::Digest,
@@ -152,21 +151,6 @@ impl Algorithm {
         digests.push(Digest::EMPTY);
         let last = digests.len() - 1;
         digests[last].set(self.row(), state, self.bits);
-    }
-
-    /// The state before the first block. For a family with a longer state, such as SHA-3's, it is
-    /// only the first eight words.
-    #[deprecated(note = "only SHA-2's state is eight words; use `first_state`")]
-    pub fn initial_state(self) -> [u64; 8] {
-        let state = self.first_state();
-        array::from_fn(|word| state[word])
-    }
-
-    /// The digest that a message's final state stands for. For a family with a longer state, such as
-    /// SHA-3's, the other words count as zero, so any part of the digest past 512 bits is wrong.
-    #[deprecated(note = "only SHA-2's state is eight words; use `digest_of`")]
-    pub fn digest(self, state: &[u64; 8]) -> Digest {
-        self.digest_of(&State::from(*state))
     }
 }
 
