@@ -16,7 +16,7 @@ use tonic::{
 
 use crate::generated::{HashService, HashServiceServer, description};
 
-/// As in `server/src/limits.rs`.
+/// As in `server/src/admission/limits.rs`.
 const FRAME_BYTES: u32 = 272 * 1024;
 
 /// Prints its address, and serves until it is killed.

@@ -86,7 +86,7 @@ fn compress<const WORDS: usize>(h: &mut [W32; WORDS], codeword: [W32; WORDS], bl
     let halves = HALVES[usize::from(block.is_last)];
     let mut s = [Wrapping(0); 32];
     for (i, word) in s[..2 * WORDS].iter_mut().enumerate() {
-        let source = if (i / 2 + i / width) % 2 == 0 {
+        let source = if (i / 2 + i / width).is_multiple_of(2) {
             &codeword
         } else {
             &*h
