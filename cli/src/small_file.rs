@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use hashlane_sums::is_standard_stream;
+use hashlane_storage::is_standard_stream;
 
 use crate::output::{Usage, about_file};
 
@@ -23,7 +23,7 @@ pub fn read(path: &Path, max_bytes: usize) -> Result<Vec<u8>> {
 
 /// As `read`, for text that may have a byte order mark. It gives UTF-8.
 pub fn read_text(path: &Path, max_bytes: usize) -> Result<Vec<u8>> {
-    let text = read_past(max_bytes, path, hashlane_sums::text::open(path))?;
+    let text = read_past(max_bytes, path, hashlane_storage::open_text(path))?;
     ensure!(text.len() <= max_bytes, too_large(path, max_bytes));
     Ok(text)
 }

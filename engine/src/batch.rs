@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use crate::{piece::Piece, request::TaskSet, task::TaskKind};
+use crate::{piece::Piece, task::TaskKind, task_set::TaskSet};
 
 /// It does not wait. The request collects the digests in the order of the items.
 pub(crate) fn submit(request: &mut TaskSet, items: Vec<Bytes>) {

@@ -11,8 +11,8 @@ use hashlane_types::{Chunk, ChunkSummary, Chunker, Error, Scan, Scanner};
 use crate::{
     Stream, batch,
     blocks::{BlockCutter, GATHER_BYTES},
-    request::TaskSet,
     task::TaskKind,
+    task_set::TaskSet,
 };
 
 /// A stream may always be this far ahead of its pages, and further while the backend is short of

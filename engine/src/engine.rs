@@ -9,9 +9,9 @@ use crate::{
     Activity, BackendStatus, Checkpoint, ChunkStream, Chunker, Config, Error, Hashed, HashedBatch,
     Stream, Tenant, batch,
     caller::Caller,
-    request::Request,
     router::Router,
     status,
+    task_set::TaskSet,
     whole_message::{check_sizes, check_splits},
 };
 
@@ -49,7 +49,9 @@ impl Engine {
     /// What has been done for a watched call so far.
     pub fn take_activity(&self) -> Activity {
         let activity = self.caller.activity.as_ref();
-        (activity.map(|activity| mem::take(&mut *activity.lock()))).unwrap_or_default()
+        activity
+            .map(|activity| mem::take(&mut *activity.lock()))
+            .unwrap_or_default()
     }
 
     /// The name of a backend in an [`Activity`].
@@ -76,7 +78,7 @@ impl Engine {
         chunker: Chunker,
         whole_digest: bool,
     ) -> Result<ChunkStream, Error> {
-        let request = Request::admit(&self.router, &self.caller, algorithm, backend)?;
+        let request = TaskSet::admit(&self.router, &self.caller, algorithm, backend)?;
         check_splits(request.scheduler().info(), "cut a stream into chunks")?;
         let whole = whole_digest
             .then(|| self.open(algorithm, backend))
@@ -113,35 +115,43 @@ impl Engine {
         items: Vec<Bytes>,
     ) -> Result<HashedBatch, Error> {
         let start = Checkpoint::start_with(algorithm, extra_algorithms)?;
-        let mut requests = Request::admit_each(&self.router, &self.caller, &start, backend)?;
+        let mut requests = TaskSet::admit_each(&self.router, &self.caller, &start, backend)?;
         check_sizes(requests[0].scheduler().info(), &items)?;
-        let (main, extras) = (requests.split_first_mut()).expect("a checkpoint has an algorithm");
-        (extras.iter_mut()).for_each(|extra| batch::submit(extra, items.clone()));
+        let (main, extras) = requests
+            .split_first_mut()
+            .expect("a checkpoint has an algorithm");
+        extras
+            .iter_mut()
+            .for_each(|extra| batch::submit(extra, items.clone()));
         batch::submit(main, items);
-        Request::collect_each(requests).await
+        TaskSet::collect_each(requests).await
     }
 
     /// Every backend, running or missing.
     pub fn backends(&self) -> Vec<BackendStatus> {
-        (self.router.schedulers.iter().map(status::running))
+        self.router
+            .schedulers
+            .iter()
+            .map(status::running)
             .chain(self.router.missing.iter().map(status::missing))
             .collect()
     }
 
     /// The backends that `auto` tries, in order.
     pub fn route(&self) -> Vec<String> {
-        (self
-            .router
+        self.router
             .route
             .iter()
-            .map(|&index| self.router.name(index)))
-        .collect()
+            .map(|&index| self.router.name(index))
+            .collect()
     }
 
     /// The data that waits for all backends. What several algorithms share counts once.
     pub fn backlog_bytes(&self) -> usize {
         let schedulers = self.router.schedulers.iter();
-        let unshared: usize = schedulers.map(|it| it.backlog().unshared_bytes()).sum();
+        let unshared: usize = schedulers
+            .map(|scheduler| scheduler.backlog().unshared_bytes())
+            .sum();
         unshared + self.router.shared_data.bytes()
     }
 

@@ -13,15 +13,16 @@ mod caller;
 mod chunk_stream;
 mod config;
 mod engine;
+mod hasher;
 mod meter;
 mod piece;
-mod request;
 mod router;
 mod scheduler;
 mod sharing;
 mod status;
 mod stream;
 mod task;
+mod task_set;
 mod tenant;
 mod whole_message;
 
@@ -31,7 +32,7 @@ pub use config::{Absence, Config, MissingBackend, Observer};
 pub use engine::Engine;
 pub use hashlane_types::{
     Affixes, BackendStatus, Checkpoint, Chunk, ChunkSummary, Chunker, Error, ErrorKind,
-    ExpectedDigest, ExtraDigests, FamilyStatus, Hashed, HashedBatch, Mismatch, Receipt, Wanted,
+    ExpectedDigest, ExtraDigests, FamilyStatus, Hashed, HashedBatch, Receipt,
 };
 pub use meter::Meter;
 pub use router::AUTO;

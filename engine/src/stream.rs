@@ -8,10 +8,10 @@ use crate::{
     blocks::BlockCutter,
     caller::Caller,
     piece::Piece,
-    request::{TaskId, TaskSet},
     router::Router,
     sharing::Sharing,
     task::TaskKind,
+    task_set::{TaskId, TaskSet},
     whole_message::{WholeMessage, check_splits, refusal},
 };
 

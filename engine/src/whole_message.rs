@@ -4,7 +4,7 @@ use bytes::Bytes;
 use hashlane_hashes::BackendInfo;
 use hashlane_types::{BackendStatus, Error};
 
-use crate::{backlog::BacklogShare, piece::Piece, request::TaskSet};
+use crate::{backlog::BacklogShare, piece::Piece, task_set::TaskSet};
 
 pub(crate) struct WholeMessage {
     data: Vec<u8>,

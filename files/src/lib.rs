@@ -1,17 +1,25 @@
-//! Hashes the objects of a source on an engine, side by side, and gives the results in order.
+//! Names in, results out, in order. Every command and call that reads many files does it here.
 //!
-//! `names` cuts a listing into groups. Each group's task hashes its small files in batches, and
-//! starts a task for every other object. `readers` bounds how many read at once, and [`Job`] waits
-//! for the tasks in order. It needs a Tokio runtime, and dropping it cancels them all.
+//! `pipeline` decides how each file is read: small ones in batches, large ones as streams, and
+//! pipes in their turn. What becomes of the bytes is its [`Work`], which mostly is [`Digests`].
+//!
+//! A [`SourceJob`] runs it for one `HashObjects` call. [`Paths`] runs it for the paths that a user
+//! has named, or has a server do that. All of it needs a Tokio runtime, and stops when it is dropped.
 
-mod error;
-mod hasher;
-mod job;
-mod names;
+mod digests;
+mod paths;
+mod pipeline;
 mod readers;
+mod server_source;
+mod source_job;
 mod task;
+mod trees;
 
-pub use error::Error;
-pub use hasher::OnRead;
-pub use job::{Job, Place};
-pub use readers::{READER_BYTES, SharedReaders};
+pub use digests::Digests;
+pub use paths::{Filter, Paths, Place};
+pub use pipeline::{Error, Reading, Step, Work};
+pub use readers::{OnRead, READER_BYTES, SharedReaders};
+pub use server_source::{ServerPages, SourceServer};
+pub use source_job::SourceJob;
+pub use task::{Event, FileTask, OnEvent, Runs, runs_from_thread, runs_of};
+pub use trees::{Aside, Shard, Trees, in_bucket, name_in_source};

@@ -1,6 +1,7 @@
 //! Bounds the objects that are read at once, and with them the open files and the memory.
 
 use std::{
+    fs,
     future::pending,
     sync::{
         Arc,
@@ -8,12 +9,23 @@ use std::{
     },
 };
 
+use futures_util::future::BoxFuture;
+use rustix::process::{Resource, getrlimit};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// The most that one reader holds: a piece in hand, and those that wait for a lane.
 pub const READER_BYTES: usize = 1 << 20;
 /// Enough for two workers of the widest kernel, and far below the usual limit of open files.
 const MAX_SHARED: usize = 128;
+/// A bucket's requests mostly wait, so few lanes are no reason for fewer readers than these.
+pub(crate) const LEAST_READERS: usize = 16;
+/// A command has its process to itself.
+const MAX_FOR_COMMAND: usize = 256;
+/// For a job's own reader, a list, a folder's listing, and a new connection to a server.
+const RESERVED_DESCRIPTORS: usize = 5;
+
+/// Hears the size of each piece that has been read, on any thread. Its reader waits for the future.
+pub type OnRead = dyn Fn(usize) -> BoxFuture<'static, ()> + Send + Sync;
 
 /// The readers that jobs share, first come first served. Clones share them.
 #[derive(Clone)]
@@ -26,7 +38,21 @@ pub struct SharedReaders {
 impl SharedReaders {
     /// As many as this much memory allows.
     pub fn within(bytes: usize) -> Self {
-        let count = (bytes / READER_BYTES).min(MAX_SHARED);
+        Self::new((bytes / READER_BYTES).min(MAX_SHARED))
+    }
+
+    /// As many as this process may still open files.
+    pub(crate) fn for_command() -> Self {
+        let open = fs::read_dir("/proc/self/fd").map_or(0, Iterator::count);
+        let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) as usize;
+        Self::new(
+            limit
+                .saturating_sub(open + RESERVED_DESCRIPTORS)
+                .min(MAX_FOR_COMMAND),
+        )
+    }
+
+    fn new(count: usize) -> Self {
         Self {
             count,
             limits: vec![Arc::new(Semaphore::new(count))],
@@ -42,7 +68,9 @@ impl SharedReaders {
     pub fn at_most(&self, count: usize) -> Self {
         let mut fewer = self.clone();
         fewer.count = count.min(self.count);
-        (fewer.limits).insert(0, Arc::new(Semaphore::new(fewer.count)));
+        fewer
+            .limits
+            .insert(0, Arc::new(Semaphore::new(fewer.count)));
         fewer
     }
 
@@ -106,7 +134,7 @@ impl Readers {
         Reader(permits)
     }
 
-    /// For a part of an object, which may also use the reader that its object holds and lends.
+    /// For a part of some work, which may also use the reader that the whole holds and lends.
     pub async fn take_or(&self, lent: &Arc<Semaphore>) -> Reader {
         tokio::select! {
             biased;

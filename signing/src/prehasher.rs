@@ -1,5 +1,5 @@
 use hashlane_hashes::{Algorithm, Quoted};
-use hashlane_types::{Affixes, Error, Hashed};
+use hashlane_types::{Affixes, Error, Hashed, Request};
 
 use crate::{
     options::SignerOptions,
@@ -80,6 +80,15 @@ impl Prehasher {
     /// What to hash the message with.
     pub fn algorithm(&self) -> Algorithm {
         self.algorithm
+    }
+
+    /// What to compute of the message, on this backend.
+    #[doc(hidden)]
+    pub fn request(&self, backend: &str) -> Request {
+        Request {
+            affixes: self.affixes().clone(),
+            ..Request::new([self.algorithm], backend)
+        }
     }
 
     /// What to hash before and after the message. Only `ml-dsa` and `openpgp` have any.

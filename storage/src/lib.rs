@@ -1,26 +1,24 @@
-//! Lists and reads folders and buckets, and reads web servers. Nothing outside a [`Source`] is ever opened.
+//! The places that hold bytes: this machine's paths and pipes, confined folders, buckets and web
+//! servers. Nothing outside a folder or a bucket that is a [`Source`] is ever opened.
 //!
 //! Every bucket, whether a source or a chunk store, follows the same [`BucketSettings`].
 
-mod blocking;
-mod entry;
 mod error;
 mod http;
 mod local;
-mod os_error;
 mod s3;
+mod selection;
 mod source;
-mod text;
-mod version;
 mod web;
 
-pub use entry::Entry;
-pub use error::{Error, is_shortage};
-pub use os_error::{cause, without_error_numbers};
-pub use s3::{Bucket, BucketSettings, Credentials, Listing as BucketListing, Stored, Upload};
-pub use source::{Listing, Object, Pieces, Source};
-pub use text::decode_text;
-pub use version::Version as FileVersion;
+pub use error::{Error, FileError, cause, is_shortage, without_error_numbers};
+pub use local::{
+    OpenFile, WHOLE_FILE_BYTES, blocking, decode_text, is_readable_within, is_standard_stream,
+    open_path, open_text, output_file, reads_terminal, text_of,
+};
+pub use s3::{Bucket, BucketListing, BucketSettings, Credentials, PutOutcome, Stored};
+pub use selection::{Entry, Exclusions, Links, Listed, Selection, Skipped};
+pub use source::{Glance, Listing, Object, Pieces, Source};
 pub use web::Web;
 
 pub use self::http::Download;

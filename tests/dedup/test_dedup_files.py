@@ -53,7 +53,7 @@ def test_add_notices_a_file_that_is_rewritten_with_its_old_time(tmp_path, data):
     file.write_bytes(data)
     old = file.stat()
     arguments = ["dedup", "add", file, "--store", dedup.store, "--index", dedup.index()]
-    with stopped_at(tmp_path, "pread64", 9, *arguments, code=1) as is_stopped:
+    with stopped_at(tmp_path, "read", 9, *arguments, code=1, path=file) as is_stopped:
         assert is_stopped
         file.write_bytes(data[::-1])
         os.utime(file, ns=(old.st_atime_ns, old.st_mtime_ns))

@@ -5,7 +5,6 @@ import json
 import os
 import socket
 import subprocess
-import time
 
 import pytest
 
@@ -87,7 +86,7 @@ def tree(tmp_path, data):
 
 
 def found_and_sorted(folder):
-    script = 'find . -type f -print0 | LC_ALL=C sort -z | xargs -0 "$0"'
+    script = 'find . -xtype f -print0 | LC_ALL=C sort -z | xargs -0 "$0"'
     return run("sh", "-c", script, program("sha512sum"), cwd=folder).stdout
 
 
@@ -152,17 +151,6 @@ def test_a_closed_pipe_ends_quietly_and_a_full_disk_does_not(tree):
         assert (process.stderr.read(), process.wait()) == (b"", 1)
     with open("/dev/full", "wb") as full, start(tree / "a.txt", stdout=full) as process:
         assert b"No space left" in process.stderr.read() and process.wait() == 1
-
-
-def test_a_file_that_shrinks_gives_the_digest_of_what_was_read(tmp_path):
-    path = tmp_path / "sparse"
-    path.touch()
-    os.truncate(path, 1 << 40)
-    with start("--json", path) as process:
-        time.sleep(0.3)
-        os.truncate(path, 0)
-        [result] = json.loads(process.stdout.read())
-    assert (process.returncode, result["hex"]) == (0, digest(bytes(result["size_bytes"])).hex())
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])

@@ -90,7 +90,9 @@ def test_encodings_are_those_of_other_tools_and_can_be_checked(printed, tmp_path
     [
         (["*.log", ".git/"], ["top/f"]),
         (["f"], ["top/f.log"]),
-        (["top/f*"], ["top/.git/f"]),
+        (["./f*"], ["top/.git/f"]),
+        ([".git/f"], ["top/f", "top/f.log"]),
+        (["top/f*", "top/**"], ["top/.git/f", "top/f", "top/f.log"]),
         (["top", "log"], ["top/.git/f", "top/f", "top/f.log"]),
     ],
 )
@@ -101,7 +103,13 @@ def test_exclude(printed, patterns, left, flags):
 
 def test_exclude_needs_a_walk_and_a_sound_pattern(printed):
     printed("--exclude=f", "f", code=2)
-    printed("--exclude=[", "-r", code=2)
+    for pattern in ("[", "./", "/elsewhere/f"):
+        printed(f"--exclude={pattern}", "-r", code=2)
+
+
+def test_an_absolute_pattern_is_anchored_at_its_argument(printed, tmp_path):
+    listed = printed("-r", tmp_path / "top", f"--exclude={tmp_path}/top/f*")
+    assert listed.split()[1::2] == [f"{tmp_path}/top/.git/f"]
 
 
 def test_names_relative_to_the_list(printed, tmp_path):

@@ -10,12 +10,13 @@ from tests.support.tools import eventually, program
 from tools.served import ENVIRONMENT, HASHLANE
 
 
-def _start(folder, call, number, action, arguments):
+def _start(folder, call, number, action, arguments, path=None):
     """At the `number`th such call of any one thread. `?` allows a call that this CPU lacks."""
     calls = ",".join(f"?{name}" for name in call.split(","))
     log = folder / "strace.log"
     log.write_text("")
     flags = ["-f", "-o", log, f"-etrace={calls}", f"-einject={calls}:signal={action}:when={number}"]
+    flags += ["-P", path] if path else []
     command = [program("strace"), *flags, HASHLANE, *map(str, arguments)]
     quiet = {"stdout": subprocess.DEVNULL, "stdin": subprocess.DEVNULL}
     return subprocess.Popen(command, env=ENVIRONMENT, start_new_session=True, **quiet), log
@@ -28,9 +29,12 @@ def killed_at(folder, call, number, *arguments):
 
 
 @contextlib.contextmanager
-def stopped_at(folder, call, number, *arguments, code=0):
-    """Gives whether it came that far. It goes on when the block ends, and must end with `code`."""
-    process, log = _start(folder, call, number, "STOP", arguments)
+def stopped_at(folder, call, number, *arguments, code=0, path=None):
+    """Gives whether it came that far. It goes on when the block ends, and must end with `code`.
+
+    With a `path`, only the calls on that file count.
+    """
+    process, log = _start(folder, call, number, "STOP", arguments, path)
     try:
         eventually(lambda: process.poll() is not None or "stopped by" in Path(log).read_text())
         yield process.poll() is None

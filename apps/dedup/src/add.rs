@@ -6,7 +6,7 @@ use bytes::Bytes;
 use hashlane_client::Chunker;
 
 use crate::{
-    Added, Error, Hasher, Index, IndexId, Location, Naming, Network, Readers, Store,
+    Added, BlockingClient, Error, Index, IndexId, Location, Naming, Network, Readers, Store,
     cut::cut,
     index_file::IndexFile,
     record::{ListedRecord, Records},
@@ -45,7 +45,7 @@ pub enum Comparison {
 /// is durable and the store has a record of it. `on_private_store` hears who may read a new store,
 /// unless that is left to the umask.
 pub fn add(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     store: &dyn Store,
     index_place: &Location,
     network: &Network,

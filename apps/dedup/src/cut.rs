@@ -5,7 +5,7 @@ use std::{collections::VecDeque, io};
 use bytes::Bytes;
 use hashlane_client::{Chunk, Chunker};
 
-use crate::{Entry, Error, Hasher, Naming, hasher::chunk_id};
+use crate::{BlockingClient, Entry, Error, Naming, hasher::chunk_id};
 
 /// A slow pipe's pieces are short, and each may pin a large buffer while it is held.
 const COPY_BELOW_BYTES: usize = 32 * 1024;
@@ -13,22 +13,17 @@ const COPY_BELOW_BYTES: usize = 32 * 1024;
 /// `read` gives an empty piece at the end. `each` gets the bytes in the parts that they came in,
 /// since most chunks are known already and need not be copied together.
 pub fn cut(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     naming: Naming,
     chunker: Chunker,
     mut read: impl FnMut() -> io::Result<Bytes>,
     mut each: impl FnMut(Entry, Vec<Bytes>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let [.., max_bytes] = chunker.sizes();
     let mut held = Unconfirmed::default();
     let mut deliver = |held: &mut Unconfirmed, chunks: Vec<Chunk>| {
         chunks.iter().try_for_each(|chunk| {
-            if chunk.offset != held.offset || !(1..=max_bytes as u64).contains(&chunk.size_bytes) {
-                return Err(Error::Reply("a chunk of the wrong place or size"));
-            }
-            let id = chunk_id(&chunk.digest)?;
-            let size_bytes = chunk.size_bytes as usize;
-            each(Entry { id, size_bytes }, held.take(size_bytes)?)
+            let entry = entry_of(chunk, held.offset, chunker)?;
+            each(entry, held.take(entry.size_bytes)?)
         })
     };
     // Only the waits run in the runtime, so that `each` may block on it too.
@@ -50,6 +45,18 @@ pub fn cut(
         return Err(Error::Reply("too few chunks"));
     }
     Ok(())
+}
+
+/// Checks a chunk that has come back, and must start at `offset`.
+pub fn entry_of(chunk: &Chunk, offset: u64, chunker: Chunker) -> Result<Entry, Error> {
+    let [.., max_bytes] = chunker.sizes();
+    if chunk.offset != offset || !(1..=max_bytes as u64).contains(&chunk.size_bytes) {
+        return Err(Error::Reply("a chunk of the wrong place or size"));
+    }
+    Ok(Entry {
+        id: chunk_id(&chunk.digest)?,
+        size_bytes: chunk.size_bytes as usize,
+    })
 }
 
 /// The bytes that were sent, and whose chunks have not come back.

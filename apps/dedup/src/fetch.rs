@@ -3,7 +3,8 @@
 use std::{collections::HashSet, sync::mpsc, thread};
 
 use crate::{
-    Entry, Error, Hasher, Naming, Origins, compression::Codec, origins::Fetched, store::threads_for,
+    BlockingClient, Entry, Error, Naming, Origins, compression::Codec, origins::Fetched,
+    store::threads_for,
 };
 
 /// The last chunks of each batch leave lanes empty, so batches are as large as a server's default allows.
@@ -11,7 +12,7 @@ pub const BATCH_BYTES: usize = 4 << 20;
 pub const BATCH_CHUNKS: usize = 1024;
 
 pub fn fetch(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     origins: &Origins,
     naming: Naming,
     entries: &[Entry],

@@ -8,13 +8,13 @@ use crate::{ChunkId, Error, Naming};
 
 /// What cuts and hashes: a server, or an engine in this process.
 #[derive(Clone)]
-pub struct Hasher {
+pub struct BlockingClient {
     pub(crate) client: Client,
     pub(crate) runtime: Handle,
     backend: String,
 }
 
-impl Hasher {
+impl BlockingClient {
     /// The runtime must have threads of its own. An empty backend means `auto`.
     pub fn new(client: Client, runtime: Handle, backend: impl Into<String>) -> Self {
         let backend = backend.into();

@@ -2,7 +2,7 @@
 
 use std::{fs, io, os::unix::fs::MetadataExt, path::Path};
 
-use hashlane_storage::Upload;
+use hashlane_storage::PutOutcome;
 
 use crate::{Entry, Error, Index, Location, Network, Readers, new_file::NewFile};
 
@@ -106,11 +106,11 @@ impl<'a> IndexFile<'a> {
         }
         let upload = bucket.try_upload(name, index.to_bytes(), !self.force);
         match self.network.wait(upload)? {
-            Upload::Denied => Err(Error::Request(format!(
+            PutOutcome::Denied => Err(Error::Request(format!(
                 "{}: these keys may not write it",
                 self.place
             ))),
-            upload => Ok(upload == Upload::Done),
+            upload => Ok(upload == PutOutcome::Done),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::{
     io,
     os::unix::ffi::OsStringExt,
     path::{self, Path, PathBuf},
+    sync::Arc,
 };
 
 use bytes::Bytes;
@@ -167,11 +168,9 @@ impl Location {
     /// Release 0.2 stored an index under an escaped key, if its name had unusual characters.
     fn download_under_either_key(&self, network: &Network) -> Result<Download, Error> {
         let (bucket, name) = self.object(network)?;
+        let bucket = Arc::new(bucket);
         let download = |name: &str| network.wait(bucket.download(name, MAX_INDEX_BYTES));
-        let found = match name.contains(|letter: char| letter.is_ascii_control()) {
-            true => Download::Missing,
-            false => download(name)?,
-        };
+        let found = download(name)?;
         // Without the right to list, a missing object is refused.
         if matches!(found, Download::Missing | Download::Refused(_))
             && let Some(escaped) = hashlane_storage::Bucket::escaped_name(name)

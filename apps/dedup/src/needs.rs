@@ -1,7 +1,7 @@
 //! What a restore would take from each origin. It downloads no chunk.
 
 use crate::{
-    Entry, Error, Hasher, Index, OriginKind, Origins, Share,
+    BlockingClient, Entry, Error, Index, OriginKind, Origins, Share,
     fetch::{BATCH_CHUNKS, fetch},
     index::total_bytes,
 };
@@ -17,7 +17,7 @@ pub struct Needs {
 }
 
 /// What seeds and the cache hold is read and checked. Stores are only asked for sizes.
-pub fn needs(hasher: &Hasher, mut origins: Origins, index: &Index) -> Result<Needs, Error> {
+pub fn needs(hasher: &BlockingClient, mut origins: Origins, index: &Index) -> Result<Needs, Error> {
     let local = origins
         .all
         .partition_point(|origin| origin.share.lock().kind < OriginKind::Store);

@@ -14,7 +14,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use crate::{
-    ChunkFlaw, Entry, Error, Folder, Hasher, Naming, Readers, Seed, Store,
+    BlockingClient, ChunkFlaw, Entry, Error, Folder, Naming, Readers, Seed, Store,
     compression::Codec,
     id::ChunkForm,
     store::{Held, ReadStore},
@@ -225,7 +225,7 @@ impl Origins {
     /// Each different entry's data, checked, from the first origin that has it sound.
     pub(crate) fn fetch(
         &self,
-        hasher: &Hasher,
+        hasher: &BlockingClient,
         naming: Naming,
         batch: &[Entry],
         codec: &mut Codec,
@@ -353,7 +353,7 @@ impl ChunkOrigin {
 
 /// Decompresses each chunk, and compares its size and digest with its entry's.
 fn check(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     naming: Naming,
     entries: &[Entry],
     held: &[Result<Held, ChunkFlaw>],

@@ -9,12 +9,13 @@ use std::{
 use bytes::Bytes;
 
 use crate::{
-    ChunkFlaw, Entry, Error, Hasher, Index, Naming, Origins, fetch::fetch, target::WriteTarget,
+    BlockingClient, ChunkFlaw, Entry, Error, Index, Naming, Origins, fetch::fetch,
+    target::WriteTarget,
 };
 
 /// Gives `write` each chunk in order, after its digest has been checked.
 pub fn restore(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     origins: &Origins,
     index: &Index,
     mut write: impl FnMut(&[u8]) -> io::Result<()>,
@@ -37,7 +38,7 @@ pub fn restore(
 /// A file appears, or is replaced, only once it is whole and durable. A device or a pipe is
 /// written in place. `progress` gets the size of each chunk.
 pub fn restore_to_path(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     origins: &Origins,
     index: &Index,
     path: &Path,
@@ -100,7 +101,7 @@ impl RestorePlan {
 
     pub fn carry_out(
         &self,
-        hasher: &Hasher,
+        hasher: &BlockingClient,
         origins: &Origins,
         write_at: impl FnMut(&Bytes, u64) -> io::Result<()>,
     ) -> Result<(), Error> {
@@ -109,7 +110,7 @@ impl RestorePlan {
 
     pub fn carry_out_part(
         &self,
-        hasher: &Hasher,
+        hasher: &BlockingClient,
         origins: &Origins,
         entries: &[Entry],
         mut write_at: impl FnMut(&Bytes, u64) -> io::Result<()>,

@@ -3,52 +3,118 @@
 use std::{
     cmp::Reverse,
     collections::{HashMap, HashSet},
-    fs, io,
-    os::unix::fs::MetadataExt,
-    path::{Path, PathBuf},
+    path::PathBuf,
+    sync::Arc,
 };
 
 use bytes::Bytes;
-use hashlane_client::Chunker;
-use walkdir::{DirEntry, WalkDir};
+use hashlane_client::{Chunk, ChunkUpload, Chunker, Client, Options};
+use hashlane_files::{Reading, Work};
+use hashlane_storage::Object;
 
-use crate::{ChunkId, Entry, Error, Hasher, Naming, cut::cut, index::total_bytes};
+use crate::{ChunkId, Entry, Error, Naming, cut::entry_of, hasher::chunk_id, index::total_bytes};
 
-/// The regular files in folders, sorted by name, and the other paths as they are.
-///
-/// Links are followed only where they are named. A file with several names comes once, since
-/// those take no more space.
-pub fn files_under(paths: Vec<PathBuf>) -> impl Iterator<Item = Result<PathBuf, Error>> {
-    let mut seen = HashSet::new();
-    let walks = paths.into_iter().flat_map(|root| {
-        // What is not a folder is left for the caller to open, or to fail on.
-        let walk = root
-            .is_dir()
-            .then(|| WalkDir::new(&root).sort_by_file_name());
-        let itself = walk.is_none().then_some(Ok(root));
-        let files = (walk.into_iter().flatten())
-            .filter(|found| {
-                found
-                    .as_ref()
-                    .map_or(true, |entry| entry.file_type().is_file())
-            })
-            .map(|found| found.map(DirEntry::into_path).map_err(unreadable));
-        itself.into_iter().chain(files)
-    });
-    walks.filter(move |found| match found.as_ref().map(fs::metadata) {
-        Ok(Ok(file)) => seen.insert((file.dev(), file.ino())),
-        _ => true,
-    })
+/// A scan's work on each file: it gives the file's chunks.
+pub struct Chunking {
+    client: Client,
+    options: Options,
+    chunker: Chunker,
 }
 
-fn unreadable(error: walkdir::Error) -> Error {
-    let path = error.path().unwrap_or(Path::new(".")).into();
-    Error::File(
-        path,
-        error
-            .into_io_error()
-            .unwrap_or_else(|| io::Error::other("a loop of links")),
-    )
+impl Chunking {
+    /// An empty backend means `auto`.
+    pub fn new(client: Client, backend: &str, chunker: Chunker) -> Self {
+        Self {
+            client,
+            options: Options::new(Naming::default().algorithm()).on(backend),
+            chunker,
+        }
+    }
+
+    fn begin(&self) -> Result<ChunkUpload, Error> {
+        Ok(self.client.chunks(&self.options, self.chunker, false)?)
+    }
+
+    /// `chunks` have come back so far, for a file of this size.
+    async fn finish(
+        &self,
+        upload: ChunkUpload,
+        mut chunks: Vec<Chunk>,
+        size_bytes: u64,
+    ) -> Result<Vec<Entry>, Error> {
+        chunks.extend(upload.finish().await?.0);
+        let mut entries = Vec::with_capacity(chunks.len());
+        let mut offset = 0;
+        for chunk in &chunks {
+            entries.push(entry_of(chunk, offset, self.chunker)?);
+            offset += chunk.size_bytes;
+        }
+        match offset == size_bytes {
+            true => Ok(entries),
+            false => Err(Error::Reply("chunks that do not add up to the file")),
+        }
+    }
+}
+
+impl Work for Chunking {
+    type Output = Vec<Entry>;
+    type Error = Error;
+
+    /// A file of up to the least chunk size is one chunk, so all those share a batch.
+    async fn of_small(&self, files: Vec<Bytes>) -> Result<Vec<Vec<Entry>>, Error> {
+        let [min_bytes, ..] = self.chunker.sizes();
+        let is_one_chunk = |file: &Bytes| (1..=min_bytes).contains(&file.len());
+        let whole: Vec<_> = files
+            .iter()
+            .filter(|file| is_one_chunk(file))
+            .cloned()
+            .collect();
+        let mut digests = self
+            .client
+            .hash_batch(&self.options, whole)
+            .await?
+            .digests
+            .into_iter();
+        let mut results = Vec::new();
+        for file in files {
+            let size_bytes = file.len();
+            results.push(if file.is_empty() {
+                Vec::new()
+            } else if is_one_chunk(&file) {
+                let id = chunk_id(&digests.next().expect("each item has a digest"))?;
+                vec![Entry { id, size_bytes }]
+            } else {
+                let mut upload = self.begin()?;
+                let chunks = upload.write(file).await?;
+                self.finish(upload, chunks, size_bytes as u64).await?
+            });
+        }
+        Ok(results)
+    }
+
+    async fn of_large(
+        self: Arc<Self>,
+        object: Object,
+        reading: Arc<Reading>,
+    ) -> Result<Vec<Entry>, hashlane_files::Error<Error>> {
+        use hashlane_files::Error::Hasher;
+        let mut upload = self.begin().map_err(Hasher)?;
+        let mut pieces = object.read_all();
+        let mut chunks = Vec::new();
+        let mut size_bytes = 0;
+        while let Some(piece) = reading.next(&mut pieces).await? {
+            size_bytes += piece.len() as u64;
+            chunks.extend(
+                upload
+                    .write(piece)
+                    .await
+                    .map_err(|error| Hasher(error.into()))?,
+            );
+        }
+        self.finish(upload, chunks, size_bytes)
+            .await
+            .map_err(Hasher)
+    }
 }
 
 /// The running totals over the files so far.
@@ -85,20 +151,6 @@ impl Identical<'_> {
 }
 
 impl Scan {
-    /// The chunks of what `read` gives, up to its first empty piece. Many may run at once.
-    pub fn chunks_of(
-        hasher: &Hasher,
-        chunker: Chunker,
-        read: impl FnMut() -> io::Result<Bytes>,
-    ) -> Result<Vec<Entry>, Error> {
-        let mut entries = Vec::new();
-        cut(hasher, Naming::default(), chunker, read, |entry, _| {
-            entries.push(entry);
-            Ok(())
-        })?;
-        Ok(entries)
-    }
-
     /// Counts one file.
     pub fn include(&mut self, path: PathBuf, entries: Vec<Entry>) {
         self.files += 1;
@@ -126,7 +178,9 @@ impl Scan {
 
     /// The largest saving comes first. Empty files are left out.
     pub fn identical(&self) -> Vec<Identical<'_>> {
-        let mut groups: Vec<_> = (self.by_contents.iter())
+        let mut groups: Vec<_> = self
+            .by_contents
+            .iter()
             .filter(|(_, paths)| paths.len() > 1)
             .map(|(entries, paths)| Identical {
                 size_bytes: total_bytes(entries),

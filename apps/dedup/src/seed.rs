@@ -18,7 +18,7 @@ use rustix::{
 };
 
 use crate::{
-    ChunkFlaw, Entry, Error, Hasher, Index, Readers,
+    BlockingClient, ChunkFlaw, Entry, Error, Index, Readers,
     cut::cut,
     id::ChunkForm,
     store::{Held, ReadStore},
@@ -37,7 +37,7 @@ impl Seed {
     /// Finds the chunks of `index` in a file or a device, by the index beside it or else by cutting it.
     /// Without a `chunker`'s name, it finds out which fits. `progress` gets the size of each piece read.
     pub fn open(
-        hasher: &Hasher,
+        hasher: &BlockingClient,
         path: &Path,
         index: &Index,
         chunker: Option<&str>,
@@ -101,7 +101,7 @@ impl Seed {
     /// Cuts each range as a file of its own, with one chunker after another until one fits.
     pub(crate) fn search(
         &mut self,
-        hasher: &Hasher,
+        hasher: &BlockingClient,
         ranges: &[Range<u64>],
         index: &Index,
         chunker: Option<&str>,

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::{ChunkFlaw, ChunkId, Entry, Error, Hasher, Index, Naming, Origins, fetch::fetch};
+use crate::{
+    BlockingClient, ChunkFlaw, ChunkId, Entry, Error, Index, Naming, Origins, fetch::fetch,
+};
 
 /// The chunks to check, and the indexes that need them.
 #[derive(Default)]
@@ -54,7 +56,7 @@ impl Verification {
     /// Reads, decompresses and hashes each chunk. `progress` gets its size.
     pub fn run(
         &self,
-        hasher: &Hasher,
+        hasher: &BlockingClient,
         origins: &Origins,
         progress: impl Fn(u64),
     ) -> Result<Vec<BadChunk<'_>>, Error> {

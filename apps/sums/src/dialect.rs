@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use hashlane_client::Algorithm;
+use hashlane_hashes::Algorithm;
 
 const BLAKE2B: Algorithm = Algorithm::named("blake2b");
 /// A line that was cut short must not pass for one of a short digest.
@@ -10,7 +10,9 @@ pub const LEAST_INFERRED_BITS: u16 = 128;
 
 /// The algorithm at the length of this many hex digits, if its name leaves the length open.
 pub fn resized(algorithm: Algorithm, digits: usize) -> Option<Algorithm> {
-    let bits = (u16::try_from(4 * digits).ok()).filter(|&bits| bits >= LEAST_INFERRED_BITS)?;
+    let bits = u16::try_from(4 * digits)
+        .ok()
+        .filter(|&bits| bits >= LEAST_INFERRED_BITS)?;
     algorithm.with_digest_bits(bits)
 }
 
@@ -49,7 +51,9 @@ impl Dialect {
         match self {
             Self::Gnu(own) | Self::Shasum(own) if fits(&own) => vec![own],
             Self::Gnu(own) => Vec::from_iter(untagged_as(own, digits)),
-            _ => (Algorithm::FIPS.into_iter().filter(fits))
+            _ => Algorithm::FIPS
+                .into_iter()
+                .filter(fits)
                 .filter(|&other| {
                     matches!(self, Self::Any) || matches!(Self::of(&[other]), Self::Gnu(_))
                 })
@@ -68,7 +72,9 @@ impl Dialect {
             b'\r' if escapes_return => br"\r",
             _ => slice::from_ref(byte),
         });
-        (name.iter().any(is_special)).then(|| escaped.copied().collect())
+        name.iter()
+            .any(is_special)
+            .then(|| escaped.copied().collect())
     }
 
     /// As `escape`, for the name before OK or FAILED.
@@ -80,7 +86,8 @@ impl Dialect {
     /// `None` for an unknown escape, which only `shasum` lets stand.
     pub fn unescape(self, escaped: &[u8]) -> Option<Vec<u8>> {
         let is_shasum = matches!(self, Self::Shasum(_));
-        let (mut name, mut rest) = (Vec::with_capacity(escaped.len()), escaped);
+        let mut name = Vec::with_capacity(escaped.len());
+        let mut rest = escaped;
         loop {
             let (byte, tail) = match rest {
                 [] => return Some(name),

@@ -1,4 +1,4 @@
-//! From a list's lines to jobs that read each file once, and from their results to verdicts.
+//! From a list's lines to tasks that read each file once, and from their results to verdicts.
 
 use std::{
     collections::HashMap,
@@ -8,21 +8,23 @@ use std::{
     rc::Rc,
 };
 
-use hashlane_client::Algorithm;
+use hashlane_files::{FileTask, Step};
+use hashlane_hashes::Algorithm;
+use hashlane_types::ObjectDigests;
 
 use crate::{
-    job::{Job, MAX_ALGORITHMS, Step, Sums},
+    MAX_ALGORITHMS,
     list::{Item, Line, Match, Note, is_weak},
 };
 
-/// Where a job's result is kept until its lines have had it.
+/// Where a task's result is kept until its lines have had it.
 #[derive(Clone, Copy)]
 pub struct Slot {
     index: usize,
     uses: usize,
 }
 
-/// A list's item. A line comes after the jobs for its names.
+/// A list's item. A line comes after the tasks for its names.
 pub enum Planned {
     /// With the slot of each of its paths.
     Line(Line, Vec<usize>),
@@ -31,8 +33,9 @@ pub enum Planned {
 }
 
 /// The steps for one stretch of the lists.
-pub fn steps(items: Vec<Item>) -> impl Iterator<Item = Step<Slot, Planned>> + Send {
-    let (mut jobs, mut by_name) = (Vec::<Option<Job<Slot>>>::new(), HashMap::new());
+pub fn steps(items: Vec<Item>) -> impl Iterator<Item = Step<FileTask<Slot>, Planned>> + Send {
+    let mut tasks = Vec::<Option<FileTask<Slot>>>::new();
+    let mut by_name = HashMap::new();
     let mut slot_for = |path: &Path, line: &Line| {
         // Not as a `Path`, to which `a/` is `a`.
         let name = path.as_os_str().as_bytes();
@@ -40,32 +43,33 @@ pub fn steps(items: Vec<Item>) -> impl Iterator<Item = Step<Slot, Planned>> + Se
             .strip_prefix(b"./")
             .filter(|&rest| !matches!(rest, b"-" | [b'/', ..]))
             .unwrap_or(name);
-        let index = by_name.entry(name.to_vec()).or_insert(jobs.len());
-        let has_room = |job: &Job<Slot>| {
-            let new = line.algorithms().filter(|it| !job.algorithms.contains(it));
-            job.algorithms.len() + new.count() <= MAX_ALGORITHMS
+        let index = by_name.entry(name.to_vec()).or_insert(tasks.len());
+        let has_room = |task: &FileTask<Slot>| {
+            let new = line
+                .algorithms()
+                .filter(|algorithm| !task.algorithms.contains(algorithm));
+            task.algorithms.len() + new.count() <= MAX_ALGORITHMS
         };
-        if !jobs
+        if !tasks
             .get(*index)
             .and_then(Option::as_ref)
             .is_some_and(has_room)
         {
-            *index = jobs.len();
-            jobs.push(None);
+            *index = tasks.len();
+            tasks.push(None);
         }
-        let job = jobs[*index].get_or_insert_with(|| Job {
+        let task = tasks[*index].get_or_insert_with(|| FileTask {
             path: path.into(),
-            known_regular: false,
             algorithms: Vec::new(),
             extra: Slot {
                 index: *index,
                 uses: 0,
             },
         });
-        job.extra.uses += 1;
+        task.extra.uses += 1;
         for algorithm in line.algorithms() {
-            if !job.algorithms.contains(&algorithm) {
-                job.algorithms.push(algorithm);
+            if !task.algorithms.contains(&algorithm) {
+                task.algorithms.push(algorithm);
             }
         }
         *index
@@ -87,8 +91,11 @@ pub fn steps(items: Vec<Item>) -> impl Iterator<Item = Step<Slot, Planned>> + Se
             Planned::Line(_, slots) => &slots[..],
             Planned::Note(_) => &[],
         };
-        let due: Vec<_> = slots.iter().filter_map(|&slot| jobs[slot].take()).collect();
-        due.into_iter().map(Step::Hash).chain([Step::Note(planned)])
+        let due: Vec<_> = slots
+            .iter()
+            .filter_map(|&slot| tasks[slot].take())
+            .collect();
+        due.into_iter().map(Step::File).chain([Step::Note(planned)])
     })
 }
 
@@ -113,21 +120,21 @@ pub struct Results(HashMap<usize, Kept>);
 
 struct Kept {
     algorithms: Vec<Algorithm>,
-    sums: Result<Sums, Rc<io::Error>>,
+    sums: Result<ObjectDigests, Rc<io::Error>>,
     uses: usize,
     has_matched: bool,
 }
 
 impl Results {
-    /// Takes the result of one of the jobs of [`steps`].
-    pub fn keep(&mut self, job: Job<Slot>, sums: io::Result<Sums>) {
+    /// Takes the result of one of the tasks of [`steps`].
+    pub fn keep(&mut self, task: FileTask<Slot>, sums: io::Result<ObjectDigests>) {
         let kept = Kept {
-            algorithms: job.algorithms,
+            algorithms: task.algorithms,
             sums: sums.map_err(Rc::new),
-            uses: job.extra.uses,
+            uses: task.extra.uses,
             has_matched: false,
         };
-        self.0.insert(job.extra.index, kept);
+        self.0.insert(task.extra.index, kept);
     }
 
     /// The file that a line means, and its verdict.
@@ -140,14 +147,16 @@ impl Results {
             )
         };
         let is_missing = |slot| error_of(slot) == Some(ErrorKind::NotFound);
-        let chosen = (slots.iter().position(exists))
+        let chosen = slots
+            .iter()
+            .position(exists)
             .or(slots.iter().position(is_missing))
             .unwrap_or(0);
 
         let kept = self
             .0
             .get_mut(&slots[chosen])
-            .expect("a job comes before its lines");
+            .expect("a task comes before its lines");
         let verdict = match kept
             .sums
             .as_ref()
@@ -156,17 +165,21 @@ impl Results {
             Ok(Some(by)) => {
                 let is_first = !std::mem::replace(&mut kept.has_matched, true);
                 // An untagged line is also tried with sound algorithms that it is not of.
-                let of_other_lines =
-                    (kept.algorithms.iter()).filter(|&&it| line.algorithms().all(|own| own != it));
-                let is_only_weak =
-                    is_first && of_other_lines.chain([&by.algorithm]).all(|&it| is_weak(it));
+                let of_other_lines = kept
+                    .algorithms
+                    .iter()
+                    .filter(|&&algorithm| line.algorithms().all(|own| own != algorithm));
+                let is_only_weak = is_first
+                    && of_other_lines
+                        .chain([&by.algorithm])
+                        .all(|&algorithm| is_weak(algorithm));
                 Verdict::Matched { by, is_only_weak }
             }
             Ok(None) => Verdict::Mismatched,
             Err(error) => Verdict::Unreadable(error.clone()),
         };
         for slot in slots {
-            let kept = self.0.get_mut(slot).expect("a job comes before its lines");
+            let kept = self.0.get_mut(slot).expect("a task comes before its lines");
             kept.uses -= 1;
             if kept.uses == 0 {
                 self.0.remove(slot);

@@ -3,6 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::Result;
+use hashlane_files::Place;
 use hashlane_storage::{BucketSettings, Credentials, Source};
 
 use super::values;
@@ -30,14 +31,22 @@ impl BucketArgs {
         if self.instance_credentials {
             settings.credentials = Credentials::Instance;
         }
-        (settings.timeout, settings.retry_time) = (self.bucket_timeout, self.bucket_retry_time);
+        settings.timeout = self.bucket_timeout;
+        settings.retry_time = self.bucket_retry_time;
         settings.warn = warn;
         settings
     }
 
-    /// A folder or a bucket, for a command that reads it in its own process.
-    pub fn open_source(&self, place: &str) -> Result<Source> {
-        Source::open(place, &self.settings(output::warn))
-            .map_err(|error| about_file(Path::new(place), &error))
+    /// Where a command's paths are looked up, with this `--source`.
+    pub fn place(&self, source: Option<&str>, has_server: bool) -> Result<Place> {
+        let settings = self.settings(output::warn);
+        Ok(match source {
+            None => Place::Machine(settings),
+            Some(name) if has_server => Place::Server(name.into()),
+            Some(location) => {
+                let opened = Source::open(location, &settings);
+                Place::Source(opened.map_err(|error| about_file(Path::new(location), &error))?)
+            }
+        })
     }
 }

@@ -4,21 +4,52 @@ use std::{
     env,
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
 use hashlane_client::{Client, Connection};
 use hashlane_engine::Engine;
-use hashlane_sums::Session;
-use tokio::runtime::Builder;
+use hashlane_files::{Paths, Place, Shard};
+use hashlane_types::Request;
+use tokio::runtime::{Builder, Runtime};
 
 use super::{EngineArgs, threads, values};
 use crate::{
     output::{remark, warn},
+    progress::DelayedBar,
     small_file,
 };
 
 const MAX_PEM_BYTES: usize = 16 << 20;
+
+/// A client, and the runtime that drives it.
+pub struct Session {
+    pub client: Client,
+    pub runtime: Runtime,
+}
+
+impl Session {
+    /// The way to whole files in this place, whose reading moves the bar.
+    pub fn paths(
+        &self,
+        place: Place,
+        request: Request,
+        bar: &Arc<DelayedBar>,
+    ) -> Result<Paths<Client>> {
+        threads::reserve_reader(&self.runtime)?;
+        let bar = bar.clone();
+        Ok(Paths {
+            hasher: self.client.clone(),
+            backends: self.runtime.block_on(self.client.backends())?,
+            request,
+            place,
+            part_bytes: 0,
+            shard: Shard::default(),
+            on_read: Arc::new(move |size| bar.advance(size as u64)),
+        })
+    }
+}
 
 #[derive(clap::Args)]
 pub struct HashingArgs {
@@ -59,6 +90,8 @@ impl ClientArgs {
         let threads = threads::for_one_pool()?;
         let runtime = Builder::new_multi_thread()
             .worker_threads(threads.get())
+            // A reader's thread that has ended might not be had again.
+            .thread_keep_alive(Duration::from_secs(u32::MAX.into()))
             .enable_all()
             .build()?;
         let client = match self.server.address() {

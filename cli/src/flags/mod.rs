@@ -8,7 +8,7 @@ pub mod values;
 
 pub use self::{
     buckets::BucketArgs,
-    client::{ClientArgs, HashingArgs, TlsArgs},
+    client::{ClientArgs, HashingArgs, Session, TlsArgs},
     engine::EngineArgs,
 };
 

@@ -7,12 +7,12 @@ use crate::{Error, error::refuse_if, remote::RemoteChunks};
 
 /// A stream that is being cut into chunks. Dropping it cancels the work.
 pub struct ChunkUpload {
-    sink: Sink,
+    sink: ChunkSink,
     /// A write that failed or was dropped may have lost data or chunks.
     is_broken: bool,
 }
 
-enum Sink {
+enum ChunkSink {
     #[cfg(feature = "engine")]
     Local(Box<ChunkStream>),
     Remote(Box<RemoteChunks>),
@@ -22,14 +22,14 @@ impl ChunkUpload {
     #[cfg(feature = "engine")]
     pub(crate) fn local(stream: ChunkStream) -> Self {
         Self {
-            sink: Sink::Local(Box::new(stream)),
+            sink: ChunkSink::Local(Box::new(stream)),
             is_broken: false,
         }
     }
 
     pub(crate) fn remote(chunks: RemoteChunks) -> Self {
         Self {
-            sink: Sink::Remote(Box::new(chunks)),
+            sink: ChunkSink::Remote(Box::new(chunks)),
             is_broken: false,
         }
     }
@@ -41,8 +41,8 @@ impl ChunkUpload {
         self.is_broken = true;
         let chunks = match &mut self.sink {
             #[cfg(feature = "engine")]
-            Sink::Local(stream) => local::write(stream, data.into()).await?,
-            Sink::Remote(remote) => remote.write(data.into()).await?,
+            ChunkSink::Local(stream) => local::write(stream, data.into()).await?,
+            ChunkSink::Remote(remote) => remote.write(data.into()).await?,
         };
         self.is_broken = false;
         Ok(chunks)
@@ -60,8 +60,8 @@ impl ChunkUpload {
         self.check()?;
         match self.sink {
             #[cfg(feature = "engine")]
-            Sink::Local(stream) => Ok(local::finish(*stream).await?),
-            Sink::Remote(remote) => remote.finish().await,
+            ChunkSink::Local(stream) => Ok(local::finish(*stream).await?),
+            ChunkSink::Remote(remote) => remote.finish().await,
         }
     }
 }
@@ -74,7 +74,10 @@ mod local {
 
     pub async fn write(stream: &mut ChunkStream, data: Bytes) -> Result<Vec<Chunk>, Error> {
         stream.write([data]).await?;
-        let mut chunks = (stream.next_page().now_or_never()).unwrap_or(Ok(Vec::new()))?;
+        let mut chunks = stream
+            .next_page()
+            .now_or_never()
+            .unwrap_or(Ok(Vec::new()))?;
         while stream.is_full() {
             chunks.extend(stream.next_page().await?);
         }

@@ -1,27 +1,45 @@
+#[cfg(feature = "sources")]
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 #[cfg(feature = "engine")]
 use hashlane_engine::Engine;
+#[cfg(feature = "sources")]
+use hashlane_files::{ServerPages, SharedReaders, SourceJob, SourceServer};
 use hashlane_signing::{Prehash, Prehasher};
 #[cfg(feature = "sources")]
 use hashlane_storage::Source;
-use hashlane_types::{BackendStatus, Checkpoint, Chunker, Hashed, HashedBatch, Objects, Wanted};
+use hashlane_types::{
+    BackendStatus, Checkpoint, Chunker, Hashed, HashedBatch, Hasher, Objects, Request,
+};
 
-#[cfg(feature = "sources")]
-use crate::own_sources::OwnSources;
 use crate::{
-    ChunkUpload, Connection, Description, Error, ObjectPages, Options, Upload,
+    ChunkUpload, Connection, Error, ObjectPages, Options, Upload,
     error::refuse_if,
-    objects::Work,
+    objects::PageSource,
     remote::{Remote, RemoteChunks, RemoteObjects, RemoteUpload},
-    upload::Sink,
+    upload::ClientSink,
 };
 
 /// A way to hash. Clones share one connection or engine, and calls on them run side by side.
 #[derive(Clone)]
 pub struct Client {
     target: Target,
+    /// Those of a client that hashes in its own process, and the readers that they share.
     #[cfg(feature = "sources")]
-    sources: OwnSources,
+    sources: BTreeMap<String, Source>,
+    #[cfg(feature = "sources")]
+    readers: SharedReaders,
+}
+
+/// What a server, or an engine in this process, has to offer.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Description {
+    /// Every backend, available or not.
+    pub backends: Vec<BackendStatus>,
+    /// The names of the sources that this client may use.
+    pub sources: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -53,7 +71,9 @@ impl Client {
         Self {
             target,
             #[cfg(feature = "sources")]
-            sources: OwnSources::default(),
+            sources: BTreeMap::new(),
+            #[cfg(feature = "sources")]
+            readers: SharedReaders::default(),
         }
     }
 
@@ -65,31 +85,22 @@ impl Client {
             is_remote,
             "a server reads only the sources that it was started with",
         )?;
-        self.sources.add(name, source);
+        self.sources.insert(name.into(), source);
         Ok(self)
     }
 
     /// Hashes one message of any length.
     pub async fn hash(&self, options: &Options, data: impl Into<Bytes>) -> Result<Hashed, Error> {
-        if !options.affixes.is_empty() {
-            let mut upload = Box::new(self.upload(options)?);
-            Box::pin(upload.write(data)).await?;
-            return Box::pin(upload.finish()).await;
-        }
-        let wanted = options.wanted();
-        let start = wanted.start(options.algorithm)?;
-        let hashed = match &self.target {
-            #[cfg(feature = "engine")]
-            Target::Local(engine) => {
-                (engine
-                    .resume(&start, &options.backend)?
-                    .finish_with([data.into()]))
-                .await?
+        let request = options.request();
+        match &self.target {
+            // A bare message needs no stream.
+            Target::Remote(remote) if request.affixes.is_empty() => {
+                let hashed = remote.hash(&request, data.into()).await?;
+                request.verify(&hashed)?;
+                Ok(hashed)
             }
-            Target::Remote(remote) => remote.hash(options, &start, data.into()).await?,
-        };
-        wanted.verify(&hashed)?;
-        Ok(hashed)
+            _ => Box::pin(request.hash(self, [data.into()])).await,
+        }
     }
 
     /// Hashes each item as a message of its own. There may be any number of items, of any size.
@@ -98,30 +109,7 @@ impl Client {
         options: &Options,
         items: Vec<Bytes>,
     ) -> Result<HashedBatch, Error> {
-        refuse_if(
-            !options.expected_digests.is_empty(),
-            "a batch takes no expected digests",
-        )?;
-        let (affixes, count) = (&options.affixes, items.len());
-        let items = match affixes.is_empty() {
-            true => items,
-            false => items.into_iter().map(|item| affixes.around(item)).collect(),
-        };
-        let mut batch = match &self.target {
-            #[cfg(feature = "engine")]
-            Target::Local(engine) => {
-                let Options {
-                    algorithm,
-                    backend,
-                    extra_algorithms,
-                    ..
-                } = options;
-                (engine.hash_batch_with(*algorithm, extra_algorithms, backend, items)).await?
-            }
-            Target::Remote(remote) => remote.hash_batch(options, items).await?,
-        };
-        batch.receipt.leave_out(affixes, count);
-        Ok(batch)
+        options.request().hash_each(self, items).await
     }
 
     /// The bytes that a signer must sign for one message, hashed on `auto`. For another backend or
@@ -142,23 +130,13 @@ impl Client {
 
     /// Begins a message that arrives in pieces. It survives a lost server without starting over.
     pub fn upload(&self, options: &Options) -> Result<Upload, Error> {
-        self.resume(options, &options.wanted().start(options.algorithm)?)
+        options.request().begin(self).map(Upload)
     }
 
     /// Continues a message from where an upload was [suspended](Upload::suspend). It has exactly
     /// the checkpoint's algorithms, and the options may name no other.
     pub fn resume(&self, options: &Options, from: &Checkpoint) -> Result<Upload, Error> {
-        from.check_algorithm(options.algorithm)?;
-        options.wanted().check_checkpoint(from)?;
-        let (from, prefix) = options.affixes.open(from)?;
-        let sink = match &self.target {
-            #[cfg(feature = "engine")]
-            Target::Local(engine) => Sink::Local(engine.resume(&from, &options.backend)?),
-            Target::Remote(remote) => {
-                Sink::Remote(RemoteUpload::new(remote, options, &from).into())
-            }
-        };
-        Ok(Upload::new(sink, options, prefix))
+        options.request().resume(self, from).map(Upload)
     }
 
     /// [`chunks`](Self::chunks), under the name of the service's call.
@@ -180,7 +158,7 @@ impl Client {
         whole_digest: bool,
     ) -> Result<ChunkUpload, Error> {
         refuse_if(
-            options.wanted() != Wanted::default() || !options.affixes.is_empty(),
+            options.request() != Request::new([options.algorithm], &options.backend),
             "chunks take no extra algorithms, expected digests or affixes",
         )?;
         Ok(match &self.target {
@@ -198,30 +176,39 @@ impl Client {
     }
 
     /// Begins to hash objects where they lie, with no upload. There may be any number of paths.
-    pub fn hash_objects(
-        &self,
-        options: &Options,
-        mut objects: Objects,
-    ) -> Result<ObjectPages, Error> {
-        refuse_if(
-            !options.expected_digests.is_empty(),
-            "objects take no expected digests",
-        )?;
-        options.wanted().start(options.algorithm)?;
-        objects.affixes = options.affixes.clone();
-        objects.check()?;
-        match &self.target {
+    pub fn hash_objects(&self, options: &Options, objects: Objects) -> Result<ObjectPages, Error> {
+        self.begin_objects(options.request(), objects)
+    }
+
+    fn begin_objects(&self, request: Request, objects: Objects) -> Result<ObjectPages, Error> {
+        objects.check_for(&request)?;
+        Ok(ObjectPages(match &self.target {
             #[cfg(feature = "sources")]
-            Target::Local(engine) => self.sources.hash(engine, options, objects),
+            Target::Local(engine) => {
+                let Some(source) = self.sources.get(&objects.source) else {
+                    let name = hashlane_hashes::Quoted(&objects.source);
+                    let message = format!("unknown source {name}; add it with with_source");
+                    return Err(Error::new(crate::ErrorKind::NotFound, message));
+                };
+                PageSource::Local(Box::new(SourceJob::new(
+                    engine.clone(),
+                    &engine.backends(),
+                    request,
+                    source.clone(),
+                    objects,
+                    self.readers.clone(),
+                    Box::new(|_| Box::pin(async {})),
+                )?))
+            }
             #[cfg(all(feature = "engine", not(feature = "sources")))]
-            Target::Local(_) => Err(Error::new(
-                crate::ErrorKind::NotFound,
-                "to read a source in process, turn on the feature `sources`",
-            )),
-            Target::Remote(remote) => Ok(ObjectPages(Work::Remote(Box::new(RemoteObjects::new(
-                remote, options, objects,
-            ))))),
-        }
+            Target::Local(_) => {
+                let message = "to read a source in process, turn on the feature `sources`";
+                return Err(Error::new(crate::ErrorKind::NotFound, message));
+            }
+            Target::Remote(remote) => {
+                PageSource::Remote(Box::new(RemoteObjects::new(remote, request, objects)))
+            }
+        }))
     }
 
     /// The backends and the sources, in one call.
@@ -231,11 +218,14 @@ impl Client {
             Target::Local(engine) => Ok(Description {
                 backends: engine.backends(),
                 #[cfg(feature = "sources")]
-                sources: self.sources.names(),
+                sources: self.sources.keys().cloned().collect(),
                 #[cfg(not(feature = "sources"))]
                 sources: Vec::new(),
             }),
-            Target::Remote(remote) => remote.description().await,
+            Target::Remote(remote) => {
+                let (backends, sources) = remote.backends_and_sources().await?;
+                Ok(Description { backends, sources })
+            }
         }
     }
 
@@ -247,5 +237,49 @@ impl Client {
     /// Every backend, available or not.
     pub async fn backends(&self) -> Result<Vec<BackendStatus>, Error> {
         Ok(self.describe().await?.backends)
+    }
+}
+
+#[doc(hidden)]
+impl Hasher for Client {
+    type Error = Error;
+    type Sink = ClientSink;
+
+    fn sink(&self, request: &Request, from: &Checkpoint) -> Result<ClientSink, Error> {
+        Ok(match &self.target {
+            #[cfg(feature = "engine")]
+            Target::Local(engine) => ClientSink::Local(engine.sink(request, from)?),
+            Target::Remote(remote) => {
+                ClientSink::Remote(RemoteUpload::new(remote, request, from).into())
+            }
+        })
+    }
+
+    async fn hash_items(&self, request: &Request, items: Vec<Bytes>) -> Result<HashedBatch, Error> {
+        match &self.target {
+            #[cfg(feature = "engine")]
+            Target::Local(engine) => Ok(engine.hash_items(request, items).await?),
+            Target::Remote(remote) => remote.hash_batch(request, items).await,
+        }
+    }
+
+    /// A call to a server has had its retries.
+    fn is_busy(&self, error: &Error) -> bool {
+        !matches!(self.target, Target::Remote(_)) && error.kind() == crate::ErrorKind::LimitExceeded
+    }
+}
+
+#[cfg(feature = "sources")]
+#[doc(hidden)]
+impl SourceServer for Client {
+    fn pages(&self, request: &Request, objects: Objects) -> Result<ServerPages<Error>, Error> {
+        let pages = self.begin_objects(request.clone(), objects)?;
+        Ok(Box::pin(futures_util::stream::try_unfold(
+            pages,
+            |mut pages| async {
+                let page = pages.next_page().await?;
+                Ok(page.map(|page| ((page, pages.summary()), pages)))
+            },
+        )))
     }
 }

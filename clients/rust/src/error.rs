@@ -109,6 +109,7 @@ impl From<hashlane_types::Error> for Error {
         let kind = match error.kind() {
             hashlane_types::ErrorKind::InvalidArgument => ErrorKind::InvalidArgument,
             hashlane_types::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            hashlane_types::ErrorKind::DataLoss => ErrorKind::DataLoss,
             hashlane_types::ErrorKind::Unavailable => ErrorKind::Unavailable,
             hashlane_types::ErrorKind::LimitExceeded => ErrorKind::LimitExceeded,
         };
@@ -116,18 +117,12 @@ impl From<hashlane_types::Error> for Error {
     }
 }
 
-impl From<hashlane_types::Mismatch> for Error {
-    fn from(mismatch: hashlane_types::Mismatch) -> Self {
-        Self::new(ErrorKind::DataLoss, mismatch.to_string())
-    }
-}
-
 #[cfg(feature = "sources")]
-impl From<hashlane_files::Error> for Error {
-    fn from(error: hashlane_files::Error) -> Self {
-        use hashlane_files::Error::{Engine, Source};
+impl From<hashlane_files::Error<hashlane_types::Error>> for Error {
+    fn from(error: hashlane_files::Error<hashlane_types::Error>) -> Self {
+        use hashlane_files::Error::{Hasher, Source};
         let kind = match error {
-            Engine(error) => return error.into(),
+            Hasher(error) => return error.into(),
             Source(hashlane_storage::Error::Unavailable(_)) => ErrorKind::Unavailable,
             Source(hashlane_storage::Error::Exhausted(_)) => ErrorKind::LimitExceeded,
             Source(_) => ErrorKind::Unsupported,
@@ -156,10 +151,15 @@ pub fn from_status(status: Status) -> Error {
         Code::DataLoss => ErrorKind::DataLoss,
         _ => ErrorKind::Other,
     };
-    let pushback = (status.metadata().get("grpc-retry-pushback-ms"))
+    let pushback = status
+        .metadata()
+        .get("grpc-retry-pushback-ms")
         .map(|value| Pushback::parse(value.to_str().unwrap_or_default()));
     let failure = Failure::Status(status.code(), pushback);
-    let request_id = (status.metadata().get("x-request-id")).and_then(|id| id.to_str().ok());
+    let request_id = status
+        .metadata()
+        .get("x-request-id")
+        .and_then(|id| id.to_str().ok());
     Error {
         request_id: request_id.map(Into::into),
         ..Error::of_attempt(kind, status.message(), failure)

@@ -31,20 +31,16 @@
 mod chunks;
 mod client;
 mod connection;
-mod description;
 mod error;
 mod objects;
 mod options;
-#[cfg(feature = "sources")]
-mod own_sources;
 mod remote;
 mod retry;
 mod upload;
 
 pub use chunks::ChunkUpload;
-pub use client::Client;
+pub use client::{Client, Description};
 pub use connection::Connection;
-pub use description::Description;
 pub use error::{Error, ErrorKind};
 pub use hashlane_hashes::{Algorithm, Digest, Strength};
 pub use hashlane_signing::{Prehash, Prehasher, Scheme, SignerOptions};

@@ -1,15 +1,17 @@
 #[cfg(feature = "sources")]
-use hashlane_files::Job;
+use hashlane_engine::Engine;
+#[cfg(feature = "sources")]
+use hashlane_files::SourceJob;
 use hashlane_types::{ObjectPage, ObjectSummary};
 
 use crate::{Error, remote::RemoteObjects};
 
 /// The results of hashing some objects, as they come. Dropping it cancels the work.
-pub struct ObjectPages(pub(crate) Work);
+pub struct ObjectPages(pub(crate) PageSource);
 
-pub(crate) enum Work {
+pub(crate) enum PageSource {
     #[cfg(feature = "sources")]
-    Local(Box<Job>),
+    Local(Box<SourceJob<Engine>>),
     Remote(Box<RemoteObjects>),
 }
 
@@ -19,8 +21,8 @@ impl ObjectPages {
     pub async fn next_page(&mut self) -> Result<Option<ObjectPage>, Error> {
         match &mut self.0 {
             #[cfg(feature = "sources")]
-            Work::Local(job) => Ok(job.next_page().await?),
-            Work::Remote(remote) => remote.next_page().await,
+            PageSource::Local(job) => Ok(job.next_page().await?),
+            PageSource::Remote(remote) => remote.next_page().await,
         }
     }
 
@@ -28,8 +30,8 @@ impl ObjectPages {
     pub fn summary(&self) -> ObjectSummary {
         match &self.0 {
             #[cfg(feature = "sources")]
-            Work::Local(job) => job.summary(),
-            Work::Remote(remote) => remote.summary,
+            PageSource::Local(job) => job.summary(),
+            PageSource::Remote(remote) => remote.summary,
         }
     }
 }

@@ -1,6 +1,6 @@
 use hashlane_hashes::Algorithm;
 use hashlane_signing::Prehasher;
-use hashlane_types::{Affixes, ExpectedDigest, Wanted};
+use hashlane_types::{Affixes, ExpectedDigest, Request};
 
 /// What to compute, and where. The default is SHA-512/256 on `auto`.
 #[derive(Clone, Debug, Default)]
@@ -61,10 +61,12 @@ impl Options {
         self
     }
 
-    pub(crate) fn wanted(&self) -> Wanted {
-        Wanted {
-            extra_algorithms: self.extra_algorithms.clone(),
+    pub(crate) fn request(&self) -> Request {
+        Request {
+            algorithms: [&[self.algorithm], &self.extra_algorithms[..]].concat(),
             expected_digests: self.expected_digests.clone(),
+            affixes: self.affixes.clone(),
+            backend: self.backend.clone(),
         }
     }
 }

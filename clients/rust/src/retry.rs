@@ -34,7 +34,10 @@ pub(crate) enum Pushback {
 
 impl Pushback {
     pub fn parse(milliseconds: &str) -> Self {
-        (milliseconds.parse().ok().map(Duration::from_millis))
+        milliseconds
+            .parse()
+            .ok()
+            .map(Duration::from_millis)
             .filter(|&time| time <= LONGEST_PUSHBACK)
             .map_or(Self::Never, Self::After)
     }
@@ -95,7 +98,9 @@ impl Retries {
 
     /// The server confirmed some of this call's data.
     pub fn progressed(&mut self) {
-        (self.used_parts, self.free_resends, self.pause) = (0, FREE_RESENDS, FIRST_PAUSE);
+        self.used_parts = 0;
+        self.free_resends = FREE_RESENDS;
+        self.pause = FIRST_PAUSE;
     }
 
     /// The server did some work for another call of the same client.
@@ -119,8 +124,12 @@ impl Retries {
         if used_parts > self.allowed_parts {
             return None;
         }
-        let pause = (self.pause.mul_f64(0.5 + random)).max(least_pause.mul_f64(1.0 + random / 2.0));
-        (self.used_parts, self.pause) = (used_parts, LONGEST_PAUSE.min(2 * self.pause));
+        let pause = self
+            .pause
+            .mul_f64(0.5 + random)
+            .max(least_pause.mul_f64(1.0 + random / 2.0));
+        self.used_parts = used_parts;
+        self.pause = LONGEST_PAUSE.min(2 * self.pause);
         Some(pause)
     }
 }

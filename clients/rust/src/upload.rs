@@ -1,73 +1,65 @@
-use std::mem;
-
 use bytes::Bytes;
 #[cfg(feature = "engine")]
 use hashlane_engine::Stream;
-use hashlane_types::{Affixes, Checkpoint, Hashed, Wanted};
+use hashlane_types::{Checkpoint, Hashed, Message, Receipt, Segments, Sink};
 
-use crate::{Error, Options, remote::RemoteUpload};
+use crate::{Error, remote::RemoteUpload};
 
 /// One message on its way. Dropping it cancels the work.
-pub struct Upload {
-    sink: Sink,
-    wanted: Wanted,
-    affixes: Affixes,
-    /// The prefix, until it goes out with the first write.
-    unsent: Bytes,
+pub struct Upload(pub(crate) Message<ClientSink>);
+
+impl Upload {
+    /// Appends data of any size, and waits while too much is still unhashed.
+    /// Dropping the future after its first poll ends the wait, but all the data still counts.
+    pub async fn write(&mut self, data: impl Into<Bytes>) -> Result<(), Error> {
+        self.0.write([data.into()]).await
+    }
+
+    /// Stops, so that [`Client::resume`](crate::Client::resume) can go on later or elsewhere.
+    pub async fn suspend(self) -> Result<Checkpoint, Error> {
+        Ok(self.0.suspend().await?.0)
+    }
+
+    /// Ends the message, and compares it with any expected digests.
+    pub async fn finish(self) -> Result<Hashed, Error> {
+        self.0.finish([]).await
+    }
 }
 
-pub(crate) enum Sink {
+/// Where a client sends one message's bytes.
+pub enum ClientSink {
     #[cfg(feature = "engine")]
     Local(Stream),
     Remote(Box<RemoteUpload>),
 }
 
-impl Upload {
-    pub(crate) fn new(sink: Sink, options: &Options, unsent: Bytes) -> Self {
-        Self {
-            sink,
-            wanted: options.wanted(),
-            affixes: options.affixes.clone(),
-            unsent,
+impl Sink for ClientSink {
+    type Error = Error;
+
+    async fn append(&mut self, data: impl Segments) -> Result<(), Error> {
+        match self {
+            #[cfg(feature = "engine")]
+            Self::Local(stream) => Ok(stream.write(data).await?),
+            Self::Remote(upload) => upload.write(data).await,
         }
     }
 
-    /// Appends data of any size, and waits while too much is still unhashed.
-    /// Dropping the future after its first poll ends the wait, but all the data still counts.
-    pub async fn write(&mut self, data: impl Into<Bytes>) -> Result<(), Error> {
-        let pieces = [mem::take(&mut self.unsent), data.into()];
-        match &mut self.sink {
+    async fn end(self, data: impl Segments) -> Result<Hashed, Error> {
+        match self {
             #[cfg(feature = "engine")]
-            Sink::Local(stream) => Ok(stream.write(pieces).await?),
-            Sink::Remote(upload) => upload.write(pieces).await,
+            Self::Local(stream) => Ok(stream.finish_with(data).await?),
+            Self::Remote(mut upload) => {
+                upload.write(data).await?;
+                upload.finish().await
+            }
         }
     }
 
-    /// Stops, so that [`Client::resume`](crate::Client::resume) can go on later or elsewhere.
-    pub async fn suspend(mut self) -> Result<Checkpoint, Error> {
-        if !self.unsent.is_empty() {
-            self.write(Bytes::new()).await?;
-        }
-        let checkpoint = match self.sink {
+    async fn pause(self) -> Result<(Checkpoint, Receipt), Error> {
+        match self {
             #[cfg(feature = "engine")]
-            Sink::Local(stream) => stream.suspend().await?.0,
-            Sink::Remote(upload) => upload.suspend().await?,
-        };
-        Ok(checkpoint.tied_to(&self.affixes.prefix()))
-    }
-
-    /// Ends the message, and compares it with any expected digests.
-    pub async fn finish(mut self) -> Result<Hashed, Error> {
-        if !self.affixes.is_empty() {
-            self.write(self.affixes.suffix()).await?;
+            Self::Local(stream) => Ok(stream.suspend().await?),
+            Self::Remote(upload) => upload.suspend().await,
         }
-        let mut hashed = match self.sink {
-            #[cfg(feature = "engine")]
-            Sink::Local(stream) => stream.finish().await?,
-            Sink::Remote(upload) => upload.finish().await?,
-        };
-        hashed.receipt.leave_out(&self.affixes, 1);
-        self.wanted.verify(&hashed)?;
-        Ok(hashed)
     }
 }

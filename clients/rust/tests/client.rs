@@ -47,7 +47,8 @@ async fn clients(folder: &TempDir) -> [Client; 2] {
     let mut connection = Connection::default();
     connection.retries = 0;
     connection.token = Some("unused".into());
-    (connection.tls_ca, connection.tls_client_cert_and_key) = (None, None);
+    connection.tls_ca = None;
+    connection.tls_client_cert_and_key = None;
     [
         Client::in_process(Engine::start(config()).unwrap()),
         Client::connect_with(&address, &connection).await.unwrap(),
@@ -55,10 +56,8 @@ async fn clients(folder: &TempDir) -> [Client; 2] {
 }
 
 fn with_each_client(test: impl AsyncFn(Client, Options)) {
-    let (runtime, folder) = (
-        tokio::runtime::Runtime::new().unwrap(),
-        TempDir::new().unwrap(),
-    );
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let folder = TempDir::new().unwrap();
     tokio::task::LocalSet::new().block_on(&runtime, async {
         for client in clients(&folder).await {
             test(client, Options::new(Algorithm::SHA512_256).on("cpu")).await;
@@ -94,7 +93,8 @@ fn a_batch_may_have_any_number_of_items_of_any_size() {
 #[test]
 fn a_write_that_is_dropped_still_counts() {
     with_each_client(async |client, options| {
-        let (message, mut upload) = (data(20 * MIB), client.upload(&options).unwrap());
+        let message = data(20 * MIB);
+        let mut upload = client.upload(&options).unwrap();
         for part in message.chunks(10 * MIB) {
             upload.write(message.slice_ref(part)).now_or_never();
         }
@@ -111,8 +111,9 @@ fn an_upload_resumes_from_stored_bytes() {
         let mut upload = client.upload(&options).unwrap();
         upload.write("ab").await.unwrap();
         let stored = upload.suspend().await.unwrap().to_bytes();
-        let mut rest =
-            (client.resume(&options, &Checkpoint::from_bytes(&stored).unwrap())).unwrap();
+        let mut rest = client
+            .resume(&options, &Checkpoint::from_bytes(&stored).unwrap())
+            .unwrap();
         rest.write("c").await.unwrap();
         let hashed = rest.finish().await.unwrap();
         assert_eq!(*hashed.digest, Sha512_256::digest("abc")[..]);
@@ -126,7 +127,8 @@ fn an_upload_resumes_from_stored_bytes() {
 #[test]
 fn chunks_cover_the_stream() {
     with_each_client(async |client, options| {
-        let (message, chunker) = (data(2500), Chunker::new("fixed", 0, 1000, 0).unwrap());
+        let message = data(2500);
+        let chunker = Chunker::new("fixed", 0, 1000, 0).unwrap();
         let mut upload = client.chunks(&options, chunker, true).unwrap();
         let mut chunks = upload.write(message.clone()).await.unwrap();
         let (rest, summary) = upload.finish().await.unwrap();

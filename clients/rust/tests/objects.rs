@@ -29,7 +29,8 @@ async fn hash(objects: Objects) -> Result<Vec<HashedObject>, ErrorKind> {
     assert_eq!(client.sources().await.unwrap(), ["data"]);
 
     let pages = client.hash_objects(&Options::new(Algorithm::SHA256), objects);
-    let (mut pages, mut all) = (pages.map_err(|error| error.kind())?, Vec::new());
+    let mut pages = pages.map_err(|error| error.kind())?;
+    let mut all = Vec::new();
     while let Some(page) = pages.next_page().await.unwrap() {
         all.extend(page.objects);
     }
@@ -43,7 +44,7 @@ async fn a_listing_goes_on_from_any_name() {
         let results = hash(Objects::under("data", "").after(after)).await.unwrap();
         let got = results
             .into_iter()
-            .map(|it| (it.path, it.outcome.unwrap().digests[0].to_vec()));
+            .map(|object| (object.path, object.outcome.unwrap().digests[0].to_vec()));
         let expected = FILES[done..]
             .iter()
             .map(|&(name, size)| (name.into(), Sha256::digest(vec![7; size]).to_vec()));
@@ -58,7 +59,7 @@ async fn a_bad_name_fails_alone_and_no_names_mean_no_objects() {
         .unwrap();
     let failures: Vec<_> = results
         .into_iter()
-        .map(|it| it.outcome.err().map(|error| error.kind))
+        .map(|object| object.outcome.err().map(|error| error.kind))
         .collect();
     let kinds = [
         ObjectFailure::Denied,

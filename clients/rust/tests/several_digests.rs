@@ -19,7 +19,8 @@ const SHA512: Algorithm = Algorithm::named("sha512");
 
 async fn with_each_client(test: impl AsyncFn(Client, Options)) {
     let config = || Config::new(vec![Arc::new(CpuBackend::new("auto").unwrap())]);
-    let (folder, never) = (tempfile::tempdir().unwrap(), Duration::from_secs(600));
+    let folder = tempfile::tempdir().unwrap();
+    let never = Duration::from_secs(600);
     let listen = Address::Unix(folder.path().join("socket"));
     let address = listen.to_string();
     let limits = Limits {
@@ -85,7 +86,7 @@ async fn a_batch_that_is_split_keeps_its_extra_digests_in_order() {
         let [extra] = &hashed.receipt.extra_digests[..] else {
             panic!("one extra algorithm was asked for");
         };
-        let got: Vec<_> = extra.digests.iter().map(|it| it.to_vec()).collect();
+        let got: Vec<_> = extra.digests.iter().map(|digest| digest.to_vec()).collect();
         assert_eq!(got, items.map(|item| Sha256::digest(item).to_vec()));
     })
     .await;
@@ -101,7 +102,10 @@ async fn expectations_are_compared_only_at_the_finish() {
         for (rest, failure) in [("c", None), ("d", Some(ErrorKind::DataLoss))] {
             let mut upload = client.resume(&options, &checkpoint).unwrap();
             upload.write(rest).await.unwrap();
-            assert_eq!(upload.finish().await.err().map(|it| it.kind()), failure);
+            assert_eq!(
+                upload.finish().await.err().map(|error| error.kind()),
+                failure
+            );
         }
         let more = options.with_extra([Algorithm::named("md5")]);
         let refusal = client.resume(&more, &checkpoint).err().unwrap();
@@ -125,14 +129,18 @@ async fn calls_that_cannot_answer_an_option_refuse_it() {
 #[tokio::test]
 async fn affixes_are_hashed_and_not_counted() {
     with_each_client(async |client, plain| {
-        let between = |prefix| (plain.clone()).between(Affixes::new(prefix, b">").unwrap());
-        let (options, expected) = (between(b"<"), Sha512::digest("<abc>"));
+        let between = |prefix| plain.clone().between(Affixes::new(prefix, b">").unwrap());
+        let options = between(b"<");
+        let expected = Sha512::digest("<abc>");
         let hashed = client.hash(&options, "abc").await.unwrap();
         assert_eq!(
             (&*hashed.digest, hashed.receipt.size_bytes),
             (&*expected, 3)
         );
-        let batch = (client.hash_batch(&options, vec!["abc".into(); 3]).await).unwrap();
+        let batch = client
+            .hash_batch(&options, vec!["abc".into(); 3])
+            .await
+            .unwrap();
         assert_eq!(
             (&*batch.digests[2], batch.receipt.size_bytes),
             (&*expected, 9)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use crate::{checkpoint::Checkpoint, error::Error};
+use crate::error::Error;
 
 /// A prefix and a suffix that go into a message's digest, and not into its size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,40 +30,27 @@ impl Affixes {
 
     /// What is hashed before the message.
     pub fn prefix(&self) -> Bytes {
-        (self.0.as_ref()).map_or_else(Bytes::new, |both| both[0].clone())
+        self.0
+            .as_ref()
+            .map_or_else(Bytes::new, |both| both[0].clone())
     }
 
     /// What is hashed after it.
     pub fn suffix(&self) -> Bytes {
-        (self.0.as_ref()).map_or_else(Bytes::new, |both| both[1].clone())
+        self.0
+            .as_ref()
+            .map_or_else(Bytes::new, |both| both[1].clone())
     }
 
     /// The size of both.
     pub fn len(&self) -> usize {
-        (self.0.as_ref()).map_or(0, |both| both[0].len() + both[1].len())
+        self.0
+            .as_ref()
+            .map_or(0, |both| both[0].len() + both[1].len())
     }
 
     /// Whether only the message is hashed.
     pub fn is_empty(&self) -> bool {
         self.0.is_none()
-    }
-
-    /// All that is hashed for a short message.
-    #[doc(hidden)]
-    pub fn around(&self, message: Bytes) -> Bytes {
-        match self.0.as_deref() {
-            Some([prefix, suffix]) => [&prefix[..], &message, suffix].concat().into(),
-            None => message,
-        }
-    }
-
-    /// Where an engine starts or resumes such a message, and what it must hash first.
-    #[doc(hidden)]
-    pub fn open(&self, from: &Checkpoint) -> Result<(Checkpoint, Bytes), Error> {
-        if from.is_start() {
-            return Ok((from.clone(), self.prefix()));
-        }
-        from.check_prefix(&self.prefix())?;
-        Ok((from.clone().tied_to(&[]), Bytes::new()))
     }
 }

@@ -88,7 +88,8 @@ fn search(
 
 /// What a byte's word has become when it leaves the window.
 static LEAVING: [u32; 256] = {
-    let (mut rotated, mut byte) = (TABLE, 0);
+    let mut rotated = TABLE;
+    let mut byte = 0;
     while byte < 256 {
         rotated[byte] = rotated[byte].rotate_left(WINDOW_BYTES as u32);
         byte += 1;

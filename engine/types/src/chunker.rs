@@ -103,6 +103,8 @@ fn by_content(rule: Rule, sizes @ [min, average, max]: [usize; 3]) -> Result<Chu
 }
 
 fn within(name: &str, size: usize, least: usize, most: usize) -> Result<(), String> {
-    ((least..=most).contains(&size).then_some(()))
+    (least..=most)
+        .contains(&size)
+        .then_some(())
         .ok_or_else(|| format!("{name} is {size}, but here it must be from {least} to {most}"))
 }

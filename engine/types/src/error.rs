@@ -8,6 +8,9 @@ pub enum Error {
     #[error("{0}")]
     Invalid(String),
 
+    #[error("expected {expected}, but the data has {actual}")]
+    Mismatch { expected: String, actual: String },
+
     #[error("unknown backend {}; choose {}{}", Quoted(name), choices.join(", "), variant_hint(name))]
     UnknownBackend { name: String, choices: Vec<String> },
 
@@ -77,12 +80,15 @@ pub enum ErrorKind {
     Unavailable,
     /// Too much work is waiting. It may work later.
     LimitExceeded,
+    /// The data does not have a digest that was expected of it.
+    DataLoss,
 }
 
 impl Error {
     /// What a caller can do about it.
     pub fn kind(&self) -> ErrorKind {
         match self {
+            Self::Mismatch { .. } => ErrorKind::DataLoss,
             Self::Invalid(_) | Self::UnknownBackend { .. } => ErrorKind::InvalidArgument,
             Self::MissingBackend { .. }
             | Self::UnsupportedAlgorithm { .. }

@@ -14,18 +14,11 @@ pub struct ExpectedDigest {
     digest: Digest,
 }
 
-/// A message's digest is not the one that was expected.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("expected {expected}, but the data has {actual}")]
-pub struct Mismatch {
-    expected: Box<ExpectedDigest>,
-    actual: Box<ExpectedDigest>,
-}
-
 impl ExpectedDigest {
     /// Refuses a digest of another length than the algorithm's.
     pub fn new(algorithm: Algorithm, digest: &[u8]) -> Result<Self, Error> {
-        let (len, wanted) = (digest.len(), algorithm.digest_bytes());
+        let len = digest.len();
+        let wanted = algorithm.digest_bytes();
         let digest = Digest::from_bytes(digest)
             .filter(|_| len == wanted)
             .ok_or_else(|| {
@@ -47,17 +40,18 @@ impl ExpectedDigest {
     }
 
     /// `None` stands for a digest that was never computed, which matches nothing.
-    pub(crate) fn compare(&self, actual: Option<&Digest>) -> Result<(), Mismatch> {
+    pub(crate) fn compare(&self, actual: Option<&Digest>) -> Result<(), Error> {
         let digest = actual
             .copied()
             .or(Digest::from_bytes(&[]))
             .expect("an empty digest is not too long");
-        (digest == self.digest)
-            .then_some(())
-            .ok_or_else(|| Mismatch {
-                expected: Box::new(*self),
-                actual: Box::new(Self { digest, ..*self }),
-            })
+        if digest == self.digest {
+            return Ok(());
+        }
+        Err(Error::Mismatch {
+            expected: self.to_string(),
+            actual: Self { digest, ..*self }.to_string(),
+        })
     }
 }
 
@@ -83,7 +77,8 @@ impl FromStr for ExpectedDigest {
             _ => return Err(malformed()),
         };
         let digest = digest.ok_or_else(malformed)?;
-        let algorithm = (name.parse())
+        let algorithm = name
+            .parse()
             .map_err(|why| Error::Invalid(format!("in an expected digest: {why}")))?;
         Self::new(algorithm, &digest)
     }

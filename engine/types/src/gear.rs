@@ -25,12 +25,14 @@ static TABLES: LazyLock<Tables> = LazyLock::new(|| {
 
 /// The index of the first byte that calls for a cut. Without one, `hash` has taken in all the data.
 pub(crate) fn find(hash: &mut u64, data: &[u8], mask: u64) -> Option<usize> {
-    let (tables, mut start) = (&*TABLES, 0);
+    let tables = &*TABLES;
+    let mut start = 0;
     for window in data.as_chunks().0 {
         let Some(after) = pass_over(tables, *hash, window, mask) else {
             break;
         };
-        (*hash, start) = (after, start + WINDOW_BYTES);
+        *hash = after;
+        start = start + WINDOW_BYTES;
     }
     let found = data[start..].iter().position(|&byte| {
         *hash = (*hash << 1).wrapping_add(tables[GROUP_BYTES - 1][usize::from(byte)]);
@@ -47,8 +49,9 @@ fn pass_over(tables: &Tables, hash: u64, window: &[u8; WINDOW_BYTES], mask: u64)
     };
     let groups = window.as_chunks::<GROUP_BYTES>().0;
     let (front, back) = groups.split_at(groups.len() / 2);
-    let before_back =
-        (front[front.len() - MEMORY_BYTES / GROUP_BYTES..].iter()).fold(0, |hash, group| {
+    let before_back = front[front.len() - MEMORY_BYTES / GROUP_BYTES..]
+        .iter()
+        .fold(0, |hash, group| {
             (0..GROUP_BYTES).fold(hash << GROUP_BYTES, |hash, place| add(hash, group, place))
         });
     let mut hashes = [hash, before_back];

@@ -1,4 +1,4 @@
-//! What callers and the engine exchange: results, checkpoints, chunkers and errors.
+//! What callers and the engine exchange: requests, results, checkpoints, chunkers and errors.
 //!
 //! They are apart from the engine so that a caller of a server need not build it.
 
@@ -21,11 +21,11 @@ pub use checkpoint::Checkpoint;
 pub use chunk::{Chunk, ChunkSummary};
 pub use chunker::Chunker;
 pub use error::{Error, ErrorKind};
-pub use expected::{ExpectedDigest, Mismatch};
+pub use expected::ExpectedDigest;
 pub use objects::{
     HashedObject, ObjectDigests, ObjectError, ObjectFailure, ObjectPage, ObjectSummary, Objects,
 };
 pub use outcome::{ExtraDigests, Hashed, HashedBatch, Receipt};
-pub use request::Wanted;
+pub use request::{Hasher, Message, Request, Segments, Sink};
 pub use scanner::{Scan, Scanner};
 pub use status::{BackendStatus, FamilyStatus};

@@ -2,7 +2,7 @@
 
 use hashlane_hashes::Digest;
 
-use crate::{Affixes, Error};
+use crate::{Error, Request};
 
 /// Some objects of a source. A name is relative to it, and has `/` between folders.
 #[derive(Clone, Debug, Default)]
@@ -22,9 +22,10 @@ pub struct Objects {
     pub shard_index: u32,
     /// How many shards there are. With 0, every name is taken.
     pub shard_count: u32,
-    /// What is hashed around each object. A client takes them from its options.
-    #[doc(hidden)]
-    pub affixes: Affixes,
+    /// Patterns for what a listing leaves out. They see a name from the last `/` of the prefix on.
+    pub exclude: Vec<String>,
+    /// Whether a listing leaves out the symbolic links to files.
+    pub skip_links: bool,
 }
 
 impl Objects {
@@ -36,6 +37,8 @@ impl Objects {
     pub const MAX_PATHS: usize = 10_000;
     /// The longest name.
     pub const MAX_NAME_BYTES: usize = 4096;
+    /// The most that the patterns of one call may have together.
+    pub const MAX_EXCLUDE_BYTES: usize = 16_384;
 
     /// Those whose names start with the prefix. For a folder, end it with `/`.
     pub fn under(source: impl Into<String>, prefix: impl Into<Vec<u8>>) -> Self {
@@ -61,10 +64,25 @@ impl Objects {
         self
     }
 
+    /// Leaves out of a listing the files and folders that match, as `--exclude` does.
+    #[must_use]
+    pub fn excluding(mut self, patterns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.exclude.extend(patterns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Leaves every symbolic link out of a listing.
+    #[must_use]
+    pub fn without_links(mut self) -> Self {
+        self.skip_links = true;
+        self
+    }
+
     /// Takes one of `count` shards, which together have each name once.
     #[must_use]
     pub fn shard(mut self, index: u32, count: u32) -> Self {
-        (self.shard_index, self.shard_count) = (index, count);
+        self.shard_index = index;
+        self.shard_count = count;
         self
     }
 
@@ -92,7 +110,8 @@ impl Objects {
             .map(Vec::len)
             .max()
             .unwrap_or(0);
-        let problem = if self.paths.is_some() && bounds.iter().any(|it| !it.is_empty()) {
+        let exclude_bytes: usize = self.exclude.iter().map(String::len).sum();
+        let problem = if self.paths.is_some() && bounds.iter().any(|bound| !bound.is_empty()) {
             "paths go with neither a prefix nor start_after".into()
         } else if shard_index >= shard_count.max(1) {
             format!(
@@ -103,8 +122,13 @@ impl Objects {
                 "part_bytes is {part_bytes}, and must be at least {}",
                 Self::MIN_PART_BYTES
             )
-        } else if part_bytes > 0 && !self.affixes.is_empty() {
-            "parts go with no prefix or suffix of the data".into()
+        } else if self.paths.is_some() && (self.skip_links || !self.exclude.is_empty()) {
+            "paths go with neither exclude nor skip_links".into()
+        } else if exclude_bytes > Self::MAX_EXCLUDE_BYTES {
+            format!(
+                "the patterns have {exclude_bytes} bytes, and the most is {}",
+                Self::MAX_EXCLUDE_BYTES
+            )
         } else if longest > Self::MAX_NAME_BYTES {
             format!(
                 "a name has {longest} bytes, and the most is {}",
@@ -114,6 +138,19 @@ impl Objects {
             return Ok(());
         };
         Err(Error::Invalid(problem))
+    }
+
+    /// Also refuses a request that does not go with them.
+    #[doc(hidden)]
+    pub fn check_for(&self, request: &Request) -> Result<(), Error> {
+        let problem = if !request.expected_digests.is_empty() {
+            "objects take no expected digests"
+        } else if self.part_bytes > 0 && !request.affixes.is_empty() {
+            "parts go with no prefix or suffix of the data"
+        } else {
+            return request.start().and_then(|_| self.check());
+        };
+        Err(Error::Invalid(problem.into()))
     }
 }
 
@@ -131,7 +168,7 @@ pub struct HashedObject {
 pub struct ObjectDigests {
     /// The object's size.
     pub size_bytes: u64,
-    /// The main algorithm's, and then the extra ones' in order.
+    /// One for each algorithm, in the order of the request.
     pub digests: Vec<Digest>,
     /// 0 unless parts were asked for.
     pub part_count: u32,
@@ -171,6 +208,10 @@ pub struct ObjectPage {
     pub objects: Vec<HashedObject>,
     /// What the job has read so far, unfinished objects and repeated reads included.
     pub read_bytes: u64,
+    /// The links that the listing passed over here, since they lead to no file in the source.
+    pub skipped_link_count: u64,
+    /// The pipes, sockets and devices that it passed over.
+    pub special_file_count: u64,
 }
 
 /// The totals of a job.
@@ -183,19 +224,32 @@ pub struct ObjectSummary {
     pub failed_count: u64,
     /// The size of the objects that have digests.
     pub size_bytes: u64,
-    /// Whether there was any name at all, in this shard or another.
+    /// Whether there was any name at all, in this shard or another. Those that were left out count,
+    /// and so does the folder that the prefix names.
     pub found_any: bool,
+    /// The links that the listing passed over, since they lead to no file in the source.
+    pub skipped_link_count: u64,
+    /// The pipes, sockets and devices that it passed over.
+    pub special_file_count: u64,
 }
 
 impl ObjectSummary {
-    /// Counts one more result.
+    /// Counts one more page.
     #[doc(hidden)]
-    pub fn add(&mut self, object: &HashedObject) {
-        self.found_any = true;
-        self.object_count += 1;
-        match &object.outcome {
-            Ok(hashed) => self.size_bytes = self.size_bytes.saturating_add(hashed.size_bytes),
-            Err(_) => self.failed_count += 1,
+    pub fn add(&mut self, page: &ObjectPage) {
+        self.skipped_link_count = self
+            .skipped_link_count
+            .saturating_add(page.skipped_link_count);
+        self.special_file_count = self
+            .special_file_count
+            .saturating_add(page.special_file_count);
+        for object in &page.objects {
+            self.found_any = true;
+            self.object_count += 1;
+            match &object.outcome {
+                Ok(hashed) => self.size_bytes = self.size_bytes.saturating_add(hashed.size_bytes),
+                Err(_) => self.failed_count += 1,
+            }
         }
     }
 }

@@ -25,6 +25,11 @@ impl Hashed {
             .digests
             .first()
     }
+
+    /// One for each algorithm, in the order of the request.
+    pub fn digests(&self) -> Vec<Digest> {
+        self.receipt.digests_at(0, self.digest)
+    }
 }
 
 /// The result of hashing many messages.
@@ -34,6 +39,13 @@ pub struct HashedBatch {
     pub digests: Vec<Digest>,
     /// How they came about.
     pub receipt: Receipt,
+}
+
+impl HashedBatch {
+    /// Those of one item: one for each algorithm, in the order of the request.
+    pub fn digests_of(&self, item: usize) -> Vec<Digest> {
+        self.receipt.digests_at(item, self.digests[item])
+    }
 }
 
 /// What was hashed, and by what.
@@ -66,11 +78,9 @@ pub struct ExtraDigests {
 }
 
 impl Receipt {
-    /// Takes the affixes out of the size of that many messages, and records that the digests have them.
-    #[doc(hidden)]
-    pub fn leave_out(&mut self, affixes: &Affixes, message_count: usize) {
-        self.size_bytes = (self.size_bytes).saturating_sub((affixes.len() * message_count) as u64);
-        self.affixes = affixes.clone();
+    fn digests_at(&self, item: usize, first: Digest) -> Vec<Digest> {
+        let others = self.extra_digests.iter().map(|extra| extra.digests[item]);
+        [first].into_iter().chain(others).collect()
     }
 
     /// Adds another algorithm's results for the same messages.
@@ -85,7 +95,9 @@ impl Receipt {
     #[doc(hidden)]
     pub fn add_work(&mut self, mut other: Self) {
         self.simulated_cycles += other.simulated_cycles;
-        (other.backends_used).retain(|name| !self.backends_used.contains(name));
+        other
+            .backends_used
+            .retain(|name| !self.backends_used.contains(name));
         self.backends_used.append(&mut other.backends_used);
     }
 

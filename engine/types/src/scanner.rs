@@ -61,7 +61,8 @@ impl Scanner {
 
     /// `is_followed` says that the stream is known to have more after the segment.
     pub fn scan(&mut self, segment: &[u8], is_followed: bool) -> Scan {
-        let ([min, average, max], before) = (self.sizes, self.size_bytes);
+        let [min, average, max] = self.sizes;
+        let before = self.size_bytes;
         let index_of = |size: usize| size.saturating_sub(before).min(segment.len());
         // The segment's part of the chunk's bytes from one size up to another.
         let between = |from, to| &segment[index_of(from)..index_of(to)];

@@ -22,7 +22,7 @@ pub struct BackendStatus {
     pub workers: usize,
     /// Its algorithms. Capital letters stand for a length in bits.
     pub algorithms: Vec<String>,
-    /// How it runs each family. A server of the first release leaves it empty.
+    /// How it runs each family.
     pub families: Vec<FamilyStatus>,
     /// Whether it cannot load a state, and so has no checkpoints, chunks or long messages.
     pub whole_messages_only: bool,

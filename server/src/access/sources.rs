@@ -31,7 +31,8 @@ impl Sources {
     ) -> Self {
         let max_jobs = (budget_bytes / 4 / JOB_BYTES).max(1);
         Self {
-            by_name: (sources.into_iter())
+            by_name: sources
+                .into_iter()
                 .map(|(name, source)| (name, (source, SourceCounters::default())))
                 .collect(),
             readers: SharedReaders::within(budget_bytes.min(max_backlog_bytes) / 2),
@@ -59,8 +60,10 @@ impl Sources {
         &self,
         caller: Option<&Caller>,
     ) -> impl Iterator<Item = (&str, &Source, &SourceCounters)> {
-        let all =
-            (self.by_name.iter()).map(|(name, (source, counters))| (&**name, source, counters));
+        let all = self
+            .by_name
+            .iter()
+            .map(|(name, (source, counters))| (&**name, source, counters));
         all.filter(move |(name, ..)| caller.is_none_or(|caller| caller.may_use(name)))
     }
 

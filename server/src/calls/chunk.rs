@@ -5,7 +5,7 @@ use hashlane_engine::Chunker;
 use hashlane_proto::v1::{ChunkInfo, ChunkRequest, ChunkResponse, ChunkSummary};
 use tonic::Status;
 
-use super::{response::with_receipt, upload::Upload};
+use super::{response::with_receipt, upload::ClientStream};
 use crate::{
     admission::call::Call,
     reading::Reader,
@@ -13,14 +13,15 @@ use crate::{
 };
 
 pub(super) async fn chunk(call: &Call, reader: Reader, replies: &Replies) -> Result<(), Status> {
-    let mut upload = Upload::<ChunkRequest>::begin(reader).await?;
+    let mut upload = ClientStream::<ChunkRequest>::begin(reader).await?;
     let options = &upload.options;
     let algorithm = upload.from.algorithm();
     let [min, average, max] =
         [options.min_bytes, options.average_bytes, options.max_bytes].map(|size| size as usize);
     let chunker = Chunker::new(&options.chunker, min, average, max).map_err(from_engine)?;
     let stream =
-        (call.engine).open_chunks(algorithm, &options.backend, chunker, options.whole_digest);
+        call.engine
+            .open_chunks(algorithm, &options.backend, chunker, options.whole_digest);
     let mut stream = stream.map_err(from_engine)?;
 
     let mut ended = false;

@@ -27,7 +27,10 @@ pub(super) async fn describe(call: &Call, reader: Reader) -> Result<DescribeResp
             min_part_bytes: Objects::MIN_PART_BYTES,
             max_parts: Objects::MAX_PARTS,
         }),
-        sources: (call.state.sources.open_to(Some(&call.caller)))
+        sources: call
+            .state
+            .sources
+            .open_to(Some(&call.caller))
             .map(|(name, source, _)| Source {
                 name: name.into(),
                 kind: source.kind().into(),
@@ -36,7 +39,7 @@ pub(super) async fn describe(call: &Call, reader: Reader) -> Result<DescribeResp
         algorithms: REGISTRY.iter().map(algorithm).collect(),
         route: call.engine.route(),
         schemes: Prehasher::schemes().iter().map(scheme).collect(),
-        tenant: call.caller.tenant().map(|it| tenant(it)),
+        tenant: call.caller.tenant().map(|own| tenant(own)),
         version: env!("CARGO_PKG_VERSION").into(),
     })
 }

@@ -88,7 +88,9 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 
 /// The name of the call, if the path is one of this service's.
 pub(crate) fn name_in(path: &str) -> Option<&str> {
-    (path.strip_prefix('/')?.strip_prefix(SERVICE_NAME)?).strip_prefix('/')
+    path.strip_prefix('/')?
+        .strip_prefix(SERVICE_NAME)?
+        .strip_prefix('/')
 }
 
 /// An unknown name gets a handler too, which refuses.

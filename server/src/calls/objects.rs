@@ -1,24 +1,19 @@
 //! `HashObjects`.
 
 use bytes::Bytes;
-use hashlane_engine::Wanted;
-use hashlane_hashes::Algorithm;
 use hashlane_proto::v1::{self, HashObjectsRequest, HashObjectsResponse};
-use hashlane_types::{Affixes, HashedObject, ObjectFailure, Objects};
+use hashlane_types::{Affixes, HashedObject, ObjectFailure, ObjectPage, Objects};
 use tonic::Status;
 
 use super::{
+    hash::request_of,
     response::extra_digest,
-    source_job::{SourceJob, text_or_bytes},
+    source_job::{AdmittedJob, text_or_bytes},
 };
 use crate::{
     admission::call::Call,
     reading::Reader,
-    replying::{
-        grpc::frame,
-        pages::Replies,
-        status::{algorithm_or, from_engine},
-    },
+    replying::{grpc::frame, pages::Replies, status::from_engine},
 };
 
 pub(super) async fn hash_objects(
@@ -26,26 +21,38 @@ pub(super) async fn hash_objects(
     reader: Reader,
     replies: &Replies,
 ) -> Result<(), Status> {
-    let request: HashObjectsRequest = reader.only_list(Objects::MAX_PATHS).await?;
-    let algorithm = algorithm_or(&request.algorithm, Algorithm::default())?;
-    let wanted = Wanted::parse(&request.extra_algorithms, &[]).map_err(from_engine)?;
-    let start = wanted.start(algorithm).map_err(from_engine)?;
-    let extras: Vec<_> = (start.extra_algorithms().iter().map(ToString::to_string)).collect();
-    let (backend, objects) = (request.backend.clone(), objects_of(request)?);
-    let affix_bytes = objects.affixes.len() as u32;
-    let mut running = SourceJob::start(call, start, &backend, objects).await?;
-    let reply = |read_bytes, objects, summary| {
+    let fields: HashObjectsRequest = reader.only_list(Objects::MAX_PATHS).await?;
+    let mut request = request_of(
+        &fields.algorithm,
+        &fields.backend,
+        &fields.extra_algorithms,
+        &[],
+    )?;
+    request.affixes =
+        Affixes::new(&fields.data_prefix, &fields.data_suffix).map_err(from_engine)?;
+    let names: Vec<_> = request.algorithms.iter().map(ToString::to_string).collect();
+    // Each reply shows which of the newer fields were heeded.
+    let heeded = HashObjectsResponse {
+        algorithm: names[0].clone(),
+        affix_bytes: request.affixes.len() as u32,
+        exclude_count: fields.exclude.len() as u32,
+        lists_links: !fields.skip_links,
+        ..Default::default()
+    };
+    let reply = |page: ObjectPage, summary| {
+        let objects = page.objects.into_iter();
         frame(&HashObjectsResponse {
-            objects,
+            objects: objects.map(|object| on_wire(object, &names[1..])).collect(),
             summary,
-            read_bytes,
-            algorithm: algorithm.to_string(),
-            affix_bytes,
+            read_bytes: page.read_bytes,
+            skipped_link_count: page.skipped_link_count,
+            special_file_count: page.special_file_count,
+            ..heeded.clone()
         })
     };
+    let mut running = AdmittedJob::start(call, request, objects_of(fields)?).await?;
     while let Some(page) = running.next_page().await? {
-        let objects = (page.objects.into_iter().map(|it| on_wire(it, &extras))).collect();
-        (replies.send(call, reply(page.read_bytes, objects, None))).await?;
+        replies.send(call, reply(page, None)).await?;
     }
     let totals = running.job.summary();
     let summary = v1::ObjectSummary {
@@ -54,8 +61,9 @@ pub(super) async fn hash_objects(
         size_bytes: totals.size_bytes,
         found_any: totals.found_any,
     };
-    let last = reply(running.job.read_bytes(), Vec::new(), Some(summary));
-    replies.send(call, last).await
+    let mut last = ObjectPage::default();
+    last.read_bytes = running.job.read_bytes();
+    replies.send(call, reply(last, Some(summary))).await
 }
 
 fn objects_of(request: HashObjectsRequest) -> Result<Objects, Status> {
@@ -81,8 +89,8 @@ fn objects_of(request: HashObjectsRequest) -> Result<Objects, Status> {
         .in_parts(request.part_bytes)
         .shard(request.shard_index, request.shard_count);
     objects.paths = Some(paths).filter(|paths| !paths.is_empty());
-    objects.affixes =
-        Affixes::new(&request.data_prefix, &request.data_suffix).map_err(from_engine)?;
+    objects.exclude = request.exclude;
+    objects.skip_links = request.skip_links;
     Ok(objects)
 }
 
@@ -101,9 +109,13 @@ fn on_wire(object: HashedObject, extras: &[String]) -> v1::HashedObject {
                 .digests
                 .split_first()
                 .expect("a job has an algorithm");
-            (wire.digest, wire.hex) = (Bytes::copy_from_slice(main), main.to_string());
-            (wire.size_bytes, wire.part_count) = (hashed.size_bytes, hashed.part_count);
-            wire.extra_digests = (extras.iter().zip(others))
+            wire.digest = Bytes::copy_from_slice(main);
+            wire.hex = main.to_string();
+            wire.size_bytes = hashed.size_bytes;
+            wire.part_count = hashed.part_count;
+            wire.extra_digests = extras
+                .iter()
+                .zip(others)
                 .map(|(algorithm, digest)| extra_digest(algorithm.clone(), digest))
                 .collect();
         }

@@ -1,20 +1,20 @@
 //! `Prehash` and `PrehashStream`.
 
 use bytes::{Buf, Bytes};
-use hashlane_engine::{Checkpoint, Hashed};
+use hashlane_engine::Hashed;
 use hashlane_hashes::{Algorithm, Quoted};
 use hashlane_proto::v1::{
     PrehashRequest, PrehashResponse, PrehashStreamRequest, PrehashStreamResponse,
 };
 use hashlane_signing::{Prehasher, SignerOptions};
-use hashlane_types::{ObjectFailure, Objects};
+use hashlane_types::{ObjectFailure, Objects, Request};
 use tonic::{Code, Status};
 
 use super::{
-    hash::{Outcome, hash_one, hash_upload},
+    hash::{Outcome, hash_upload},
     response::{with_digest, with_receipt},
-    source_job::{SourceJob, text_or_bytes},
-    upload::{Ending, Upload},
+    source_job::{AdmittedJob, text_or_bytes},
+    upload::{ClientStream, Ending},
     upload_request::prehash_algorithm,
 };
 use crate::{
@@ -67,32 +67,28 @@ pub(super) async fn unary(call: &Call, reader: Reader) -> Result<PrehashResponse
     let default = prehash_algorithm(&request.scheme, &request.curve, &request.signing_algorithm);
     let algorithm = algorithm_or(&request.algorithm, default)?;
     let (prehasher, object) = asked_by!(request, algorithm);
+    let for_signer = prehasher.request(&request.backend);
     let hashed = match object {
         Some(_) if data.has_remaining() => return Err(source_and_data()),
-        Some(object) => Box::pin(hash_object(call, &prehasher, &request.backend, object)).await?,
-        None => {
-            let (affixes, start) = (prehasher.affixes(), Checkpoint::start(algorithm));
-            let whole = [affixes.prefix()]
-                .into_iter()
-                .chain(data)
-                .chain([affixes.suffix()]);
-            let mut hashed = hash_one(call, &start, &request.backend, whole).await?;
-            hashed.receipt.leave_out(affixes, 1);
-            hashed
-        }
+        Some(object) => Box::pin(hash_object(call, for_signer, object)).await?,
+        None => for_signer
+            .hash(&call.engine, data)
+            .await
+            .map_err(from_engine)?,
     };
     Ok(response!(prehasher, hashed, request.source => PrehashResponse {}))
 }
 
 pub(super) async fn stream(call: &Call, reader: Reader) -> Result<PrehashStreamResponse, Status> {
-    let mut upload = Upload::<PrehashStreamRequest>::begin(reader).await?;
+    let mut upload = ClientStream::<PrehashStreamRequest>::begin(reader).await?;
     // The request and the prehasher each keep the key for the stream's life.
     let mut charge = call.charge();
     charge.try_set(2 * upload.options.public_key.len())?;
-    let (prehasher, object) = asked_by!(upload.options, upload.from.algorithm());
+    let (prehasher, object) = asked_by!(upload.options, upload.request.algorithms[0]);
+    upload.request = prehasher.request(&upload.options.backend);
     let source = upload.options.source.clone();
     let outcome = match object {
-        None => hash_upload(call, upload, prehasher.affixes()).await?,
+        None => hash_upload(call, upload).await?,
         Some(object) => {
             while let Some(data) = upload.next().await? {
                 if data.has_remaining()
@@ -102,8 +98,7 @@ pub(super) async fn stream(call: &Call, reader: Reader) -> Result<PrehashStreamR
                     return Err(source_and_data());
                 }
             }
-            let backend = &upload.options.backend;
-            Outcome::Finished(Box::pin(hash_object(call, &prehasher, backend, object)).await?)
+            Outcome::Finished(Box::pin(hash_object(call, upload.request, object)).await?)
         }
     };
     Ok(match outcome {
@@ -129,7 +124,7 @@ async fn prehasher(
     let scheme = scheme.to_owned();
     let made =
         tokio::task::spawn_blocking(move || Prehasher::new(&scheme, algorithm, options)).await;
-    (made.map_err(|_| Status::invalid_argument("the public key could not be read"))?)
+    made.map_err(|_| Status::invalid_argument("the public key could not be read"))?
         .map_err(from_engine)
 }
 
@@ -145,20 +140,8 @@ fn source_and_data() -> Status {
     Status::invalid_argument("a source goes with no data, checkpoint or suspend")
 }
 
-async fn hash_object(
-    call: &Call,
-    prehasher: &Prehasher,
-    backend: &str,
-    mut object: Objects,
-) -> Result<Hashed, Status> {
-    object.affixes = prehasher.affixes().clone();
-    let mut job = SourceJob::start(
-        call,
-        Checkpoint::start(prehasher.algorithm()),
-        backend,
-        object,
-    )
-    .await?;
+async fn hash_object(call: &Call, request: Request, object: Objects) -> Result<Hashed, Status> {
+    let mut job = AdmittedJob::start(call, request, object).await?;
     let object = loop {
         let page = job.next_page().await?;
         if let Some(object) = page.expect("a path gets a result").objects.pop() {
@@ -181,7 +164,6 @@ async fn hash_object(
     })?;
     let mut receipt = job.job.receipt();
     receipt.size_bytes = found.size_bytes;
-    receipt.affixes = prehasher.affixes().clone();
     Ok(Hashed {
         digest: found.digests[0],
         receipt,

@@ -15,7 +15,9 @@ pub(super) fn extra_digest(algorithm: String, digest: &Digest) -> ExtraDigest {
 
 /// The extra digests in the receipt of one message.
 pub(super) fn extra_digests(receipt: &Receipt) -> Vec<ExtraDigest> {
-    (receipt.extra_digests.iter())
+    receipt
+        .extra_digests
+        .iter()
         .map(|extra| extra_digest(extra.algorithm.to_string(), &extra.digests[0]))
         .collect()
 }

@@ -1,9 +1,9 @@
 //! A job on a source, within the limits of the server and of the caller's tenant.
 
 use futures_util::FutureExt;
-use hashlane_engine::Checkpoint;
-use hashlane_files::{Error, Job, Place};
-use hashlane_types::{ObjectPage, Objects};
+use hashlane_engine::Engine;
+use hashlane_files::{Error, SourceJob};
+use hashlane_types::{ObjectPage, Objects, Request};
 use tokio::sync::SemaphorePermit;
 use tonic::Status;
 
@@ -17,8 +17,8 @@ use crate::{
 /// What a path costs beyond its bytes.
 const PATH_OVERHEAD_BYTES: usize = 64;
 
-pub(super) struct SourceJob<'a> {
-    pub job: Job,
+pub(super) struct AdmittedJob<'a> {
+    pub job: SourceJob<Engine>,
     counters: &'a SourceCounters,
     charge: Charge,
     held_bytes: usize,
@@ -27,15 +27,10 @@ pub(super) struct SourceJob<'a> {
     _permits: (Option<tenants::Permit<'a>>, SemaphorePermit<'a>),
 }
 
-impl<'a> SourceJob<'a> {
-    /// `start` has the algorithms.
-    pub async fn start(
-        call: &'a Call,
-        start: Checkpoint,
-        backend: &str,
-        objects: Objects,
-    ) -> Result<Self, Status> {
-        let (sources, tenant) = (&call.state.sources, call.caller.tenant());
+impl<'a> AdmittedJob<'a> {
+    pub async fn start(call: &'a Call, request: Request, objects: Objects) -> Result<Self, Status> {
+        let sources = &call.state.sources;
+        let tenant = call.caller.tenant();
         let (source, counters) = sources.find(&objects.source, &call.caller)?;
         call.source.get_or_init(|| objects.source.clone());
         let paths = objects.paths.iter().flatten();
@@ -43,18 +38,21 @@ impl<'a> SourceJob<'a> {
             + paths
                 .map(|path| path.len() + PATH_OVERHEAD_BYTES)
                 .sum::<usize>();
-        let tenant_permit =
-            (tenant.map(|it| it.admit_source_job(sources.free_jobs()))).transpose()?;
-        let (permits, mut charge) = ((tenant_permit, sources.admit()?), call.charge());
+        let tenant_permit = tenant
+            .map(|tenant| tenant.admit_source_job(sources.free_jobs()))
+            .transpose()?;
+        let permits = (tenant_permit, sources.admit()?);
+        let mut charge = call.charge();
         charge.try_set(held_bytes)?;
 
         if let Some(tenant) = tenant {
             tenant.usage.throttle.settle().await;
         }
 
-        let throttled = tenant.map(|it| it.usage.throttle.begin_job());
+        let throttled = tenant.map(|tenant| tenant.usage.throttle.begin_job());
         let readers_guard = throttled.as_ref().map(tenants::OpenJob::readers_guard);
-        let (bytes_read, caller) = (counters.bytes.clone(), call.caller.clone());
+        let bytes_read = counters.bytes.clone();
+        let caller = call.caller.clone();
         let on_read = move |bytes: usize| {
             let _held = &readers_guard;
             let usage = caller.usage().cloned();
@@ -67,14 +65,18 @@ impl<'a> SourceJob<'a> {
             }
             .boxed()
         };
-        let place = Place {
-            engine: call.engine.clone(),
-            source: source.clone(),
-            readers: (tenant.map_or(&sources.readers, |it| &it.readers)).clone(),
-            on_read: Box::new(on_read),
-        };
+        let readers = tenant.map_or(&sources.readers, |tenant| &tenant.readers);
+        let job = SourceJob::new(
+            call.engine.clone(),
+            &call.engine.backends(),
+            request,
+            source.clone(),
+            objects,
+            readers.clone(),
+            Box::new(on_read),
+        );
         Ok(Self {
-            job: Job::new(place, start, backend, objects).map_err(from_job)?,
+            job: job.map_err(from_engine)?,
             counters,
             charge,
             held_bytes,
@@ -87,10 +89,17 @@ impl<'a> SourceJob<'a> {
         let Some(page) = self.job.next_page().await.map_err(from_job)? else {
             return Ok(None);
         };
-        (self.charge).try_set(self.held_bytes + self.job.listed_bytes())?;
-        let failed = page.objects.iter().filter(|it| it.outcome.is_err()).count();
+        self.charge
+            .try_set(self.held_bytes + self.job.listed_bytes())?;
+        let failed = page
+            .objects
+            .iter()
+            .filter(|object| object.outcome.is_err())
+            .count();
         self.counters.failed.inc_by(failed as u64);
-        (self.counters.hashed).inc_by((page.objects.len() - failed) as u64);
+        self.counters
+            .hashed
+            .inc_by((page.objects.len() - failed) as u64);
         Ok(Some(page))
     }
 }
@@ -106,10 +115,10 @@ pub(super) fn text_or_bytes<T>(field: &str, text: Vec<T>, bytes: Vec<T>) -> Resu
     }
 }
 
-fn from_job(error: Error) -> Status {
+fn from_job(error: Error<hashlane_engine::Error>) -> Status {
     use hashlane_storage::Error::{Exhausted, Unavailable};
     match error {
-        Error::Engine(error) => from_engine(error),
+        Error::Hasher(error) => from_engine(error),
         Error::Source(Unavailable(_)) => Status::unavailable(error.to_string()),
         Error::Source(Exhausted(_)) => overloaded(error.to_string()),
         Error::Source(_) => Status::failed_precondition(error.to_string()),

@@ -1,7 +1,8 @@
 //! The rules that every client stream keeps: options first, an ending last, nothing after it.
 
 use bytes::Buf;
-use hashlane_engine::{Checkpoint, Wanted};
+use hashlane_engine::Checkpoint;
+use hashlane_types::Request;
 use tonic::Status;
 
 use super::upload_request::{UploadRequest, is_changed};
@@ -16,41 +17,43 @@ pub(super) enum Ending {
     Suspend,
 }
 
-pub(super) struct Upload<R> {
+pub(super) struct ClientStream<R> {
     pub reader: Reader,
     /// The first request, without its data.
     pub options: R,
     /// Its checkpoint, or else the start of its algorithm.
     pub from: Checkpoint,
-    pub wanted: Wanted,
+    /// What those options ask for.
+    pub request: Request,
     pub ending: Option<Ending>,
     first_data: Option<Rope>,
     size_bytes: u64,
 }
 
-impl<R: UploadRequest> Upload<R> {
+impl<R: UploadRequest> ClientStream<R> {
     /// Reads the first request.
     pub async fn begin(mut reader: Reader) -> Result<Self, Status> {
         let (options, data): (R, _) = reader.next().await?.ok_or_else(unfinished)?;
-        let wanted = options.wanted().map_err(from_engine)?;
-        let from = match options.checkpoint() {
-            [] => wanted.start(algorithm_or(
-                options.algorithm(),
-                options.default_algorithm(),
-            )?),
-            token => Checkpoint::from_bytes(token)
-                .and_then(|from| wanted.check_checkpoint(&from).map(|()| from)),
+        let resumed = match options.checkpoint() {
+            [] => None,
+            token => Some(Checkpoint::from_bytes(token).map_err(from_engine)?),
         };
-        let from = from.map_err(from_engine)?;
-        let algorithm = algorithm_or(options.algorithm(), from.algorithm())?;
-        from.check_algorithm(algorithm).map_err(from_engine)?;
+        let default = resumed
+            .as_ref()
+            .map_or(options.default_algorithm(), Checkpoint::algorithm);
+        let request = options
+            .request(algorithm_or(options.algorithm(), default)?)
+            .map_err(from_engine)?;
+        let from = resumed
+            .map_or_else(|| request.start(), Ok)
+            .map_err(from_engine)?;
         Ok(Self {
             reader,
             ending: ending(&options)?,
             size_bytes: from.size_bytes(),
             options,
             from,
-            wanted,
+            request,
             first_data: Some(data),
         })
     }
@@ -83,12 +86,13 @@ impl<R: UploadRequest> Upload<R> {
         }
         let algorithm = self.from.algorithm();
         let same_algorithm = algorithm_or(request.algorithm(), algorithm)? == algorithm;
-        let (later, first) = (request.wanted().map_err(from_engine)?, &self.wanted);
+        let later = request.request(algorithm).map_err(from_engine)?;
+        let first = &self.request;
         let changed = [
             ("algorithm", !same_algorithm),
             (
                 "extra_algorithms",
-                is_changed(&later.extra_algorithms, &first.extra_algorithms),
+                later.algorithms.len() > 1 && later.algorithms != first.algorithms,
             ),
             (
                 "expected_digests",

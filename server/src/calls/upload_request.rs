@@ -1,9 +1,10 @@
 //! What the requests of all client streams have in common.
 
-use hashlane_engine::{AUTO, Error, Wanted};
+use hashlane_engine::{AUTO, Error};
 use hashlane_hashes::Algorithm;
 use hashlane_proto::v1::*;
 use hashlane_signing::{Prehasher, SignerOptions};
+use hashlane_types::Request;
 use prost::Message;
 
 pub(super) trait UploadRequest: Message + Default {
@@ -18,8 +19,9 @@ pub(super) trait UploadRequest: Message + Default {
     fn checkpoint(&self) -> &[u8] {
         &[]
     }
-    fn wanted(&self) -> Result<Wanted, Error> {
-        Ok(Wanted::default())
+    /// What it asks for, once its first algorithm is known.
+    fn request(&self, algorithm: Algorithm) -> Result<Request, Error> {
+        Ok(Request::new([algorithm], self.backend()))
     }
     fn expected_size_bytes(&self) -> Option<u64>;
     /// The name of an option, other than the algorithm, that is not empty and means something else
@@ -65,8 +67,8 @@ macro_rules! upload_request {
                 &self.$checkpoint
             })?
 
-            $(fn wanted(&self) -> Result<Wanted, Error> {
-                Wanted::parse(&self.$extra, &self.$expected)
+            $(fn request(&self, algorithm: Algorithm) -> Result<Request, Error> {
+                Request::new([algorithm], self.backend()).parse_more(&self.$extra, &self.$expected)
             })?
 
             fn expected_size_bytes(&self) -> Option<u64> {

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use bytes::Bytes;
-use hashlane_engine::{AUTO, Engine, ExpectedDigest, Wanted};
+use hashlane_engine::{AUTO, Engine, ExpectedDigest};
 use hashlane_hashes::Algorithm;
+use hashlane_types::Request;
 use http::{HeaderMap, HeaderValue, header::TRAILER};
 use http_body::Body as _;
 use http_body_util::BodyExt;
@@ -17,7 +18,7 @@ use sfv::{Dictionary, ListEntry, Parser};
 use tokio::time::timeout;
 use tonic::Status;
 
-use crate::replying::status::{client_left, from_engine, from_mismatch};
+use crate::replying::status::{client_left, from_engine};
 
 const MD5: Algorithm = Algorithm::named("md5");
 /// The keys of RFC 9530's registry that name one of our algorithms.
@@ -113,14 +114,13 @@ impl StatedDigests {
         let Some(algorithm) = self.expected.first().map(ExpectedDigest::algorithm) else {
             return Ok(());
         };
-        let wanted = Wanted {
-            extra_algorithms: Vec::new(),
-            expected_digests: self.expected,
-        };
-        let start = wanted.start(algorithm).map_err(from_engine)?;
-        let stream = engine.resume(&start, AUTO).map_err(from_engine)?;
-        let hashed = stream.finish_with([body]).await.map_err(from_engine)?;
-        wanted.verify(&hashed).map_err(from_mismatch)
+        let mut request = Request::new([algorithm], AUTO);
+        request.expected_digests = self.expected;
+        request
+            .hash(engine, [body])
+            .await
+            .map(drop)
+            .map_err(from_engine)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hashlane_engine::{Error, ErrorKind, Mismatch};
+use hashlane_engine::{Error, ErrorKind};
 use hashlane_hashes::Algorithm;
 use tonic::{Code, Status};
 
@@ -15,13 +15,10 @@ pub(crate) fn from_engine(error: Error) -> Status {
         ErrorKind::InvalidArgument => Code::InvalidArgument,
         ErrorKind::Unsupported => Code::FailedPrecondition,
         ErrorKind::Unavailable => Code::Unavailable,
+        ErrorKind::DataLoss => Code::DataLoss,
         ErrorKind::LimitExceeded => return overloaded(error.to_string()),
     };
     Status::new(code, error.to_string())
-}
-
-pub(crate) fn from_mismatch(mismatch: Mismatch) -> Status {
-    Status::data_loss(mismatch.to_string())
 }
 
 /// The algorithm that a request names. An empty name means `default`.

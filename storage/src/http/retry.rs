@@ -85,7 +85,8 @@ impl Retrier {
         let mut last = self.last_warning.lock();
         if last.is_none_or(|last| last.elapsed() >= WARN_EVERY) {
             *last = Some(Instant::now());
-            let (label, seconds) = (&self.label, time_left.as_secs_f64().ceil());
+            let label = &self.label;
+            let seconds = time_left.as_secs_f64().ceil();
             (self.warn)(&format!(
                 "{label}: {fault}; retrying for up to {seconds} s more"
             ));
@@ -104,7 +105,8 @@ pub struct Tries<'a> {
 impl Tries<'_> {
     /// Pauses, if another try is due after this failure.
     pub async fn again(&mut self, error: &object_store::Error) -> bool {
-        let (retrier, fault) = (self.retrier, Fault::within(error));
+        let retrier = self.retrier;
+        let fault = Fault::within(error);
         if !matches!(fault, Some(Fault::Unanswered(_))) {
             retrier.was_answered();
         }
@@ -118,7 +120,9 @@ impl Tries<'_> {
         let time_left = if retrier.has_answered.load(Relaxed) {
             retrier.outage_time.saturating_sub(failing_for)
         } else {
-            (retrier.first_contact_time).saturating_sub(self.start.elapsed())
+            retrier
+                .first_contact_time
+                .saturating_sub(self.start.elapsed())
         };
         if time_left.is_zero() {
             return false;

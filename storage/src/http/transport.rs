@@ -109,13 +109,14 @@ impl Transport {
         let timeouts = (1 + bytes.len() / BUFFERED_BYTES_PER_TIMEOUT).min(MAX_TIMEOUTS);
         let limit = self.timeout.saturating_mul(timeouts as u32);
         let (_on_drop, written) = oneshot::channel();
-        let upload = Upload { bytes, _on_drop };
+        let upload = RequestBody { bytes, _on_drop };
         let body = if upload.bytes.is_empty() {
             drop(upload);
             Bytes::new().into()
         } else {
             // S3 refuses a body of unstated length.
-            (head.headers).insert(CONTENT_LENGTH, upload.bytes.len().into());
+            head.headers
+                .insert(CONTENT_LENGTH, upload.bytes.len().into());
             // A payload is streamed. Of plain bytes, reqwest would keep a copy until the answer.
             PutPayload::from(Bytes::from_owner(upload)).into()
         };
@@ -136,12 +137,12 @@ impl Transport {
 }
 
 /// A request's body. The HTTP client drops it once it is written, which closes the channel.
-struct Upload {
+struct RequestBody {
     bytes: Bytes,
     _on_drop: oneshot::Sender<()>,
 }
 
-impl AsRef<[u8]> for Upload {
+impl AsRef<[u8]> for RequestBody {
     fn as_ref(&self) -> &[u8] {
         &self.bytes
     }

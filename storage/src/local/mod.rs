@@ -1,12 +1,16 @@
-//! A folder as a source. Every function blocks its thread, unless it says otherwise.
-//!
-//! Each name is opened from the source's root, through `cap-std`. So the kernel itself refuses any
-//! step that leaves the root, whatever is renamed or linked meanwhile.
+//! Files on this machine. Every function blocks its thread, unless it says otherwise.
 
 mod file;
 mod pieces;
+mod root;
+mod streams;
 mod walk;
 
-pub use file::OpenFile;
-pub use pieces::FilePieces;
+pub use file::{Kind, OpenFile, WHOLE_FILE_BYTES};
+pub use pieces::{FilePieces, blocking};
+pub use root::Root;
+pub use streams::{
+    decode_text, is_readable_within, is_standard_stream, open_path, open_text, output_file,
+    reads_terminal, text_of,
+};
 pub use walk::Walk;

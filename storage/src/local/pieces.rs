@@ -4,12 +4,11 @@ use std::{collections::VecDeque, ops::Range, sync::Arc};
 
 use bytes::Bytes;
 use rustix::io::Errno;
+use tokio::task::spawn_blocking;
 
-use super::file::OpenFile;
-use crate::{Error, blocking::blocking};
+use super::file::{OpenFile, PIECE_BYTES};
+use crate::Error;
 
-/// Large enough to make system calls and wake-ups rare, small enough to stay in the cache.
-const PIECE_BYTES: u64 = 256 * 1024;
 /// One is being hashed, one waits, and one is free.
 const KEPT_PIECES: usize = 3;
 
@@ -32,8 +31,12 @@ impl FilePieces {
         }
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.rest.is_empty()
+    }
+
     pub async fn next(&mut self) -> Result<Option<Bytes>, Error> {
-        let range = self.rest.start..self.rest.end.min(self.rest.start + PIECE_BYTES);
+        let range = self.rest.start..self.rest.end.min(self.rest.start + PIECE_BYTES as u64);
         if range.is_empty() {
             return Ok(None);
         }
@@ -56,5 +59,18 @@ impl FilePieces {
         }
         let file = self.file.clone();
         blocking(move || file.read(range)).await.map(Some)
+    }
+}
+
+/// Runs the work on a thread that may block, and passes its panic on.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match spawn_blocking(work)
+        .await
+        .map_err(|error| error.try_into_panic())
+    {
+        Ok(result) => result,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is stopping, and will drop this task too.
+        Err(Err(_)) => std::future::pending().await,
     }
 }

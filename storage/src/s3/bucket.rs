@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use http::{HeaderMap, Method, Request, header::RANGE};
-use http_body_util::BodyExt;
+use http::{HeaderMap, Method, Request};
 use object_store::{
     ObjectStore, ObjectStoreExt, PutMode, PutPayload,
     aws::AwsAuthorizer,
@@ -15,12 +14,8 @@ use object_store::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use tokio::sync::OnceCell;
 
-use super::{
-    download::download,
-    settings::{BucketSettings, Clients, clients},
-};
+use super::settings::{BucketSettings, Clients, clients};
 use crate::http::{
-    Download,
     fault::of_request,
     retry::Retrier,
     transport::{error_code, error_page},
@@ -46,7 +41,7 @@ pub struct Bucket {
 
 /// What became of writing an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Upload {
+pub enum PutOutcome {
     /// It is there.
     Done,
     /// It was to be new, and its name is taken. That may be by an earlier try of the same upload.
@@ -83,46 +78,6 @@ impl Bucket {
         self.if_present(found.map(|object| object.size))
     }
 
-    /// Starts over if the object is replaced meanwhile.
-    pub async fn download(&self, name: &str, max_bytes: u64) -> Result<Download, String> {
-        let found = download(
-            &self.clients.s3,
-            &self.retrier,
-            &self.path(name)?,
-            max_bytes,
-        )
-        .await;
-        if let Err(object_store::Error::PermissionDenied { .. }) = found {
-            return Ok(Download::Refused(
-                "the service answered 403 Forbidden".into(),
-            ));
-        }
-        Ok(match self.if_present(found)? {
-            Some(Some(data)) => Download::Whole(data),
-            Some(None) => Download::TooLong,
-            None => Download::Missing,
-        })
-    }
-
-    /// Whether the object is known to start with these bytes. It reads little more than that.
-    pub async fn starts_with(&self, name: &str, start: &[u8]) -> Result<bool, String> {
-        let target = escape(&self.key(name.as_bytes()));
-        let range = format!("bytes=0-{}", start.len() - 1);
-        let headers = HeaderMap::from_iter([(RANGE, range.parse().expect("it is ASCII"))]);
-        let read = async || {
-            let mut body = self.get(&target, headers.clone()).await?.into_body();
-            let mut found = Vec::new();
-            while found.len() < start.len()
-                && let Some(frame) = body.frame().await
-            {
-                found.extend(frame.map_err(of_request)?.into_data().unwrap_or_default());
-            }
-            Ok(found.starts_with(start))
-        };
-        let found = self.retrier.run(read).await;
-        found.map_err(|error| self.failure(&error))
-    }
-
     /// The object appears whole or not at all, and only if the service finds its checksum right.
     pub async fn upload(&self, name: &str, data: Vec<u8>) -> Result<(), String> {
         let path = self.path(name)?;
@@ -140,7 +95,7 @@ impl Bucket {
         name: &str,
         data: Vec<u8>,
         must_be_new: bool,
-    ) -> Result<Upload, String> {
+    ) -> Result<PutOutcome, String> {
         let path = self.path(name)?;
         let data = PutPayload::from(data);
         let mode = if must_be_new {
@@ -155,9 +110,9 @@ impl Bucket {
                 .await
         };
         match self.retrier.run(put).await {
-            Ok(_) => Ok(Upload::Done),
-            Err(object_store::Error::AlreadyExists { .. }) => Ok(Upload::Exists),
-            Err(object_store::Error::PermissionDenied { .. }) => Ok(Upload::Denied),
+            Ok(_) => Ok(PutOutcome::Done),
+            Err(object_store::Error::AlreadyExists { .. }) => Ok(PutOutcome::Exists),
+            Err(object_store::Error::PermissionDenied { .. }) => Ok(PutOutcome::Denied),
             Err(error) => Err(self.failure(&error)),
         }
     }

@@ -9,12 +9,12 @@ use serde::Deserialize;
 
 use super::bucket::{Bucket, escape, has_dot_segment, refusal};
 use crate::{
-    Entry, Error,
+    Entry, Error, Listed, Selection, Skipped,
     http::fault::{Fault, of_request},
 };
 
 /// The objects whose names start with a prefix.
-pub struct Listing {
+pub struct BucketListing {
     bucket: Arc<Bucket>,
     prefix: Vec<u8>,
     /// How much of the prefix the service is asked for.
@@ -29,7 +29,7 @@ pub struct Listing {
 #[serde(rename_all = "PascalCase")]
 struct Page {
     #[serde(default)]
-    contents: Vec<Listed>,
+    contents: Vec<Row>,
     is_truncated: bool,
     next_continuation_token: Option<String>,
     encoding_type: Option<String>,
@@ -37,7 +37,7 @@ struct Page {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Listed {
+struct Row {
     key: String,
     size: u64,
     last_modified: Option<String>,
@@ -51,13 +51,15 @@ pub struct Stored {
     pub size_bytes: u64,
     /// By the service's clock, if it tells.
     pub modified: Option<SystemTime>,
+    /// Whether it only marks a folder, as a console's empty objects with a final `/` do.
+    pub is_folder_marker: bool,
 }
 
 impl Page {
-    fn key_of(&self, listed: &Listed) -> Vec<u8> {
+    fn key_of(&self, row: &Row) -> Vec<u8> {
         match self.encoding_type.as_deref() {
-            Some("url") => percent_decode_str(&listed.key.replace('+', " ")).collect(),
-            _ => listed.key.clone().into(),
+            Some("url") => percent_decode_str(&row.key.replace('+', " ")).collect(),
+            _ => row.key.clone().into(),
         }
     }
 
@@ -74,9 +76,9 @@ impl Page {
     }
 }
 
-impl Listing {
+impl BucketListing {
     /// Sends nothing yet.
-    pub fn new(bucket: Arc<Bucket>, prefix: Vec<u8>, start_after: Vec<u8>) -> Self {
+    pub fn new(bucket: Arc<Bucket>, prefix: Vec<u8>, start_after: &[u8]) -> Self {
         let place = Some(String::new());
         let mut listing = Self {
             asked_len: prefix.len(),
@@ -86,7 +88,7 @@ impl Listing {
             is_shallow: false,
         };
         if !start_after.is_empty() {
-            listing.resume_after(&listing.bucket.key(&start_after));
+            listing.resume_after(&listing.bucket.key(start_after));
         }
         listing
     }
@@ -95,7 +97,7 @@ impl Listing {
     pub fn shallow(bucket: Arc<Bucket>) -> Self {
         Self {
             is_shallow: true,
-            ..Self::new(bucket, Vec::new(), Vec::new())
+            ..Self::new(bucket, Vec::new(), b"")
         }
     }
 
@@ -104,15 +106,27 @@ impl Listing {
     fn resume_after(&mut self, key: &[u8]) {
         self.place = Some(parameter("start-after", key));
         if key.starts_with(&self.bucket.key(&self.prefix)) {
-            self.asked_len =
-                (self.prefix.iter().rposition(|&byte| byte == b'/')).map_or(0, |at| at + 1);
+            self.asked_len = self
+                .prefix
+                .iter()
+                .rposition(|&byte| byte == b'/')
+                .map_or(0, |at| at + 1);
         }
     }
 
-    pub(crate) async fn next(&mut self) -> Result<Option<Vec<Entry>>, Error> {
-        let entries =
-            |page: Vec<Stored>| page.into_iter().map(|it| Entry::listed(it.name)).collect();
-        Ok(self.next_page().await?.map(entries))
+    pub(crate) async fn next_selected(
+        &mut self,
+        selection: &Selection,
+    ) -> Result<Option<Vec<Listed>>, Error> {
+        let folder_len = selection.folder_len();
+        let select = |object: Stored| match object.is_folder_marker
+            || selection.exclusions.cover(&object.name[folder_len..])
+        {
+            true => Listed::Skipped(object.name, Skipped::Unwanted),
+            false => Listed::File(Entry::listed(object.name)),
+        };
+        let page = self.next_page().await?;
+        Ok(page.map(|objects| objects.into_iter().map(select).collect()))
     }
 
     /// `None` after the last.
@@ -137,11 +151,7 @@ impl Listing {
             parameter("prefix", asked)
         );
         let page = self.fetch(&query).await?;
-        let keys: Vec<_> = page
-            .contents
-            .iter()
-            .map(|listed| page.key_of(listed))
-            .collect();
+        let keys: Vec<_> = page.contents.iter().map(|row| page.key_of(row)).collect();
         let is_past = |key: &Vec<u8>| {
             let segment = key
                 .strip_prefix(asked)
@@ -153,18 +163,20 @@ impl Listing {
             Some(last) if !asked.is_empty() && !asked.ends_with(b"/") => self.resume_after(last),
             _ => self.place = Some(page.continuation(&place)?),
         }
-        let entry = |(key, listed): (&Vec<u8>, &Listed)| {
-            let is_folder_marker = listed.size == 0 && key.ends_with(b"/");
+        let entry = |(key, row): (&Vec<u8>, &Row)| {
             let is_wanted = |rest: &[u8]| !(self.is_shallow && rest.contains(&b'/'));
-            (key.strip_prefix(&*prefix).is_some_and(is_wanted) && !is_folder_marker).then(|| {
-                Stored {
+            key.strip_prefix(&*prefix)
+                .is_some_and(is_wanted)
+                .then(|| Stored {
                     name: key[root_len..].to_vec(),
-                    size_bytes: listed.size,
-                    modified: (listed.last_modified.as_deref())
+                    size_bytes: row.size,
+                    is_folder_marker: row.size == 0 && key.ends_with(b"/"),
+                    modified: row
+                        .last_modified
+                        .as_deref()
                         .and_then(|time| DateTime::parse_from_rfc3339(time).ok())
                         .map(SystemTime::from),
-                }
-            })
+                })
         };
         Ok(Some(
             keys.iter().zip(&page.contents).filter_map(entry).collect(),

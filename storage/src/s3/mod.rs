@@ -2,12 +2,11 @@
 
 mod as_stored;
 mod bucket;
-mod download;
 mod listing;
 mod object;
 mod settings;
 
-pub use bucket::{Bucket, Upload};
-pub use listing::{Listing, Stored};
-pub use object::{Object, Pieces};
+pub use bucket::{Bucket, PutOutcome};
+pub use listing::{BucketListing, Stored};
+pub use object::{BucketObject, BucketPieces};
 pub use settings::{BucketSettings, Credentials};

@@ -1,9 +1,8 @@
 //! Reads ranges of one version of an object, and resumes where a body breaks off.
 
-use std::{ops::Range, sync::Arc};
+use std::{io::ErrorKind, mem, ops::Range, sync::Arc};
 
 use bytes::Bytes;
-use hashlane_types::ObjectFailure;
 use http::{
     HeaderMap, HeaderValue, StatusCode,
     header::{CONTENT_RANGE, ETAG, IF_MATCH, RANGE},
@@ -19,6 +18,7 @@ use super::{
 use crate::{
     Error,
     http::{
+        Download,
         fault::{Fault, of_request},
         transport::content_length,
     },
@@ -27,7 +27,7 @@ use crate::{
 /// The outer error is of one try, and the inner is one that another would not mend.
 type Tried<T> = object_store::Result<Result<T, Error>>;
 
-pub struct Object {
+pub struct BucketObject {
     bucket: Arc<Bucket>,
     target: String,
     size_bytes: u64,
@@ -37,23 +37,24 @@ pub struct Object {
     first_body: Mutex<Option<HttpResponseBody>>,
 }
 
-impl Object {
+impl BucketObject {
     pub async fn open(bucket: Arc<Bucket>, name: &[u8]) -> Result<Self, Error> {
         if has_dot_segment(name) {
-            return Err(Error::of_object(
-                ObjectFailure::Denied,
+            return Err(Error::of_file(
+                ErrorKind::PermissionDenied,
                 "a name in a bucket may have no . or .. in it",
             ));
         }
         let key = bucket.key(name);
         // The bucket's own address would give a listing.
         if key.iter().all(|byte| b"/\\".contains(byte)) {
-            return Err(Error::of_object(
-                ObjectFailure::Missing,
+            return Err(Error::of_file(
+                ErrorKind::NotFound,
                 "it is not the name of an object",
             ));
         }
-        let (target, mut tries) = (escape(&key), bucket.retrier.begin());
+        let target = escape(&key);
+        let mut tries = bucket.retrier.begin();
         let response = loop {
             match bucket.get(&target, HeaderMap::new()).await {
                 Ok(response) => break response,
@@ -86,7 +87,8 @@ impl Object {
 
     async fn request(&self, range: &Range<u64>) -> Tried<HttpResponseBody> {
         let Some(version) = &self.version else {
-            return Ok(Err(other(
+            return Ok(Err(Error::of_file(
+                ErrorKind::ConnectionAborted,
                 "it needs a second request, and has no ETag to show that it is unchanged",
             )));
         };
@@ -110,20 +112,27 @@ impl Object {
     }
 }
 
-pub struct Pieces {
-    object: Arc<Object>,
+pub struct BucketPieces {
+    object: Arc<BucketObject>,
     rest: Range<u64>,
     body: Option<HttpResponseBody>,
+    /// Whether that body has given any bytes.
+    has_advanced: bool,
 }
 
-impl Pieces {
-    pub fn new(object: Arc<Object>, range: Range<u64>) -> Self {
+impl BucketPieces {
+    pub fn new(object: Arc<BucketObject>, range: Range<u64>) -> Self {
         let body = object.first_body.lock().take_if(|_| range.start == 0);
         Self {
             object,
             rest: range,
             body,
+            has_advanced: false,
         }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.rest.is_empty()
     }
 
     /// Each piece has a whole retry time of its own, so only a lack of progress ends the read.
@@ -137,6 +146,7 @@ impl Pieces {
         loop {
             match self.try_next().await {
                 Ok(piece) => return piece.map(Some),
+                Err(_) if mem::take(&mut self.has_advanced) => {}
                 Err(error) if tries.again(&error).await => {}
                 Err(error) => return Err(given_up(&error)),
             }
@@ -156,13 +166,84 @@ impl Pieces {
         let mut piece = frame.into_data().unwrap_or_default();
         piece.truncate(usize::try_from(self.rest.end - self.rest.start).unwrap_or(usize::MAX));
         self.rest.start += piece.len() as u64;
+        self.has_advanced |= !piece.is_empty();
         self.body = Some(body);
         Ok(Ok(piece))
     }
 }
 
+impl Bucket {
+    /// Reads a whole object into memory. It starts over if a broken read cannot be resumed.
+    pub async fn download(
+        self: &Arc<Self>,
+        name: &str,
+        max_bytes: u64,
+    ) -> Result<Download, String> {
+        let mut tries = self.retrier.begin();
+        loop {
+            let error = match self.read_start(name, max_bytes, u64::MAX).await {
+                Ok(Some(data)) => return Ok(Download::Whole(data)),
+                Ok(None) => return Ok(Download::TooLong),
+                Err(Error::File(error)) => error,
+                Err(error) => return Err(self.about(&error)),
+            };
+            let broken = of_request(Fault::BrokenOff(error.message.clone()));
+            match error.kind {
+                ErrorKind::NotFound => return Ok(Download::Missing),
+                ErrorKind::PermissionDenied => return Ok(Download::Refused(error.message)),
+                ErrorKind::Interrupted | ErrorKind::ConnectionAborted
+                    if tries.again(&broken).await => {}
+                _ => return Err(self.about(&Error::File(error))),
+            }
+        }
+    }
+
+    /// Whether the object is known to start with these bytes. It reads little more than that.
+    pub async fn starts_with(self: &Arc<Self>, name: &str, start: &[u8]) -> Result<bool, String> {
+        match self.read_start(name, u64::MAX, start.len() as u64).await {
+            Ok(found) => Ok(found.as_deref() == Some(start)),
+            Err(Error::File(error))
+                if matches!(
+                    error.kind,
+                    ErrorKind::NotFound | ErrorKind::PermissionDenied
+                ) =>
+            {
+                Ok(false)
+            }
+            Err(error) => Err(self.about(&error)),
+        }
+    }
+
+    /// Up to `wanted_bytes` of an object, or `None` if it has more than `max_bytes`.
+    async fn read_start(
+        self: &Arc<Self>,
+        name: &str,
+        max_bytes: u64,
+        wanted_bytes: u64,
+    ) -> Result<Option<Bytes>, Error> {
+        let object = BucketObject::open(self.clone(), name.as_bytes()).await?;
+        if object.size_bytes > max_bytes {
+            return Ok(None);
+        }
+        let end = object.size_bytes.min(wanted_bytes);
+        let mut pieces = BucketPieces::new(Arc::new(object), 0..end);
+        let mut data = Vec::with_capacity(end as usize);
+        while let Some(piece) = pieces.next().await? {
+            data.extend_from_slice(&piece);
+        }
+        Ok(Some(data.into()))
+    }
+
+    fn about(&self, error: &Error) -> String {
+        match error {
+            Error::Unavailable(cause) => format!("{}: {cause}", self.address()),
+            error => format!("{}: {error}", self.address()),
+        }
+    }
+}
+
 fn other(cause: &str) -> Error {
-    Error::of_object(ObjectFailure::Other, cause)
+    Error::of_file(ErrorKind::Other, cause)
 }
 
 /// The error once retries have run out. If the service never answered, the whole source fails,
@@ -175,11 +256,12 @@ fn given_up(error: &object_store::Error) -> Error {
 }
 
 async fn refused(response: HttpResponse) -> Error {
-    let (status, words) = (response.status(), refusal(response).await);
+    let status = response.status();
+    let words = refusal(response).await;
     let kind = match status {
-        StatusCode::NOT_FOUND if !words.contains("NoSuchBucket") => ObjectFailure::Missing,
-        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => ObjectFailure::Denied,
-        _ => ObjectFailure::Other,
+        StatusCode::NOT_FOUND if !words.contains("NoSuchBucket") => ErrorKind::NotFound,
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => ErrorKind::PermissionDenied,
+        _ => ErrorKind::Other,
     };
-    Error::of_object(kind, words)
+    Error::of_file(kind, words)
 }

@@ -5,13 +5,13 @@ use std::{fs::File, ops::Range, os::unix::fs::FileExt};
 use bytes::Bytes;
 
 use crate::{
-    Entry, Error, Hasher, Index,
+    BlockingClient, Entry, Error, Index,
     fetch::{BATCH_BYTES, BATCH_CHUNKS},
 };
 
 /// Tells `on_entry` of each entry, in order, whether the file has it in its place.
 pub fn compare(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     index: &Index,
     file: &File,
     old_bytes: u64,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    Entry, Error, Hasher, Origins, Seed,
+    BlockingClient, Entry, Error, Origins, Seed,
     fetch::{batches, fetch},
     restore::RestorePlan,
 };
@@ -37,7 +37,7 @@ pub fn needed_from_elsewhere(plan: &RestorePlan, own: &Seed) -> Vec<Entry> {
 /// Fails unless an origin has each chunk. One on this machine is read and checked. One elsewhere is
 /// only asked for, unless there is a cache to fetch it into.
 pub fn confirm_chunks(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     origins: &mut Origins,
     plan: &RestorePlan,
     needed: Vec<Entry>,

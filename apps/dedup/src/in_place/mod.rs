@@ -13,7 +13,9 @@ use self::{
     confirm::{confirm_chunks, needed_from_elsewhere},
     output::InPlaceOutput,
 };
-use crate::{Entry, Error, Hasher, Index, OriginKind, Origins, Seed, Share, restore::RestorePlan};
+use crate::{
+    BlockingClient, Entry, Error, Index, OriginKind, Origins, Seed, Share, restore::RestorePlan,
+};
 
 /// Writes only the chunks that differ, and takes those that have moved from the file itself. It
 /// writes nothing before it knows that the chunks exist and that they fit.
@@ -21,7 +23,7 @@ use crate::{Entry, Error, Hasher, Index, OriginKind, Origins, Seed, Share, resto
 /// Returns the bytes that were right already. `chunker` is as for a [`Seed`], and `progress` gets
 /// the size of each chunk that is in its place.
 pub fn restore_in_place(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     origins: &mut Origins,
     index: &Index,
     path: &Path,
@@ -71,7 +73,7 @@ pub fn restore_in_place(
 
 /// Returns the chunks that are not in their place, and tells `own` where the output has which.
 fn survey(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     index: &Index,
     output: &InPlaceOutput,
     own: &mut Seed,
@@ -121,7 +123,7 @@ fn plan_moves(index: &Index, wrong: &[(Entry, u64)], own: &Seed) -> RestorePlan 
 
 /// The stretches that the update fills with anything but zeros, in order.
 fn stretches_of_data(
-    hasher: &Hasher,
+    hasher: &BlockingClient,
     index: &Index,
     wrong: &[(Entry, u64)],
 ) -> Result<Vec<Range<u64>>, Error> {

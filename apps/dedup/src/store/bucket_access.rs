@@ -51,7 +51,7 @@ impl BucketAccess {
     }
 
     pub fn list(&self, prefix: &str, mut each: impl FnMut(String, Stored)) -> Result<(), Error> {
-        let mut listing = BucketListing::new(self.bucket.clone(), prefix.into(), Vec::new());
+        let mut listing = BucketListing::new(self.bucket.clone(), prefix.into(), b"");
         let mut next = || {
             self.requests.wait(async {
                 listing

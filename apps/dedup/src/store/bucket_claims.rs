@@ -1,7 +1,7 @@
 //! The claims of an `add` in a bucket.
 
 use bytes::Bytes;
-use hashlane_storage::Upload;
+use hashlane_storage::PutOutcome;
 use tokio::time::timeout;
 
 use super::{
@@ -37,7 +37,7 @@ impl Claims for BucketClaims<'_> {
             bucket, requests, ..
         } = self.access;
         let name = format!("{}{:08}", self.prefix, self.parts.len());
-        if requests.wait(bucket.try_upload(&name, encode_ids(ids), false))? == Upload::Denied {
+        if requests.wait(bucket.try_upload(&name, encode_ids(ids), false))? == PutOutcome::Denied {
             let problem = "the service answered 403 Forbidden to a write; an add must write its claims there, or a prune could delete its chunks";
             return Err(Error::Unsafe(self.access.about(problem)));
         }

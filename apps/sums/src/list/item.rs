@@ -2,10 +2,10 @@
 
 use std::{io, path::PathBuf};
 
-use hashlane_client::Algorithm;
+use hashlane_hashes::Algorithm;
+use hashlane_types::ObjectDigests;
 
 use super::{rules::is_weak, signed::Flaw};
-use crate::job::Sums;
 
 /// One thing in a list.
 pub enum Item {
@@ -81,25 +81,34 @@ pub struct Match {
 
 impl Match {
     pub(crate) fn soundest(matches: Vec<Self>) -> Option<Self> {
-        matches.into_iter().min_by_key(|it| is_weak(it.algorithm))
+        matches
+            .into_iter()
+            .min_by_key(|found| is_weak(found.algorithm))
     }
 }
 
 impl Line {
     /// All that its digests could be of.
     pub fn algorithms(&self) -> impl Iterator<Item = Algorithm> {
-        (self.expectations.iter()).flat_map(|it| it.algorithms.iter().copied())
+        self.expectations
+            .iter()
+            .flat_map(|expected| expected.algorithms.iter().copied())
     }
 
     /// `sums` has a digest for each of `algorithms`. `None` if the file differs.
-    pub fn compare(&self, algorithms: &[Algorithm], sums: &Sums) -> Option<Match> {
+    pub fn compare(&self, algorithms: &[Algorithm], sums: &ObjectDigests) -> Option<Match> {
         if self.size_bytes.is_some_and(|size| size != sums.size_bytes) {
             return None;
         }
         let matches = self.expectations.iter().map(|expected| {
-            let (&algorithm, _) = (algorithms.iter().zip(&sums.digests)).find(|(it, digest)| {
-                expected.algorithms.contains(it) && hex::encode(&digest[..]) == expected.hex
-            })?;
+            let (&algorithm, _) =
+                algorithms
+                    .iter()
+                    .zip(&sums.digests)
+                    .find(|(algorithm, digest)| {
+                        expected.algorithms.contains(algorithm)
+                            && hex::encode(&digest[..]) == expected.hex
+                    })?;
             let is_guess = expected.algorithms.len() > 1;
             Some(Match {
                 algorithm,

@@ -8,10 +8,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{
-    input::{self, is_readable_within},
-    text,
-};
+use hashlane_storage::{is_readable_within, open_path, text_of};
 
 /// Far above any path, yet a disk image given by mistake does not fill the memory.
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -37,9 +34,9 @@ pub(super) struct TextLine {
 
 impl Lines {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let file = input::open(path)?;
+        let file = open_path(path)?;
         Ok(Self {
-            text: BufReader::new(text::of(file.try_clone()?)),
+            text: BufReader::new(text_of(file.try_clone()?)),
             file,
             ending: b'\n',
             count: 0,
@@ -53,8 +50,11 @@ impl Lines {
 
     pub fn next(&mut self) -> io::Result<Option<TextLine>> {
         let mut text = Vec::new();
-        let length =
-            (self.text.by_ref().take(MAX_LINE_BYTES)).read_until(self.ending, &mut text)?;
+        let length = self
+            .text
+            .by_ref()
+            .take(MAX_LINE_BYTES)
+            .read_until(self.ending, &mut text)?;
         if text.pop_if(|last| *last == self.ending).is_none() {
             // A list with no LF at all is from a classic Mac. Elsewhere a CR may be part of a name.
             if (self.count, self.ending) == (0, b'\n') && text.contains(&b'\r') {

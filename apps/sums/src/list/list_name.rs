@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hashlane_client::Algorithm;
+use hashlane_hashes::Algorithm;
 
 /// Beside the names of algorithms, what is added to a file's name to name its digest.
 const DIGEST_EXTENSIONS: [&str; 7] = [
@@ -16,7 +16,10 @@ const DIGEST_EXTENSIONS: [&str; 7] = [
 ];
 
 fn lower_case_name(list: &Path) -> String {
-    (list.file_name().unwrap_or_default().to_string_lossy()).to_ascii_lowercase()
+    list.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase()
 }
 
 /// The algorithms in a name such as `SHA256SUMS`, `x.tar.sha3-256` or `manifest-md5.txt`.
@@ -35,7 +38,10 @@ pub(super) fn hints(list: &Path) -> Vec<Algorithm> {
 }
 
 fn algorithms_in(word: &str) -> Vec<Algorithm> {
-    let word = (word.strip_suffix("sums").or(word.strip_suffix("sum"))).unwrap_or(word);
+    let word = word
+        .strip_suffix("sums")
+        .or(word.strip_suffix("sum"))
+        .unwrap_or(word);
     let names: &[&str] = match word.trim_end_matches(['-', '_']) {
         "b2" => &["blake2b"],
         "b3" => &["blake3"],

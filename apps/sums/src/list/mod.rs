@@ -16,7 +16,7 @@ mod value;
 
 pub use self::{
     item::{Expectation, Item, Line, Match, Note, Skipped},
-    reader::{Lists, Settings},
+    reader::{ListOptions, Lists},
     rules::is_weak,
     signed::Flaw,
 };

@@ -8,7 +8,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hashlane_client::Algorithm;
+use hashlane_files::in_bucket;
+use hashlane_hashes::Algorithm;
+use hashlane_storage::is_standard_stream;
 
 use super::{
     claim::{Certainty, Claim, Reading},
@@ -21,7 +23,7 @@ use super::{
     spellings::{self, Writer},
     value::Value,
 };
-use crate::{dialect::Dialect, input::is_standard_stream};
+use crate::dialect::Dialect;
 
 /// The most that is read before any of it is checked.
 const STRETCH_LINES: usize = 100_000;
@@ -29,7 +31,7 @@ const STRETCH_BYTES: usize = 32 << 20;
 
 /// How to read [`Lists`].
 #[derive(Clone)]
-pub struct Settings {
+pub struct ListOptions {
     /// Those that the user named, if any.
     pub algorithms: Vec<Algorithm>,
     /// The families that the backend lacks, whose digests do not count.
@@ -38,7 +40,7 @@ pub struct Settings {
     pub is_relative_to_list: bool,
 }
 
-impl Settings {
+impl ListOptions {
     /// For a digest that the user gave. `None` if it is of no algorithm that counts.
     pub fn expectation(&self, digest: &str) -> Option<Expectation> {
         let Value { algorithm, hex } = Value::parse(digest.trim().as_bytes())?;
@@ -58,14 +60,14 @@ impl Settings {
 
 /// Gives the items of some lists, a stretch at a time. A stretch ends early where a pipe falls silent.
 pub struct Lists {
-    settings: Settings,
+    settings: ListOptions,
     unopened: VecDeque<PathBuf>,
     list: Option<List>,
 }
 
 impl Lists {
     /// Opens nothing yet.
-    pub fn new(paths: Vec<PathBuf>, settings: Settings) -> Self {
+    pub fn new(paths: Vec<PathBuf>, settings: ListOptions) -> Self {
         Self {
             settings,
             unopened: paths.into(),
@@ -146,7 +148,7 @@ enum Unsettled {
 }
 
 impl List {
-    fn open(path: PathBuf, settings: &Settings) -> io::Result<Self> {
+    fn open(path: PathBuf, settings: &ListOptions) -> io::Result<Self> {
         let rules = settings.rules(list_name::hints(&path));
         let folder = path.parent().filter(|_| settings.is_relative_to_list);
         Ok(Self {
@@ -196,9 +198,10 @@ impl List {
         let note = match self.wrapper.read(&line.text) {
             Role::Text(text) => {
                 let may_end_in_return = line.had_return && self.wrapper == Wrapper::Absent;
-                let (folder, may_lack_crlf) = (&self.folder, self.may_lack_crlf);
+                let folder = &self.folder;
+                let may_lack_crlf = self.may_lack_crlf;
                 let is_gnu = matches!(self.rules.dialect, Dialect::Gnu(_));
-                return (self.layouts).read(
+                return self.layouts.read(
                     &self.rules,
                     line.number,
                     text,
@@ -263,7 +266,8 @@ impl List {
             .certainty
             .max(claims().map(|claim| claim.certainty).max());
         let has_skipped = readings().any(|reading| matches!(reading, Reading::Skipped { .. }));
-        let claimed: HashSet<_> = (claims().filter(|_| has_skipped))
+        let claimed: HashSet<_> = claims()
+            .filter(|_| has_skipped)
             .map(|claim| claim.name.clone().unwrap_or_default())
             .collect();
 
@@ -314,7 +318,8 @@ impl List {
             _ if is_doubtful && claim.certainty == Certainty::Sfv => return None,
             // Standard input cannot be both the list and a file in it.
             Some(name) if name == b"-" && is_standard_stream(&self.path) => return None,
-            Some(name) => (spellings::of(name, self.writer).into_iter())
+            Some(name) => spellings::of(name, self.writer)
+                .into_iter()
                 .map(|name| resolve(&self.folder, name))
                 .collect(),
             None => vec![list_name::subject(&self.path)?],
@@ -332,7 +337,7 @@ impl List {
 
 fn resolve(folder: &Path, name: Vec<u8>) -> PathBuf {
     let path = PathBuf::from(OsString::from_vec(name));
-    match folder.as_os_str().is_empty() || is_standard_stream(&path) {
+    match folder.as_os_str().is_empty() || is_standard_stream(&path) || in_bucket(&path).is_some() {
         true => path,
         false => folder.join(path),
     }

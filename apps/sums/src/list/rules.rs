@@ -1,6 +1,6 @@
 //! Which algorithms a digest may be of.
 
-use hashlane_client::{Algorithm, Strength};
+use hashlane_hashes::{Algorithm, Strength};
 
 use crate::dialect::{Dialect, LEAST_INFERRED_BITS, resized, untagged_as};
 
@@ -45,8 +45,10 @@ impl Rules {
     /// What a digest with no label could be.
     pub fn unlabelled(&self, digits: usize) -> Vec<Algorithm> {
         let fitting = |named: &[Algorithm]| -> Vec<_> {
-            let fitted = named.iter().filter_map(|&it| untagged_as(it, digits));
-            fitted.filter(|&it| self.has(it)).collect()
+            let fitted = named
+                .iter()
+                .filter_map(|&algorithm| untagged_as(algorithm, digits));
+            fitted.filter(|&algorithm| self.has(algorithm)).collect()
         };
         let mut candidates = self.dialect.candidates(digits);
         match (self.dialect, &self.named[..]) {
@@ -54,7 +56,9 @@ impl Rules {
                 // A name is only a guess, since SHA256SUMS may well hold SHA-512/256.
                 let mut guesses = fitting(&self.hinted);
                 if guesses.is_empty() {
-                    let fits = |it: &Algorithm| 2 * it.digest_bytes() == digits && self.has(*it);
+                    let fits = |algorithm: &Algorithm| {
+                        2 * algorithm.digest_bytes() == digits && self.has(*algorithm)
+                    };
                     guesses.extend(COMMON.into_iter().filter(fits));
                 }
                 guesses.retain(|guess| !candidates.contains(guess));

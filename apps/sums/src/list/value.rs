@@ -1,7 +1,8 @@
 //! A digest as one word: hex, base64, `sha256:HEX`, or Subresource Integrity's `sha384-BASE64`.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use hashlane_client::{Algorithm, ExpectedDigest};
+use hashlane_hashes::Algorithm;
+use hashlane_types::ExpectedDigest;
 
 pub(super) struct Value {
     pub algorithm: Option<Algorithm>,
@@ -45,7 +46,7 @@ pub(super) fn skip_blanks(text: &[u8]) -> &[u8] {
 pub(super) fn hex_groups(text: &[u8]) -> Option<(String, usize)> {
     let groups = text
         .split(|&byte| is_blank(byte))
-        .filter(|it| !it.is_empty());
+        .filter(|group| !group.is_empty());
     let width = groups.clone().next()?.len();
     let fits = |group: &[u8]| group.len() == width && is_hex(group);
     let digits = groups

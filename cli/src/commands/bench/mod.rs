@@ -16,7 +16,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use hashlane_client::Connection;
 use hashlane_load::{CallKind, MirroredSource, Plan, Report, TargetServer, present};
-use hashlane_sums::is_standard_stream;
+use hashlane_storage::is_standard_stream;
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     iterator::Signals,

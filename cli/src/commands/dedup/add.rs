@@ -1,7 +1,7 @@
 //! `hashlane dedup add`.
 
 use std::{
-    fs::{self, File, Metadata},
+    fs::{self, File},
     io::{self, Seek, SeekFrom, Write},
     os::unix::fs::FileTypeExt,
     path::{Path, PathBuf},
@@ -11,8 +11,7 @@ use std::{
 use anyhow::{Result, bail};
 use hashlane_client::Algorithm;
 use hashlane_dedup::{AddOptions, Added, Comparison, Naming, Readers, add};
-use hashlane_storage::FileVersion;
-use hashlane_sums::{Input, is_standard_stream};
+use hashlane_storage::{OpenFile, is_standard_stream};
 use serde_json::json;
 
 use super::{
@@ -80,13 +79,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (runtime, hasher) = start_hasher(&args.hashing)?;
     let (store, network) = args.store.open(&runtime)?;
     let about_input = |error| about_file(&args.file, &error);
-    // Opening reads the first piece, so the file's times are taken before that.
-    let before = fs::metadata(&args.file)
-        .ok()
-        .filter(|_| !is_standard_stream(&args.file));
-    let mut input = Input::open(&args.file).map_err(about_input)?;
+    let input = OpenFile::at_path(&args.file).map_err(|error| about_input(error.into()))?;
     let opened = input.metadata().map_err(about_input)?;
-    let version = version_of(before.as_ref().unwrap_or(&opened));
     let input_path = match is_standard_stream(&args.file) {
         true => Path::new("/dev/stdin"),
         false => &args.file,
@@ -105,12 +99,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     let bar = DelayedBar::new("adding", size_of(&args.file));
     let read = move || {
-        let piece = input.read()?;
+        let piece = input.read_on()?;
         bar.advance(piece.len() as u64);
-        if piece.is_empty() && version_of(&input.metadata()?) != version {
-            return Err(io::Error::other(
-                "it changed while it was read, so no index was written",
-            ));
+        if piece.is_empty() {
+            let unchanged = input.check_unchanged();
+            unchanged
+                .map_err(|error| io::Error::other(format!("{error}, so no index was written")))?;
         }
         Ok(piece)
     };
@@ -137,11 +131,6 @@ fn say_that_store_is_private(args: &Args, readers: Readers) {
     output::remark(format_args!(
         "the input is private, so the new store {store} is too: only {readers} can read it"
     ));
-}
-
-/// What a write to a regular file changes. A device or a pipe shows none.
-fn version_of(file: &Metadata) -> Option<FileVersion> {
-    file.is_file().then(|| FileVersion::of(file))
 }
 
 fn size_of(path: &Path) -> Option<u64> {

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use hashlane_client::Chunker;
-use hashlane_dedup::{CacheUse, Hasher, Index, Location, Network, Origins, Seed, Store};
+use hashlane_dedup::{BlockingClient, CacheUse, Index, Location, Network, Origins, Seed, Store};
 use hashlane_storage::Source;
-use hashlane_sums::Session;
 use tokio::runtime::Runtime;
 
 use super::wording::explain;
 use crate::{
-    flags::{BucketArgs, HashingArgs, values},
+    flags::{BucketArgs, HashingArgs, Session, values},
     output::{self, Usage},
     progress::DelayedBar,
 };
@@ -93,7 +92,7 @@ impl SeedArgs {
     pub fn add_to(
         &self,
         origins: &mut Origins,
-        hasher: &Hasher,
+        hasher: &BlockingClient,
         index: &Index,
         cache_use: CacheUse,
     ) -> Result<()> {
@@ -150,8 +149,8 @@ impl ChunkerArgs {
 }
 
 /// The hasher works only while the runtime lives.
-pub fn start_hasher(args: &HashingArgs) -> Result<(Runtime, Hasher)> {
+pub fn start_hasher(args: &HashingArgs) -> Result<(Runtime, BlockingClient)> {
     let Session { client, runtime } = args.start()?;
-    let hasher = Hasher::new(client, runtime.handle().clone(), &args.backend);
+    let hasher = BlockingClient::new(client, runtime.handle().clone(), &args.backend);
     Ok((runtime, hasher))
 }

@@ -12,8 +12,7 @@ use anyhow::{Result, anyhow, ensure};
 use hashlane_dedup::{
     CacheUse, Error, Index, OriginKind, Share, restore, restore_in_place, restore_to_path,
 };
-use hashlane_storage::Web;
-use hashlane_sums::is_standard_stream;
+use hashlane_storage::{Web, is_standard_stream};
 use serde_json::json;
 
 use super::{

@@ -1,29 +1,32 @@
 //! `hashlane dedup scan`.
 
 use std::{
+    collections::HashSet,
     io::{self, Write},
-    mem,
     os::unix::ffi::OsStrExt,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
     sync::Arc,
 };
 
 use anyhow::Result;
 use base64::{Engine, prelude::BASE64_STANDARD};
-use hashlane_dedup::{Error, Identical, Scan, files_under};
-use hashlane_sums::{Input, is_standard_stream, ordered, spare_descriptors};
+use hashlane_client::Algorithm;
+use hashlane_dedup::{Chunking, Identical, Scan};
+use hashlane_files::{Aside, Event, Filter, Place, Trees};
+use hashlane_storage::{BucketSettings, Links, is_standard_stream};
+use hashlane_types::Request;
 use serde_json::json;
 
 use super::{
-    flags::{ChunkerArgs, start_hasher},
+    flags::ChunkerArgs,
     wording::{amount, chunk_row, explain},
 };
 use crate::{
     flags::HashingArgs,
-    output::{self, count},
+    output::{self, about_file, count},
     progress::DelayedBar,
-    table,
+    same_file, table,
 };
 
 /// The files that are read at once: enough for small ones to fill the lanes, and few enough that
@@ -47,51 +50,52 @@ pub struct Args {
     hashing: HashingArgs,
 }
 
-pub fn run(mut args: Args) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<ExitCode> {
     let chunker = args.chunker.chunker()?;
-    let (_runtime, hasher) = start_hasher(&args.hashing)?;
-    // Two readers of standard input would each get a part.
-    let mut has_stdin = false;
-    (args.paths).retain(|path| !is_standard_stream(path) || !mem::replace(&mut has_stdin, true));
-
+    let backend = &args.hashing.backend;
+    let session = args.hashing.start()?;
     let bar = Arc::new(DelayedBar::new("scanning", None));
-    let readers_bar = bar.clone();
-    let files = ordered::map(
-        files_under(args.paths),
-        READERS.min(spare_descriptors()),
-        move |path| {
-            let path = path?;
-            let chunks = Input::open(&path)
-                .map_err(Error::Input)
-                .and_then(|mut input| {
-                    Scan::chunks_of(&hasher, chunker, || {
-                        let piece = input.read()?;
-                        readers_bar.advance(piece.len() as u64);
-                        Ok(piece)
-                    })
-                });
-            let chunks = chunks.map_err(|error| error.with_input(&path))?;
-            Ok((path, chunks))
-        },
-    )?;
-    let (mut scan, mut all_read) = (Scan::default(), true);
-    for file in files {
-        match file {
-            Ok((path, chunks)) => scan.include(path, chunks),
-            Err(error @ Error::File(..)) => {
-                bar.aside(|| output::remark(explain(error)));
+    let place = Place::Machine(BucketSettings::default());
+    let paths = session.paths(place, Request::new([Algorithm::default()], backend), &bar)?;
+    let trees = Trees {
+        arguments: args.paths,
+        descends: true,
+        exclude: Vec::new(),
+        links: Links::Skip,
+    };
+    let work = Arc::new(Chunking::new(session.client.clone(), backend, chunker));
+
+    let mut scan = Scan::default();
+    let mut all_read = true;
+    let mut on_event = |event| {
+        match event {
+            Event::File(path, Ok(chunks)) => scan.include(path, chunks),
+            Event::File(path, Err(error)) | Event::Note(Aside::Unlistable(path, error)) => {
+                bar.aside(|| output::remark(about_file(&path, &error)));
                 all_read = false;
             }
-            Err(error) => {
-                bar.close();
-                return Err(explain(error));
-            }
+            Event::Note(_) | Event::Pause => {}
         }
-    }
+        anyhow::Ok(())
+    };
+    let scanned = paths.work_on_trees(&trees, each_file_once(), work, READERS, &mut on_event);
+    let scanned = session.runtime.block_on(scanned);
     bar.close();
+    scanned.map_err(|error| error.downcast().map_or_else(|other| other, explain))?;
     let print = if args.json { print_json } else { print_table };
     print(&scan, &scan.identical())?;
     Ok(output::exit_code(all_read))
+}
+
+/// A file with several names takes no more space, and standard input has its bytes only once.
+fn each_file_once() -> Filter {
+    let mut seen = HashSet::new();
+    Box::new(move |path: &Path| match is_standard_stream(path) {
+        true => seen.insert(None),
+        false => path
+            .metadata()
+            .map_or(true, |file| seen.insert(Some(same_file::id(&file)))),
+    })
 }
 
 fn print_json(scan: &Scan, identical: &[Identical]) -> io::Result<()> {
@@ -121,7 +125,8 @@ fn print_json(scan: &Scan, identical: &[Identical]) -> io::Result<()> {
 fn print_table(scan: &Scan, identical: &[Identical]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     for group in identical {
-        let (files, size) = (group.paths.len(), amount(group.size_bytes));
+        let files = group.paths.len();
+        let size = amount(group.size_bytes);
         writeln!(stdout, "{files} identical files of {size}")?;
         for path in group.paths {
             match path

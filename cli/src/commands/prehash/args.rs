@@ -144,7 +144,10 @@ impl Args {
 }
 
 fn scheme_help() -> String {
-    let names: Vec<_> = (Prehasher::schemes().iter().map(|scheme| scheme.name)).collect();
+    let names: Vec<_> = Prehasher::schemes()
+        .iter()
+        .map(|scheme| scheme.name)
+        .collect();
     format!("The way of signing: {}", names.join(", "))
 }
 

@@ -3,22 +3,17 @@
 mod args;
 mod printer;
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-    sync::Arc,
-};
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use anyhow::{Result, ensure};
-use hashlane_client::Options;
-use hashlane_sums::{
-    Event, Input, Job, ObjectHasher, Settings, Step, hash_files, is_standard_stream, reads_terminal,
-};
+use hashlane_client::ObjectDigests;
+use hashlane_files::{Event, Trees};
+use hashlane_storage::{is_standard_stream, reads_terminal};
 
 pub use self::args::Args;
 use self::{
     args::Format,
-    printer::{Message, Printer},
+    printer::{KnownDigest, Printer},
 };
 use crate::{
     output::{self, Usage, about_file},
@@ -62,9 +57,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         has_several,
     };
     if let Some(digest) = &args.digest {
-        printer.print(&Message {
+        printer.print(&KnownDigest {
             digest,
-            ..Message::default()
+            ..KnownDigest::default()
         })?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -73,96 +68,46 @@ pub fn run(args: Args) -> Result<ExitCode> {
         !reads_terminal(&args.files),
         local_files,
     ));
-    let all_read = match local_files {
-        Some([file]) => one_file(&args, file, &printer, &bar).map(|()| true),
-        _ => side_by_side(&args, &printer, &bar),
-    };
+    let all_read = hash_and_print(&args, &printer, &bar);
     bar.close();
     all_read.map(output::exit_code)
 }
 
-fn one_file(args: &Args, file: &Path, printer: &Printer, bar: &DelayedBar) -> Result<()> {
-    let options = Options::for_signer(&printer.prehasher).on(&args.hashing.backend);
-    let unreadable = |error| about_file(file, &error);
-    let input = Input::open(file).map_err(unreadable)?;
-    let session = args.hashing.start()?;
-    let hashed = (session.hash_input(&options, input, |size| bar.advance(size as u64))?)
-        .map_err(unreadable)?;
-    bar.close();
-    printer.print(&Message {
-        digest: &hashed.digest,
-        affixes: hashed.receipt.affixes,
-        file: Some(file),
-        size_bytes: Some(hashed.receipt.size_bytes),
-        backend: Some(&hashed.receipt.backend),
-    })
-}
-
 /// Returns whether every file could be read.
-fn side_by_side(args: &Args, printer: &Printer, bar: &Arc<DelayedBar>) -> Result<bool> {
-    let (algorithms, affixes) = (
-        vec![printer.prehasher.algorithm()],
-        printer.prehasher.affixes(),
-    );
-    let job = |path| Job {
-        path,
-        known_regular: false,
-        algorithms: algorithms.clone(),
-        extra: (),
-    };
-    let steps: Vec<Step<(), ()>> = args
-        .files
-        .iter()
-        .cloned()
-        .map(job)
-        .map(Step::Hash)
-        .collect();
+fn hash_and_print(args: &Args, printer: &Printer, bar: &Arc<DelayedBar>) -> Result<bool> {
+    let session = args.hashing.start()?;
+    let place = args
+        .buckets
+        .place(args.source.as_deref(), args.hashing.has_server())?;
+    let paths = session.paths(place, printer.prehasher.request(&args.hashing.backend), bar)?;
+    let work = paths.digests(&paths.request.algorithms);
+    // Files that share batches have no backend of their own.
+    let names_backend = args.files.len() == 1 && args.source.is_none();
+
     let mut all_read = true;
-    let mut report = |event| {
-        match event {
-            Event::File(Job { path, .. }, Ok(sums)) => bar.aside(|| {
-                printer.print(&Message {
-                    digest: &sums.digests[0],
-                    affixes: affixes.clone(),
-                    file: Some(&path),
-                    size_bytes: Some(sums.size_bytes),
-                    backend: None,
-                })
-            })?,
-            Event::File(job, Err(error)) => {
-                bar.aside(|| output::remark(about_file(&job.path, &error)));
-                all_read = false;
-            }
-            Event::Note(()) | Event::Pause => {}
+    let mut on_event = |event: Event<PathBuf, ObjectDigests, _>| match event {
+        Event::File(path, Ok(hashed)) => bar.aside(|| {
+            let receipt = work.receipt();
+            printer.print(&KnownDigest {
+                digest: &hashed.digests[0],
+                affixes: receipt.affixes,
+                file: Some(&path),
+                size_bytes: Some(hashed.size_bytes),
+                backend: names_backend.then_some(&receipt.backend),
+            })
+        }),
+        Event::File(path, Err(error)) => {
+            bar.aside(|| output::remark(about_file(&path, &error)));
+            all_read = false;
+            Ok(())
         }
-        anyhow::Ok(())
+        Event::Note(_) | Event::Pause => Ok(()),
     };
-    let advanced = bar.clone();
-    let on_read = Box::new(move |size| advanced.advance(size as u64));
-    let (mut session, backend) = (args.hashing.start()?, args.hashing.backend.clone());
-    if let Some(source) = &args.source {
-        if !args.hashing.has_server() {
-            let opened = args.buckets.open_source(source)?;
-            session.client = session.client.with_source(source, opened)?;
-        }
-        let hasher = ObjectHasher {
-            session,
-            backend,
-            affixes: affixes.clone(),
-            part_bytes: 0,
-            shard: (0, 0),
-            on_read,
-        };
-        hasher.hash_steps(source, steps.into_iter(), &mut report)?;
-    } else {
-        let settings = Settings {
-            backend,
-            common_algorithms: Some(algorithms),
-            affixes: affixes.clone(),
-            is_interactive: false,
-            on_read,
-        };
-        hash_files(session, settings, steps.into_iter(), report)?;
-    }
+    let trees = Trees {
+        arguments: args.files.clone(),
+        ..Trees::default()
+    };
+    let hashed = paths.hash_trees(&trees, Box::new(|_| true), work.clone(), &mut on_event);
+    session.runtime.block_on(hashed)?;
     Ok(all_read)
 }

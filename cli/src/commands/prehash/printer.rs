@@ -9,7 +9,8 @@ use std::{
 use anyhow::Result;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hashlane_client::{Affixes, Prehasher};
-use hashlane_sums::{Dialect, is_standard_stream};
+use hashlane_storage::is_standard_stream;
+use hashlane_sums::Dialect;
 use serde_json::json;
 
 use super::args::Format;
@@ -17,7 +18,7 @@ use crate::{output, small_file};
 
 /// One message's digest, and what else is known of it.
 #[derive(Default)]
-pub struct Message<'a> {
+pub struct KnownDigest<'a> {
     pub digest: &'a [u8],
     pub affixes: Affixes,
     pub file: Option<&'a Path>,
@@ -34,11 +35,11 @@ pub struct Printer {
 }
 
 impl Printer {
-    pub fn print(&self, message: &Message<'_>) -> Result<()> {
-        let prehash = (self
+    pub fn print(&self, message: &KnownDigest<'_>) -> Result<()> {
+        let prehash = self
             .prehasher
-            .encode_digest(message.digest, &message.affixes))
-        .map_err(hashlane_client::Error::from)?;
+            .encode_digest(message.digest, &message.affixes)
+            .map_err(hashlane_client::Error::from)?;
         let bytes = prehash.signer_input;
         if let Some(path) = &self.save_input {
             small_file::write(path, &bytes)?;
@@ -50,7 +51,7 @@ impl Printer {
             Format::Json => {
                 let file = message
                     .file
-                    .filter(|it| self.has_several || !is_standard_stream(it));
+                    .filter(|path| self.has_several || !is_standard_stream(path));
                 let mut object = json!({
                     // It keeps the first place for the name.
                     "file": null,
@@ -67,8 +68,10 @@ impl Printer {
                 if let Some(file) = file {
                     output::set_path(&mut object, "file", file);
                 }
-                (object.as_object_mut().into_iter())
-                    .for_each(|it| it.retain(|_, value| !value.is_null()));
+                object
+                    .as_object_mut()
+                    .into_iter()
+                    .for_each(|fields| fields.retain(|_, value| !value.is_null()));
                 match self.has_several {
                     true => format!("{object}\n").into(),
                     false => format!("{object:#}\n").into(),
@@ -80,7 +83,7 @@ impl Printer {
     }
 
     /// With several files, it is laid out and escaped as in a checksum list.
-    fn line(&self, text: String, message: &Message<'_>) -> Vec<u8> {
+    fn line(&self, text: String, message: &KnownDigest<'_>) -> Vec<u8> {
         let Some(file) = message.file.filter(|_| self.has_several) else {
             return format!("{text}\n").into();
         };

@@ -5,7 +5,9 @@ use std::{ffi::OsString, path::PathBuf};
 use anyhow::Result;
 use clap::{ArgGroup, ArgMatches, Command, FromArgMatches};
 use hashlane_client::{Algorithm, Checkpoint};
-use hashlane_sums::{Dialect, Exclusions, Pattern, reads_terminal};
+use hashlane_files::Trees;
+use hashlane_storage::{Links, reads_terminal};
+use hashlane_sums::Dialect;
 
 use super::{
     encoding::{Encoding, SRI_ALGORITHMS},
@@ -25,18 +27,21 @@ pub struct Flags {
 
     /// The algorithm, such as sha256, from those that `hashlane backends` lists; or several with commas, which gives
     /// tagged lines [default: sha512/256, or with -c whatever each line holds]
-    // Releases took `--a`, which `--audit` would make ambiguous.
-    #[arg(short, long, alias = "a", value_name = "NAMES", value_parser = algorithms)]
+    #[arg(short, long, value_name = "NAMES", value_parser = algorithms)]
     algorithm: Option<Algorithms>,
 
-    /// Hash the regular files under each folder, sorted by path
+    /// Hash the files under each folder, and the links to files, sorted by path
     #[arg(short, long, conflicts_with = "checking")]
     pub recursive: bool,
 
-    /// With -r or --audit, leave out the files and folders whose path ends in this pattern; repeat
-    /// it for more
-    #[arg(long, value_name = "GLOB", value_parser = Pattern::parse, requires = "walking")]
-    exclude: Vec<Pattern>,
+    /// With -r or --audit, leave out the files and folders whose path below the folder ends in this
+    /// pattern, or with ./ in front is this pattern; repeat it for more
+    #[arg(long, value_name = "GLOB", requires = "walking")]
+    exclude: Vec<String>,
+
+    /// With -r or --audit, leave out the symbolic links in the folders
+    #[arg(long, requires = "walking")]
+    skip_links: bool,
 
     /// How to write digests [default: hex]
     #[arg(long, value_name = "FORMAT", ignore_case = true, conflicts_with_all = ["checking", "json"])]
@@ -142,14 +147,35 @@ impl Flags {
 
     /// The algorithms to hash files with, unless a list says which.
     pub fn algorithms(&self) -> Vec<Algorithm> {
-        (self.algorithm.clone()).unwrap_or_else(|| match self.encoding {
-            Some(Encoding::Sri) => vec![Algorithm::SHA384],
-            _ => vec![Algorithm::default()],
-        })
+        self.algorithm
+            .clone()
+            .unwrap_or_else(|| match self.encoding {
+                Some(Encoding::Sri) => vec![Algorithm::SHA384],
+                _ => vec![Algorithm::default()],
+            })
     }
 
-    pub fn exclusions(&self) -> Result<Exclusions> {
-        Ok(Exclusions::new(&self.exclude)?)
+    /// The files to print, or the folders to audit.
+    pub fn trees(&self) -> Result<Trees, Usage> {
+        let trees = Trees {
+            arguments: if self.check {
+                self.audit.clone()
+            } else {
+                self.paths()
+            },
+            descends: self.recursive || self.check,
+            exclude: self.exclude.clone(),
+            links: if self.skip_links {
+                Links::Skip
+            } else {
+                Links::ToFiles
+            },
+        };
+        self.sources.check(&trees.arguments, &self.hashing)?;
+        trees
+            .check()
+            .map_err(|problem| Usage(format!("--exclude: {problem}")))?;
+        Ok(trees)
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
@@ -200,7 +226,7 @@ impl Args {
             }
             let last = self.verbosity.into_iter().flatten().max();
             [flags.quiet, flags.status, flags.warn] =
-                (self.verbosity).map(|place| place.is_some() && place == last);
+                self.verbosity.map(|place| place.is_some() && place == last);
         }
         Ok(flags)
     }
@@ -224,8 +250,7 @@ impl FromArgMatches for Args {
 
 impl clap::Args for Args {
     fn augment_args(command: Command) -> Command {
-        // Releases took `--p`, which `--part-bytes` would make ambiguous.
-        Flags::augment_args(command).mut_arg("plugin", |plugin| plugin.alias("p"))
+        Flags::augment_args(command)
     }
 
     fn augment_args_for_update(command: Command) -> Command {

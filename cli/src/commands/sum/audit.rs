@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashSet,
-    ffi::OsString,
     fs::Metadata,
     io,
     os::unix::ffi::OsStrExt,
@@ -10,12 +9,12 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use hashlane_client::Algorithm;
+use hashlane_client::ObjectDigests;
+use hashlane_files::{Aside, FileTask, Filter, Step, runs_of};
 use hashlane_sums::{
-    Dialect, Exclusions, Found, Job, MAX_ALGORITHMS, Session, Step, Sums, Walk,
+    Dialect, MAX_ALGORITHMS,
     audit::{Audit, Finding, Folders},
     list::{Item, Line, Lists, Note, is_weak},
-    output_file,
 };
 use serde_json::json;
 
@@ -23,40 +22,28 @@ use super::{
     args::Flags,
     lists::{self, ListState, warning, weak_warning},
     printer::Printer,
-    report::{self, Report},
+    report::{Report, Run},
 };
 use crate::{
+    flags::Session,
     output::{Usage, about_file, cause, remark, set_path},
     same_file::id,
 };
 
 /// Returns whether the folders hold the listed files, unchanged, and no others.
 pub fn run(flags: &Flags) -> Result<bool> {
-    let arguments = flags.sources.arguments(&flags.audit, &flags.hashing)?;
-    let (folders, roots) = match &arguments {
-        Some(arguments) => {
-            let roots: Vec<_> = arguments.iter().map(|it| it.shown.clone()).collect();
-            (Folders::Objects(roots.clone()), roots)
-        }
-        None => {
-            let folders =
-                Folders::local(&flags.audit).map_err(|(path, error)| about_file(&path, &error))?;
-            (folders, flags.audit.clone())
-        }
-    };
+    let trees = flags.trees()?;
+    let source = flags.sources.name();
+    let folders = Folders::new(&trees, source.is_some())
+        .map_err(|(path, error)| about_file(&path, &error))?;
     let session = flags.hashing.start()?;
     let Some((mut lines, are_sound)) = read_lists(flags, &session)? else {
         return Ok(false);
     };
-    if let [root] = &roots[..]
-        && !flags.relative_to_list
-        && folders.were_listed_inside(root, &lines)
-    {
-        (lines.iter_mut().flat_map(|line| &mut line.paths))
-            .for_each(|path| *path = root.join(path.strip_prefix(".").unwrap_or(path)));
+    if !flags.relative_to_list {
+        folders.place_inside(&mut lines);
     }
-    let exclusions = flags.exclusions()?;
-    let audit = Audit::new(folders.clone(), &roots, lines, &exclusions);
+    let audit = Audit::new(folders.clone(), lines, !trees.exclude.is_empty());
     let algorithms = audit.algorithms().to_vec();
     ensure!(
         !algorithms.is_empty(),
@@ -69,47 +56,54 @@ pub fn run(flags: &Flags) -> Result<bool> {
             algorithms.len()
         ))
     );
-    let listed = audit.unseen().map(Vec::from).collect();
-    let lists = flags
-        .paths()
-        .into_iter()
-        .filter_map(|list| list.metadata().ok());
     let mut findings = Findings {
         flags,
-        audit: Some(audit),
-        own_files: lists
-            .chain(output_file())
-            .filter(|_| !flags.hashing.has_server() || arguments.is_none())
+        audit,
+        lists: flags
+            .paths()
+            .iter()
+            .filter_map(|list| list.metadata().ok())
             .collect(),
-        excluded: (exclusions.clone(), roots.clone()),
         counts: [0; 6],
         only_weak: 0,
         improper: 0,
     };
-    match arguments {
-        Some(arguments) => {
-            report::run_on_objects(flags, session, &arguments, &algorithms, &mut findings)?
-        }
-        None => {
-            let steps = steps(
-                Walk::new(roots, exclusions),
-                folders,
-                listed,
-                algorithms.clone(),
-            );
-            // An older server takes only one algorithm in a call.
-            let common = (!flags.hashing.has_server()).then_some(algorithms);
-            report::run(flags, session, common, steps, &mut findings)?;
-        }
+    let mut run = Run::begin(flags, &session, &algorithms)?;
+    let passed_over = run.hash_trees(
+        &trees,
+        each_file_once(&folders, trees.arguments.len()),
+        &mut findings,
+    )?;
+
+    // These lie behind a symbolic link that the walk does not follow.
+    let is_there = |path: &&PathBuf| folders.is_local(path) && folders.hold(path) && path.is_file();
+    let behind_links = findings
+        .audit
+        .unseen()
+        .filter_map(|names| names.iter().find(is_there));
+    let steps = behind_links.map(|path| {
+        Step::File(FileTask {
+            path: path.clone(),
+            algorithms: algorithms.clone(),
+            extra: (),
+        })
+    });
+    run.hash_named(runs_of(steps.collect()), &mut findings)?;
+    findings.conclude(&mut run.out)?;
+    if !flags.status {
+        passed_over.remark(&mut run.out)?;
+        findings.summarize(&mut run.out)?;
     }
+    run.out.finish()?;
     let [matched, others @ ..] = findings.counts;
     Ok(are_sound && (findings.improper == 0 || !flags.strict) && matched > 0 && others == [0; 5])
 }
 
 /// All their lines, and whether the lists may pass. `None` if one has none, or cannot be read.
 fn read_lists(flags: &Flags, session: &Session) -> Result<Option<(Vec<Line>, bool)>> {
-    let (mut list, mut lines, mut are_sound) =
-        (ListState::new(flags, PathBuf::new()), Vec::new(), true);
+    let mut list = ListState::new(flags, PathBuf::new());
+    let mut lines = Vec::new();
+    let mut are_sound = true;
     for item in Lists::new(flags.paths(), lists::settings(flags, session)?).flatten() {
         match item {
             Item::Line(line) => {
@@ -129,44 +123,11 @@ fn read_lists(flags: &Flags, session: &Session) -> Result<Option<(Vec<Line>, boo
     Ok(Some((lines, are_sound)))
 }
 
-/// The walk's files, and then the listed ones that lie behind a symbolic link, which it does not follow.
-fn steps(
-    mut walk: Walk,
-    folders: Folders,
-    listed: Vec<Vec<PathBuf>>,
-    algorithms: Vec<Algorithm>,
-) -> impl Iterator<Item = Step<(), (PathBuf, io::Error)>> + Send {
-    let (mut seen, mut listed) = (HashSet::<OsString>::new(), listed.into_iter());
-    std::iter::from_fn(move || {
-        let (path, known_regular) = loop {
-            let found = match walk.next() {
-                Some(Found::Regular(path)) => (path, true),
-                Some(Found::Named(path)) => (path, false),
-                Some(Found::Unreadable(path, error)) => return Some(Step::Note((path, error))),
-                Some(Found::Output(_)) => continue,
-                None => {
-                    let names = listed.next()?;
-                    let is_seen = names.iter().any(|path| seen.contains(&folders.key(path)));
-                    let is_there =
-                        |path: &PathBuf| !is_seen && folders.hold(path) && path.is_file();
-                    let Some(path) = names.into_iter().find(is_there) else {
-                        continue;
-                    };
-                    (path, true)
-                }
-            };
-            // Folders may overlap.
-            if seen.insert(folders.key(&found.0)) {
-                break found;
-            }
-        };
-        Some(Step::Hash(Job {
-            path,
-            known_regular,
-            algorithms: algorithms.clone(),
-            extra: (),
-        }))
-    })
+/// Folders may overlap.
+fn each_file_once(folders: &Folders, folder_count: usize) -> Filter {
+    let folders = folders.clone();
+    let mut seen = HashSet::new();
+    Box::new(move |path: &Path| folder_count == 1 || seen.insert(folders.key(path)))
 }
 
 /// In the order of the summary.
@@ -184,58 +145,72 @@ const STATUS_NAMES: [&str; 6] = ["ok", "changed", "missing", "new", "moved", "un
 
 struct Findings<'a> {
     flags: &'a Flags,
-    /// `None` once the audit has finished.
-    audit: Option<Audit>,
-    /// The lists and the output, which are not new files even if they lie in a folder.
-    own_files: Vec<Metadata>,
-    /// The patterns of `--exclude`, and the folders that were named.
-    excluded: (Exclusions, Vec<PathBuf>),
+    audit: Audit,
+    /// They are not new files, even if they lie in a folder.
+    lists: Vec<Metadata>,
     /// How many files have each `Status`.
     counts: [u64; 6],
     only_weak: u64,
     improper: u64,
 }
 
-impl Report<(), (PathBuf, io::Error)> for Findings<'_> {
-    fn file(&mut self, out: &mut Printer, job: Job<()>, sums: io::Result<Sums>) -> io::Result<()> {
-        if self.excluded.0.cover(&job.path, &self.excluded.1) {
-            return Ok(());
-        }
+impl Report<PathBuf, Aside> for Findings<'_> {
+    fn file(
+        &mut self,
+        out: &mut Printer,
+        path: PathBuf,
+        sums: io::Result<ObjectDigests>,
+    ) -> io::Result<()> {
         match sums {
-            Ok(sums) => match self
-                .audit
-                .as_mut()
-                .and_then(|audit| audit.file(&job.path, sums))
-            {
-                Some(finding) => self.print(out, &job.path, &finding),
+            Ok(sums) => match self.audit.file(&path, sums) {
+                Some(finding) => self.print(out, &path, &finding),
                 None => Ok(()),
             },
-            Err(error) => self.note(out, (job.path, error)),
+            Err(error) => {
+                self.audit.pass_over(&path);
+                self.unreadable(out, &path, &error)
+            }
         }
     }
 
-    fn note(&mut self, out: &mut Printer, (path, error): (PathBuf, io::Error)) -> io::Result<()> {
-        self.audit
-            .iter_mut()
-            .for_each(|audit| audit.pass_over(&path));
-        out.remark(about_file(&path, &error))?;
-        let fields = json!({"error": cause(&error)});
-        self.line(
-            out,
-            &path,
-            Status::Unreadable,
-            b"FAILED open or read",
-            fields,
-        )
+    fn note(&mut self, out: &mut Printer, aside: Aside) -> io::Result<()> {
+        let Aside::Unlistable(path, error) = aside else {
+            return Ok(());
+        };
+        self.audit.pass_over_folder(&path, cause(&error));
+        self.unreadable(out, &path, &error)
+    }
+}
+
+impl Report<FileTask<()>, Aside> for Findings<'_> {
+    fn file(
+        &mut self,
+        out: &mut Printer,
+        task: FileTask<()>,
+        sums: io::Result<ObjectDigests>,
+    ) -> io::Result<()> {
+        Report::<PathBuf, _>::file(self, out, task.path, sums)
     }
 
-    fn end(&mut self, out: &mut Printer) -> io::Result<()> {
-        for (path, finding) in self.audit.take().into_iter().flat_map(Audit::finish) {
+    fn note(&mut self, out: &mut Printer, aside: Aside) -> io::Result<()> {
+        Report::<PathBuf, _>::note(self, out, aside)
+    }
+}
+
+impl Findings<'_> {
+    fn unreadable(&mut self, out: &mut Printer, path: &Path, error: &io::Error) -> io::Result<()> {
+        out.remark(about_file(path, error))?;
+        self.print(out, path, &Finding::Unreadable(cause(error)))
+    }
+
+    fn conclude(&mut self, out: &mut Printer) -> io::Result<()> {
+        for (path, finding) in self.audit.finish() {
             self.print(out, &path, &finding)?;
         }
-        if self.flags.status {
-            return Ok(());
-        }
+        Ok(())
+    }
+
+    fn summarize(&self, out: &mut Printer) -> io::Result<()> {
         let improper = warning(
             self.improper,
             "line is",
@@ -246,14 +221,15 @@ impl Report<(), (PathBuf, io::Error)> for Findings<'_> {
             .into_iter()
             .chain(weak_warning(self.flags, self.only_weak));
         warnings.try_for_each(|warning| out.remark(warning))?;
-        let counts: Vec<_> = (self.counts.iter().zip(STATUS_NAMES))
+        let counts: Vec<_> = self
+            .counts
+            .iter()
+            .zip(STATUS_NAMES)
             .map(|(count, name)| format!("{count} {name}"))
             .collect();
         out.remark(format_args!("audit: {}", counts.join(", ")))
     }
-}
 
-impl Findings<'_> {
     fn print(&mut self, out: &mut Printer, path: &Path, finding: &Finding) -> io::Result<()> {
         let mut fields = json!({});
         let (status, words) = match finding {
@@ -266,10 +242,14 @@ impl Findings<'_> {
                 self.improper += 1;
                 return Ok(());
             }
+            Finding::Unreadable(cause) => {
+                fields["error"] = cause.clone().into();
+                (Status::Unreadable, b"FAILED open or read".into())
+            }
             Finding::Changed => (Status::Changed, b"CHANGED".into()),
             Finding::Missing if self.flags.ignore_missing => return Ok(()),
             Finding::Missing => (Status::Missing, b"MISSING".into()),
-            Finding::New if self.is_own(path) => return Ok(()),
+            Finding::New if self.is_list(path) => return Ok(()),
             Finding::New => (Status::New, b"NEW".into()),
             Finding::Moved(from) => {
                 set_path(&mut fields, "from", from);
@@ -284,10 +264,16 @@ impl Findings<'_> {
         self.line(out, path, status, &words, fields)
     }
 
-    fn is_own(&self, path: &Path) -> bool {
-        let path = Path::new(self.flags.sources.name().unwrap_or_default()).join(path);
+    fn is_list(&self, path: &Path) -> bool {
+        let path = match self.flags.sources.name() {
+            None => path.into(),
+            Some(source) if self.flags.hashing.has_server() || source.contains("://") => {
+                return false;
+            }
+            Some(folder) => Path::new(folder).join(path),
+        };
         path.metadata()
-            .is_ok_and(|file| self.own_files.iter().any(|own| id(own) == id(&file)))
+            .is_ok_and(|file| self.lists.iter().any(|list| id(list) == id(&file)))
     }
 
     fn line(

@@ -8,10 +8,12 @@ use std::{
 };
 
 use anyhow::Result;
+use hashlane_client::ObjectDigests;
+use hashlane_files::{FileTask, in_bucket, runs_from_thread};
 use hashlane_hashes::Quoted;
 use hashlane_sums::{
-    Dialect, Job, MAX_ALGORITHMS, Sums,
-    list::{Item, Line, Lists, Note, Settings},
+    Dialect, MAX_ALGORITHMS,
+    list::{Item, Line, ListOptions, Lists, Note},
     verify::{self, Planned, Results, Slot, Verdict},
 };
 use serde_json::json;
@@ -20,7 +22,7 @@ use super::{
     args::Flags,
     lists::{self, ListState, warning, weak_warning},
     printer::Printer,
-    report::{self, Report},
+    report::{Report, Run},
 };
 use crate::output::{self, Usage, cause, count};
 
@@ -40,18 +42,14 @@ pub fn run(flags: &Flags) -> Result<bool> {
         tally: Tally::default(),
         all_passed: true,
     };
-    report::run(
-        flags,
-        session,
-        None,
-        stretches.flat_map(verify::steps),
-        &mut check,
-    )?;
+    let mut run = Run::begin(flags, &session, &flags.algorithms())?;
+    run.hash_named(runs_from_thread(stretches.map(verify::steps))?, &mut check)?;
+    run.out.finish()?;
     Ok(check.all_passed)
 }
 
 /// One line, with every digest of `--expect`.
-fn list_of_one(flags: &Flags, settings: &Settings) -> Result<Vec<Item>, Usage> {
+fn list_of_one(flags: &Flags, settings: &ListOptions) -> Result<Vec<Item>, Usage> {
     let expectation = |digest: &String| {
         settings.expectation(digest).ok_or_else(|| {
             Usage(format!(
@@ -104,9 +102,14 @@ struct Tally {
     guesses: Option<String>,
 }
 
-impl Report<Slot, Planned> for Check<'_> {
-    fn file(&mut self, _: &mut Printer, job: Job<Slot>, sums: io::Result<Sums>) -> io::Result<()> {
-        self.results.keep(job, sums);
+impl Report<FileTask<Slot>, Planned> for Check<'_> {
+    fn file(
+        &mut self,
+        _: &mut Printer,
+        task: FileTask<Slot>,
+        sums: io::Result<ObjectDigests>,
+    ) -> io::Result<()> {
+        self.results.keep(task, sums);
         Ok(())
     }
 
@@ -184,7 +187,11 @@ impl Check<'_> {
 
     fn is_missing(&self, path: &Path, error: &io::Error) -> bool {
         match self.dialect {
-            Dialect::Shasum(_) if self.flags.sources.name().is_none() => !path.exists(),
+            Dialect::Shasum(_)
+                if self.flags.sources.name().is_none() && in_bucket(path).is_none() =>
+            {
+                error.kind() != io::ErrorKind::PermissionDenied && !path.exists()
+            }
             _ => error.kind() == io::ErrorKind::NotFound,
         }
     }
@@ -218,11 +225,15 @@ impl Check<'_> {
             let lines = count(lines, "untagged line");
             self.list.about(&format!("{lines} matched as {algorithm}"))
         });
-        let guesses = (tally.guesses.as_ref().filter(|_| tally.matched == 0)).map(|names| {
-            self.list.about(&format!(
-                "untagged digests were tried as {names}; -a names any other"
-            ))
-        });
+        let guesses = tally
+            .guesses
+            .as_ref()
+            .filter(|_| tally.matched == 0)
+            .map(|names| {
+                self.list.about(&format!(
+                    "untagged digests were tried as {names}; -a names any other"
+                ))
+            });
         let is_unverified = self.flags.ignore_missing && tally.matched == 0;
         let others = [
             guesses,

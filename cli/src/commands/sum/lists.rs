@@ -6,20 +6,24 @@ use anyhow::Result;
 use hashlane_client::{Algorithm, ErrorKind, Options};
 use hashlane_engine::AUTO;
 use hashlane_hashes::REGISTRY;
+use hashlane_storage::is_standard_stream;
 use hashlane_sums::{
-    Dialect, Session, is_standard_stream,
-    list::{Flaw, Note, Settings},
+    Dialect,
+    list::{Flaw, ListOptions, Note},
 };
 
 use super::args::Flags;
-use crate::output::{cause, count};
+use crate::{
+    flags::Session,
+    output::{cause, count},
+};
 
 /// The most skipped algorithms that the remarks on one list name.
 const MAX_SKIPPED_ALGORITHMS: usize = 32;
 
-pub fn settings(flags: &Flags, session: &Session) -> Result<Settings> {
+pub fn settings(flags: &Flags, session: &Session) -> Result<ListOptions> {
     let algorithms = flags.named_algorithms().to_vec();
-    Ok(Settings {
+    Ok(ListOptions {
         lacking_families: match (Dialect::of(&algorithms), &algorithms[..]) {
             (Dialect::Shasum(_), _) | (_, []) => lacking_families(session, &flags.hashing.backend)?,
             _ => Vec::new(),
@@ -29,17 +33,26 @@ pub fn settings(flags: &Flags, session: &Session) -> Result<Settings> {
     })
 }
 
-/// The families beyond SHA-2 that the backend lacks. Their lines are improper, as they are to a release
-/// without them, so that a mixed list still passes on a simulator or on an older server.
+/// The families beyond SHA-2 that the backend lacks. Their lines are improper, so that a mixed list
+/// still passes on a simulator.
 fn lacking_families(session: &Session, backend: &str) -> Result<Vec<&'static str>> {
     let Session { client, runtime } = session;
     let mut backends = runtime.block_on(client.backends())?;
     let is_named = |name: &str| name.eq_ignore_ascii_case(backend);
-    if backends.iter().any(|it| is_named(&it.name)) {
-        backends.retain(|it| is_named(&it.name));
+    if backends.iter().any(|offered| is_named(&offered.name)) {
+        backends.retain(|offered| is_named(&offered.name));
     }
-    let is_offered = |name| (backends.iter().flat_map(|it| &it.families)).any(|it| it.name == name);
-    let is_sha2 = |name| Algorithm::FIPS.iter().any(|it| it.family().name() == name);
+    let is_offered = |name| {
+        backends
+            .iter()
+            .flat_map(|offered| &offered.families)
+            .any(|family| family.name == name)
+    };
+    let is_sha2 = |name| {
+        Algorithm::FIPS
+            .iter()
+            .any(|algorithm| algorithm.family().name() == name)
+    };
     // These two are guessed beside SHA-2. A route may leave out the only backend that has them.
     let is_unrouted = |name: &str| {
         let Some(guessed) = ["blake2b", "blake3"]
@@ -92,7 +105,8 @@ impl<'a> ListState<'a> {
 
     /// Counts the note, and returns the remarks that are due.
     pub fn record(&mut self, note: &Note) -> Vec<String> {
-        let (warns, speaks) = (self.flags.warn, !self.flags.status);
+        let warns = self.flags.warn;
+        let speaks = !self.flags.status;
         let improper = |number| format!("{number}: improperly formatted checksum line");
         let remark = match note {
             Note::Begin(path) => {

@@ -43,7 +43,9 @@ impl Printer {
         if self.block.len() + length > BLOCK_BYTES {
             self.flush()?;
         }
-        (parts.iter()).for_each(|part| self.block.extend_from_slice(part));
+        parts
+            .iter()
+            .for_each(|part| self.block.extend_from_slice(part));
         Ok(())
     }
 

@@ -1,92 +1,118 @@
 //! Joins the hashing of the files to the printing of their results.
 
-use std::{io, sync::Arc};
+use std::{io, path::PathBuf, sync::Arc};
 
-use anyhow::{Result, bail};
-use hashlane_client::Algorithm;
-use hashlane_storage::is_shortage;
-use hashlane_sums::{Argument, Event, Job, Session, Settings, Step, Sums, hash_files};
+use anyhow::Result;
+use hashlane_client::{Algorithm, Client, ObjectDigests};
+use hashlane_files::{Aside, Event, FileTask, Filter, Paths, Runs, Trees};
+use hashlane_types::Request;
 
 use super::{args::Flags, printer::Printer};
-use crate::{output::about_file, progress::DelayedBar};
+use crate::{flags::Session, output::count, progress::DelayedBar};
 
 /// Gets the result of every step, in order.
-pub trait Report<T, N> {
-    fn file(&mut self, out: &mut Printer, job: Job<T>, sums: io::Result<Sums>) -> io::Result<()>;
+pub trait Report<F, N> {
+    fn file(
+        &mut self,
+        out: &mut Printer,
+        file: F,
+        sums: io::Result<ObjectDigests>,
+    ) -> io::Result<()>;
     fn note(&mut self, out: &mut Printer, note: N) -> io::Result<()>;
-    fn end(&mut self, _: &mut Printer) -> io::Result<()> {
-        Ok(())
+}
+
+/// One command's files, and its output.
+pub struct Run<'a> {
+    session: &'a Session,
+    paths: Paths<Client>,
+    pub out: Printer,
+}
+
+impl<'a> Run<'a> {
+    /// `algorithms` are those of a tree's files, and the likely ones of named files.
+    pub fn begin(flags: &Flags, session: &'a Session, algorithms: &[Algorithm]) -> Result<Self> {
+        let is_wanted = !flags.status && !flags.reads_terminal();
+        let files = (!flags.check && flags.sources.name().is_none()).then(|| flags.paths());
+        let bar = Arc::new(DelayedBar::for_hashing(is_wanted, files.as_deref()));
+        let request = Request::new(algorithms.iter().copied(), &flags.hashing.backend);
+        Ok(Self {
+            session,
+            paths: flags
+                .sources
+                .paths(session, &flags.hashing, request, &bar)?,
+            out: Printer::new(bar, flags.json),
+        })
+    }
+
+    pub fn hash_named<T: Send + 'static, N: Send + 'static>(
+        &mut self,
+        runs: Runs<T, N>,
+        report: &mut impl Report<FileTask<T>, N>,
+    ) -> Result<()> {
+        let mut on_event = |event| tell(report, &mut self.out, event);
+        self.session
+            .runtime
+            .block_on(self.paths.hash_named(runs, &mut on_event))
+    }
+
+    /// Returns what the walk has passed over.
+    pub fn hash_trees(
+        &mut self,
+        trees: &Trees,
+        filter: Filter,
+        report: &mut impl Report<PathBuf, Aside>,
+    ) -> Result<PassedOver> {
+        let mut passed_over = PassedOver::default();
+        let mut on_event = |event| {
+            match event {
+                Event::Note(Aside::Links(count)) => passed_over.links += count,
+                Event::Note(Aside::SpecialFiles(count)) => passed_over.special_files += count,
+                event => tell(report, &mut self.out, event)?,
+            }
+            anyhow::Ok(())
+        };
+        let work = self.paths.digests(&self.paths.request.algorithms);
+        self.session
+            .runtime
+            .block_on(self.paths.hash_trees(trees, filter, work, &mut on_event))?;
+        Ok(passed_over)
     }
 }
 
-type OnRead = Box<dyn Fn(usize) + Send + Sync>;
-type OnEvent<'a, T, N> = dyn FnMut(Event<T, N>) -> Result<()> + 'a;
-
-/// Hashes the steps' files, or with `--source` the objects of those names.
-pub fn run<T: Send + 'static, N: Send + 'static>(
-    flags: &Flags,
-    session: Session,
-    common_algorithms: Option<Vec<Algorithm>>,
-    steps: impl Iterator<Item = Step<T, N>> + Send + 'static,
-    report: &mut impl Report<T, N>,
+fn tell<F, N>(
+    report: &mut impl Report<F, N>,
+    out: &mut Printer,
+    event: Event<F, ObjectDigests, N>,
 ) -> Result<()> {
-    print(flags, report, |on_read, mut on_event| {
-        if let Some(source) = flags.sources.name() {
-            let hasher = flags
-                .sources
-                .hasher(session, &flags.hashing, &[], on_read)?;
-            return hasher.hash_steps(source, steps, &mut on_event);
+    match event {
+        Event::File(file, sums) => report.file(out, file, sums)?,
+        Event::Note(note) => report.note(out, note)?,
+        Event::Pause => out.flush()?,
+    }
+    Ok(())
+}
+
+/// What is in the folders, and has no digest.
+#[derive(Default)]
+pub struct PassedOver {
+    links: u64,
+    special_files: u64,
+}
+
+impl PassedOver {
+    pub fn remark(&self, out: &mut Printer) -> io::Result<()> {
+        if self.links > 0 {
+            let links = count(self.links, "symbolic link");
+            out.remark(format_args!(
+                "left out {links} to a folder, to no file, or out of the source"
+            ))?;
         }
-        let settings = Settings {
-            backend: flags.hashing.backend.clone(),
-            common_algorithms,
-            affixes: Default::default(),
-            is_interactive: flags.reads_terminal(),
-            on_read,
-        };
-        hash_files(session, settings, steps, on_event)
-    })
-}
-
-pub fn run_on_objects<N>(
-    flags: &Flags,
-    session: Session,
-    arguments: &[Argument],
-    algorithms: &[Algorithm],
-    report: &mut impl Report<(), N>,
-) -> Result<()> {
-    print(flags, report, |on_read, mut on_event| {
-        let hasher = flags
-            .sources
-            .hasher(session, &flags.hashing, arguments, on_read)?;
-        let is_recursive = flags.recursive || !flags.audit.is_empty();
-        hasher.hash_arguments(arguments, algorithms, is_recursive, &mut on_event)
-    })
-}
-
-fn print<T, N>(
-    flags: &Flags,
-    report: &mut impl Report<T, N>,
-    hash: impl FnOnce(OnRead, &mut OnEvent<'_, T, N>) -> Result<()>,
-) -> Result<()> {
-    let is_wanted = !flags.status && !flags.reads_terminal();
-    let files = (!flags.check && flags.sources.name().is_none()).then(|| flags.paths());
-    let bar = Arc::new(DelayedBar::for_hashing(is_wanted, files.as_deref()));
-    let mut out = Printer::new(bar.clone(), flags.json);
-    hash(
-        Box::new(move |size| bar.advance(size as u64)),
-        &mut |event| {
-            Ok(match event {
-                Event::File(job, Err(error)) if is_shortage(&error) => bail!(
-                    "stopped at {}; that is a limit of this process, and no fault of the file",
-                    about_file(&job.path, &error)
-                ),
-                Event::File(job, sums) => report.file(&mut out, job, sums),
-                Event::Note(note) => report.note(&mut out, note),
-                Event::Pause => out.flush(),
-            }?)
-        },
-    )?;
-    report.end(&mut out)?;
-    Ok(out.finish()?)
+        if self.special_files > 0 {
+            let files = count(self.special_files, "special file");
+            out.remark(format_args!(
+                "left out {files}, such as pipes, sockets and devices"
+            ))?;
+        }
+        Ok(())
+    }
 }

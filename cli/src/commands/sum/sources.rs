@@ -1,17 +1,17 @@
-//! The flags that have a source read the files, and the arguments as places in it.
+//! The flags that say where the files are, and which share of them to take.
 
-use std::{
-    collections::BTreeSet,
-    os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
-};
+use std::{path::PathBuf, sync::Arc};
 
-use anyhow::{Result, ensure};
-use hashlane_sums::{Argument, ObjectHasher, Root, Session, is_standard_stream};
+use anyhow::Result;
+use hashlane_client::Client;
+use hashlane_files::{Paths, Shard, in_bucket};
+use hashlane_storage::is_standard_stream;
+use hashlane_types::Request;
 
 use crate::{
-    flags::{BucketArgs, HashingArgs, values},
+    flags::{BucketArgs, HashingArgs, Session, values},
     output::Usage,
+    progress::DelayedBar,
 };
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub struct SourceArgs {
 
     /// Take only the names of shard I of N, where I counts from 0
     #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "checking")]
-    shard: Option<(u32, u32)>,
+    shard: Option<Shard>,
 
     /// Print S3's multipart ETags and composite checksums, for parts of this size
     #[arg(long, value_name = "SIZE", value_parser = part_size, conflicts_with = "checking")]
@@ -34,30 +34,19 @@ pub struct SourceArgs {
     buckets: BucketArgs,
 }
 
-fn shard(text: &str) -> Result<(u32, u32), &'static str> {
+fn shard(text: &str) -> Result<Shard, &'static str> {
     let numbers = text
         .split_once('/')
         .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
     numbers
         .filter(|(index, count)| index < count)
+        .map(|(index, count)| Shard { index, count })
         .ok_or("expected I/N with I from 0 to N - 1, such as 0/4")
 }
 
 fn part_size(text: &str) -> Result<u64, String> {
     let least = hashlane_client::Objects::MIN_PART_BYTES as usize;
     Ok(values::size_within(text, least.., "of at least 1MiB")? as u64)
-}
-
-/// `s3://BUCKET` and the key, unless a file really has this name.
-fn in_bucket(path: &Path) -> Option<(String, Vec<u8>)> {
-    let rest = path
-        .as_os_str()
-        .as_bytes()
-        .strip_prefix(b"s3://")
-        .filter(|_| !path.exists())?;
-    let mut parts = rest.splitn(2, |&byte| byte == b'/');
-    let bucket = format!("s3://{}", String::from_utf8_lossy(parts.next()?));
-    Some((bucket, parts.next().unwrap_or_default().into()))
 }
 
 impl SourceArgs {
@@ -69,70 +58,37 @@ impl SourceArgs {
         self.shard.is_some()
     }
 
-    /// The paths as objects, or `None` if they are plain files.
-    pub fn arguments(
-        &self,
-        paths: &[PathBuf],
-        hashing: &HashingArgs,
-    ) -> Result<Option<Vec<Argument>>> {
+    /// Refuses the arguments that do not go with these flags.
+    pub fn check(&self, paths: &[PathBuf], hashing: &HashingArgs) -> Result<(), Usage> {
         let is_plain = self.source.is_none() && self.shard.is_none() && self.part_bytes.is_none();
-        if is_plain && paths.iter().all(|path| in_bucket(path).is_none()) {
-            return Ok(None);
-        }
-        ensure!(
-            self.source.is_some() || !hashing.has_server(),
-            Usage("with a server, s3://, --shard and --part-bytes need one of its sources; give --source, or unset --server and HASHLANE_SERVER".into())
-        );
-        ensure!(
-            !paths.iter().any(|path| is_standard_stream(path)),
-            Usage("name the files, or give -r; standard input is in no source".into())
-        );
-        // An unset variable must not stand for the whole source.
-        ensure!(
-            !paths.iter().any(|path| path.as_os_str().is_empty()),
-            Usage("a name is empty; the whole source is .".into())
-        );
-        let argument = |path: &PathBuf| match (&self.source, in_bucket(path)) {
-            (Some(source), _) => Argument::in_source(source, path),
-            (None, Some((bucket, name))) => Argument {
-                root: Root::Source(bucket),
-                name,
-                shown: path.clone(),
-            },
-            (None, None) => Argument::local(path.clone()),
+        let problem = if is_plain && paths.iter().all(|path| in_bucket(path).is_none()) {
+            return Ok(());
+        } else if self.source.is_none() && hashing.has_server() {
+            "with a server, s3://, --shard and --part-bytes need one of its sources; give --source, or unset --server and HASHLANE_SERVER"
+        } else if paths.iter().any(|path| is_standard_stream(path)) {
+            "name the files, or give -r; standard input is in no source"
+        } else if paths.iter().any(|path| path.as_os_str().is_empty()) {
+            // An unset variable must not stand for the whole source.
+            "a name is empty; the whole source is ."
+        } else {
+            return Ok(());
         };
-        Ok(Some(paths.iter().map(argument).collect()))
+        Err(Usage(problem.into()))
     }
 
-    /// Without a server, it opens the sources of the flag and of the arguments.
-    pub fn hasher(
+    /// Without a server, it opens the source.
+    pub fn paths(
         &self,
-        mut session: Session,
+        session: &Session,
         hashing: &HashingArgs,
-        arguments: &[Argument],
-        on_read: Box<dyn Fn(usize) + Send + Sync>,
-    ) -> Result<ObjectHasher> {
-        let named = arguments
-            .iter()
-            .filter_map(|argument| match &argument.root {
-                Root::Source(name) => Some(name),
-                Root::Folder(_) => None,
-            });
-        let places: BTreeSet<_> = named
-            .chain(&self.source)
-            .filter(|_| !hashing.has_server())
-            .collect();
-        for place in places {
-            let source = self.buckets.open_source(place)?;
-            session.client = session.client.with_source(place, source)?;
-        }
-        Ok(ObjectHasher {
-            session,
-            backend: hashing.backend.clone(),
-            affixes: Default::default(),
+        request: Request,
+        bar: &Arc<DelayedBar>,
+    ) -> Result<Paths<Client>> {
+        let place = self.buckets.place(self.name(), hashing.has_server())?;
+        Ok(Paths {
             part_bytes: self.part_bytes.unwrap_or(0),
-            shard: self.shard.unwrap_or((0, 0)),
-            on_read,
+            shard: self.shard.unwrap_or_default(),
+            ..session.paths(place, request, bar)?
         })
     }
 }

@@ -7,15 +7,15 @@ use hashlane_proto::{
     DIGEST_HEADER_BYTES,
     v1::{HashBatchRequest, Limits},
 };
-use hashlane_types::{ExtraDigests, Hashed, HashedBatch};
+use hashlane_types::{ExtraDigests, Hashed, HashedBatch, Request};
 
 use super::{convert, extras, server::Remote};
-use crate::{Error, ErrorKind, Options};
+use crate::{Error, ErrorKind};
 
 impl Remote {
     pub async fn hash_batch(
         &self,
-        options: &Options,
+        request: &Request,
         items: Vec<Bytes>,
     ) -> Result<HashedBatch, Error> {
         let limits = *self.limits.lock();
@@ -23,10 +23,10 @@ impl Remote {
             Some(limits) => limits,
             None => self.current_limits().await?,
         };
-        match self.hash_within(limits, options, &items).await {
+        match self.hash_within(limits, request, &items).await {
             // The server may have been replaced by one with lower limits.
             Err(error) if error.kind() == ErrorKind::LimitExceeded && !error.is_transient() => {
-                self.hash_within(self.current_limits().await?, options, &items)
+                self.hash_within(self.current_limits().await?, request, &items)
                     .await
             }
             hashed => hashed,
@@ -34,29 +34,31 @@ impl Remote {
     }
 
     async fn current_limits(&self) -> Result<Limits, Error> {
-        (self.describe().await?.limits).ok_or_else(|| convert::bad_reply("no limits"))
+        self.describe()
+            .await?
+            .limits
+            .ok_or_else(|| convert::bad_reply("no limits"))
     }
 
     /// It makes at least one call, so that an empty batch has a receipt too.
     async fn hash_within(
         &self,
         limits: Limits,
-        options: &Options,
+        request: &Request,
         mut items: &[Bytes],
     ) -> Result<HashedBatch, Error> {
-        let start = options.wanted().start(options.algorithm)?;
+        request.start()?;
         let mut all: Option<HashedBatch> = None;
         loop {
-            let part = match (fitting(items, options, limits), items.first()) {
+            let part = match (fitting(items, request, limits), items.first()) {
                 (0, Some(large)) => {
-                    let Hashed { digest, receipt } =
-                        self.hash(options, &start, large.clone()).await?;
+                    let Hashed { digest, receipt } = self.hash(request, large.clone()).await?;
                     HashedBatch {
                         digests: vec![digest],
                         receipt,
                     }
                 }
-                (count, _) => self.hash_part(options, &items[..count]).await?,
+                (count, _) => self.hash_part(request, &items[..count]).await?,
             };
             items = &items[part.digests.len()..];
             let so_far = match all.take() {
@@ -70,17 +72,17 @@ impl Remote {
         }
     }
 
-    async fn hash_part(&self, options: &Options, items: &[Bytes]) -> Result<HashedBatch, Error> {
-        let request = || HashBatchRequest {
-            algorithm: options.algorithm.to_string(),
-            backend: options.backend.clone(),
+    async fn hash_part(&self, request: &Request, items: &[Bytes]) -> Result<HashedBatch, Error> {
+        let fields = || HashBatchRequest {
+            algorithm: request.algorithms[0].to_string(),
+            backend: request.backend.clone(),
             items: items.to_vec(),
-            extra_algorithms: extras::to_strings(&options.extra_algorithms),
+            extra_algorithms: extras::to_strings(&request.algorithms[1..]),
         };
-        let attempt = || async { self.stub.clone().hash_batch(request()).await };
+        let attempt = || async { self.stub.clone().hash_batch(fields()).await };
         let reply = self.attempts().run(attempt).await?;
         let names = reply.extra_digests.iter().map(|extra| &extra.algorithm);
-        extras::check_answered(&options.extra_algorithms, names, (0, 0))?;
+        extras::check_answered(&request.algorithms[1..], names, (0, 0))?;
         let convert_all = |digests: &[Bytes]| {
             if digests.len() != items.len() {
                 return Err(convert::bad_reply("the wrong number of digests"));
@@ -90,10 +92,13 @@ impl Remote {
                 .map(|digest| convert::digest(digest))
                 .collect()
         };
-        let (digests, mut receipt) = (convert_all(&reply.digests)?, convert::receipt!(reply));
-        for (&algorithm, extra) in options.extra_algorithms.iter().zip(&reply.extra_digests) {
+        let digests = convert_all(&reply.digests)?;
+        let mut receipt = convert::receipt!(reply);
+        for (&algorithm, extra) in request.algorithms[1..].iter().zip(&reply.extra_digests) {
             let digests = convert_all(&extra.digests)?;
-            (receipt.extra_digests).push(ExtraDigests { algorithm, digests });
+            receipt
+                .extra_digests
+                .push(ExtraDigests { algorithm, digests });
         }
         Ok(HashedBatch { digests, receipt })
     }
@@ -113,26 +118,20 @@ fn join(mut earlier: HashedBatch, mut later: HashedBatch) -> HashedBatch {
 }
 
 /// How many of the first items one request can hold.
-fn fitting(items: &[Bytes], options: &Options, limits: Limits) -> usize {
-    let algorithms = [options.algorithm]
-        .into_iter()
-        .chain(options.extra_algorithms.iter().copied());
-    let digest_bytes: usize = algorithms
-        .map(|it| it.digest_bytes() + DIGEST_HEADER_BYTES)
-        .sum();
-    let most = match limits.max_batch_digest_bytes as usize {
-        // A server of the first release has no such limit.
-        0 => usize::MAX,
-        limit => limit / digest_bytes,
-    };
+fn fitting(items: &[Bytes], request: &Request, limits: Limits) -> usize {
+    let each_digest = request
+        .algorithms
+        .iter()
+        .map(|algorithm| algorithm.digest_bytes() + DIGEST_HEADER_BYTES);
+    let most = limits.max_batch_digest_bytes as usize / each_digest.sum::<usize>();
     let mut bytes = 0;
     let fits = |item: &&Bytes| {
         bytes += item.len() as u64;
         bytes <= limits.max_message_bytes
     };
-    (items
+    items
         .iter()
         .take(most.min(limits.max_batch_items as usize))
-        .take_while(fits))
-    .count()
+        .take_while(fits)
+        .count()
 }

@@ -33,8 +33,11 @@ impl<Reply: Send + 'static> Call<Reply> {
     {
         let (requests, receiver) = mpsc::channel(1);
         let stub = HashServiceClient::new(WithRequests::new(remote.transport.clone(), receiver));
-        let reply =
-            Running((remote.runtime).spawn(call(stub.max_decoding_message_size(usize::MAX))));
+        let reply = Running(
+            remote
+                .runtime
+                .spawn(call(stub.max_decoding_message_size(usize::MAX))),
+        );
         Self {
             requests: Some(requests),
             reply,

@@ -19,7 +19,8 @@ pub type Stub = HashServiceClient<Transport>;
 /// It needs a Tokio runtime, which then drives the connection.
 pub async fn connect(address: &str, connection: &Connection) -> Result<Transport, Error> {
     let authorization = connection.token.as_deref().map(bearer).transpose()?;
-    let endpoint = (endpoint(address, connection)?.connect_timeout(ANSWER_TIMEOUT))
+    let endpoint = endpoint(address, connection)?
+        .connect_timeout(ANSWER_TIMEOUT)
         .http2_keep_alive_interval(ANSWER_TIMEOUT)
         .keep_alive_timeout(ANSWER_TIMEOUT);
     let unreachable = |cause: &dyn std::fmt::Display| {
@@ -29,7 +30,8 @@ pub async fn connect(address: &str, connection: &Connection) -> Result<Transport
         )
     };
     let connected = tokio::time::timeout(2 * ANSWER_TIMEOUT, endpoint.connect()).await;
-    let channel = (connected.map_err(|late| unreachable(&late))?)
+    let channel = connected
+        .map_err(|late| unreachable(&late))?
         .map_err(|error| unreachable(&root_cause(&error)))?;
     Ok(Transport {
         channel,
@@ -43,7 +45,8 @@ pub fn stub(transport: Transport) -> Stub {
 }
 
 fn bearer(token: &str) -> Result<HeaderValue, Error> {
-    let mut value: HeaderValue = (format!("Bearer {}", token.trim()).parse())
+    let mut value: HeaderValue = format!("Bearer {}", token.trim())
+        .parse()
         .map_err(|_| invalid("the token has a character that a header cannot hold".into()))?;
     value.set_sensitive(true);
     Ok(value)
@@ -60,7 +63,8 @@ fn endpoint(address: &str, connection: &Connection) -> Result<Endpoint, Error> {
     if address.starts_with("unix:") {
         return Endpoint::from_shared(address.to_string()).map_err(|_| malformed());
     }
-    let (scheme, authority) = (address.split_once("://"))
+    let (scheme, authority) = address
+        .split_once("://")
         .unwrap_or((if has_tls_files { "https" } else { "http" }, address));
     let endpoint =
         Endpoint::from_shared(format!("{scheme}://{authority}")).map_err(|_| malformed())?;
@@ -77,7 +81,8 @@ fn endpoint(address: &str, connection: &Connection) -> Result<Endpoint, Error> {
             }
             Ok(endpoint)
         }
-        "https" => (endpoint.tls_config(tls(connection)))
+        "https" => endpoint
+            .tls_config(tls(connection))
             .map_err(|error| invalid(format!("cannot set up TLS: {}", root_cause(&error)))),
         _ => Err(malformed()),
     }

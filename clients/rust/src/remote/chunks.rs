@@ -74,7 +74,8 @@ impl RemoteChunks {
     pub async fn write(&mut self, mut data: Bytes) -> Result<Vec<Chunk>, Error> {
         self.written_bytes += data.len() as u64;
         while !data.is_empty() {
-            (self.unsent).push_back(data.split_to(data.len().min(MESSAGE_BYTES)));
+            self.unsent
+                .push_back(data.split_to(data.len().min(MESSAGE_BYTES)));
         }
         while self.written_bytes >= self.start_at_bytes
             && let Err(error) = self.catch_up().await
@@ -99,7 +100,9 @@ impl RemoteChunks {
         let has_digest = !reply.digest.is_empty();
         let mut summary = ChunkSummary {
             chunk_count: self.chunk_count,
-            digest: (has_digest.then(|| convert::digest(&reply.digest))).transpose()?,
+            digest: has_digest
+                .then(|| convert::digest(&reply.digest))
+                .transpose()?,
             receipt: convert::receipt!(reply),
         };
         summary.receipt.size_bytes = self.written_bytes;
@@ -122,7 +125,8 @@ impl RemoteChunks {
             Some(call) => call,
             none => {
                 let (sender, pages) = mpsc::channel();
-                (self.pages, self.call_start) = (pages, self.last_cut);
+                self.pages = pages;
+                self.call_start = self.last_cut;
                 let call = none.insert(start_call(&self.remote, sender));
                 call.send(Framed::message(&self.options)).await?;
                 call
@@ -196,6 +200,8 @@ fn start_call(remote: &Remote, pages: mpsc::Sender<Vec<ChunkInfo>>) -> ChunkCall
             let _ = pages.send(page.chunks);
             summary = page.summary;
         }
-        (summary.map(Response::new)).ok_or_else(|| Status::internal("the server sent no summary"))
+        summary
+            .map(Response::new)
+            .ok_or_else(|| Status::internal("the server sent no summary"))
     })
 }

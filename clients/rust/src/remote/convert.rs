@@ -10,7 +10,9 @@ use crate::{Error, ErrorKind};
 macro_rules! receipt {
     ($reply:ident) => {{
         let mut receipt = hashlane_types::Receipt::default();
-        receipt.algorithm = ($reply.algorithm.parse())
+        receipt.algorithm = $reply
+            .algorithm
+            .parse()
             .map_err(|_| $crate::remote::convert::bad_reply("an unknown algorithm"))?;
         receipt.backend = $reply.backend;
         receipt.backends_used = $reply.backends_used;
@@ -23,7 +25,8 @@ macro_rules! receipt {
 pub(super) use receipt;
 
 pub(super) fn digest(bytes: &[u8]) -> Result<Digest, Error> {
-    (Digest::from_bytes(bytes).filter(|digest| !digest.is_empty()))
+    Digest::from_bytes(bytes)
+        .filter(|digest| !digest.is_empty())
         .ok_or_else(|| bad_reply("no valid digest"))
 }
 
@@ -52,7 +55,8 @@ pub(super) fn backend(backend: Backend) -> BackendStatus {
 
 fn family(family: BackendFamily) -> FamilyStatus {
     let mut status = FamilyStatus::default();
-    (status.name, status.kernel) = (family.name, family.kernel);
+    status.name = family.name;
+    status.kernel = family.kernel;
     status.lanes = family.lanes as usize;
     status.area_luts = Some(family.area_luts).filter(|&area| area > 0);
     status.projected_clock_hz = Some(family.projected_clock_hz).filter(|&clock| clock > 0.0);

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use hashlane_proto::v1::{self, HashObjectsRequest, HashObjectsResponse};
 use hashlane_types::{
     HashedObject, ObjectDigests, ObjectError, ObjectFailure, ObjectPage, ObjectSummary, Objects,
+    Request,
 };
 use tonic::{Code, Status, Streaming};
 
@@ -16,7 +17,7 @@ use super::{
     server::Remote,
 };
 use crate::{
-    Error, Options,
+    Error,
     error::{from_status, older_release},
 };
 
@@ -27,7 +28,7 @@ const PATH_HEADER_BYTES: usize = 8;
 
 pub(crate) struct RemoteObjects {
     remote: Remote,
-    options: Options,
+    request: Request,
     /// Its `start_after` is the last listed name that has a result.
     objects: Objects,
     /// The paths that have no result yet, unless the source is listed.
@@ -48,11 +49,11 @@ struct OpenCall {
 }
 
 impl RemoteObjects {
-    pub fn new(remote: &Remote, options: &Options, mut objects: Objects) -> Self {
+    pub fn new(remote: &Remote, request: Request, mut objects: Objects) -> Self {
         let paths = objects.paths.take().map(VecDeque::from);
         Self {
             remote: remote.clone(),
-            options: options.clone(),
+            request,
             has_ended: false,
             objects,
             paths,
@@ -66,7 +67,7 @@ impl RemoteObjects {
     pub async fn next_page(&mut self) -> Result<Option<ObjectPage>, Error> {
         // A request without paths would ask for the whole source.
         let has_no_paths =
-            |it: &Self| it.call.is_none() && it.paths.as_ref().is_some_and(VecDeque::is_empty);
+            |job: &Self| job.call.is_none() && job.paths.as_ref().is_some_and(VecDeque::is_empty);
         while !self.has_ended && !has_no_paths(self) {
             match self.try_next_page().await {
                 Ok(page) => return Ok(Some(page)),
@@ -81,13 +82,13 @@ impl RemoteObjects {
 
     async fn try_next_page(&mut self) -> Result<ObjectPage, Error> {
         if self.call.is_none() {
-            let request = self.request();
-            let paths_left = request.paths_bytes.len();
+            let fields = self.fields();
+            let paths_left = fields.paths_bytes.len();
             let pages = self
                 .remote
                 .stub
                 .clone()
-                .hash_objects(request)
+                .hash_objects(fields)
                 .await
                 .map_err(explain)?
                 .into_inner();
@@ -104,17 +105,25 @@ impl RemoteObjects {
             .await
             .map_err(explain)?
             .ok_or_else(|| bad_reply("no summary"))?;
-        if reply.algorithm.parse().ok() != Some(self.options.algorithm) {
+        if reply.algorithm.parse().ok() != Some(self.request.algorithms[0]) {
             return Err(bad_reply("another algorithm"));
         }
-        if reply.affix_bytes as usize != self.objects.affixes.len() {
+        if reply.affix_bytes as usize != self.request.affixes.len() {
             return Err(older_release("ignored the data's prefix and suffix"));
         }
+        if reply.exclude_count as usize != self.objects.exclude.len() {
+            return Err(older_release("ignored exclude"));
+        }
+        if self.paths.is_none() && reply.lists_links == self.objects.skip_links {
+            return Err(older_release("does not list links as asked"));
+        }
         let mut page = ObjectPage::default();
+        page.skipped_link_count = reply.skipped_link_count;
+        page.special_file_count = reply.special_file_count;
         page.objects = reply
             .objects
             .into_iter()
-            .map(|it| from_wire(it, &self.options))
+            .map(|object| from_wire(object, &self.request))
             .collect::<Result<_, _>>()?;
         self.read_bytes = call.read_before.saturating_add(reply.read_bytes);
         page.read_bytes = self.read_bytes;
@@ -122,9 +131,9 @@ impl RemoteObjects {
             let is_sharded = self.objects.shard_count > 1;
             let mut given = paths.iter().take(call.paths_left);
             // The paths of other shards get no result.
-            let mut is_next = |it: &HashedObject| match is_sharded {
-                true => given.any(|path| *path == it.path),
-                false => given.next() == Some(&it.path),
+            let mut is_next = |object: &HashedObject| match is_sharded {
+                true => given.any(|path| *path == object.path),
+                false => given.next() == Some(&object.path),
             };
             if !page.objects.iter().all(&mut is_next)
                 || reply.summary.is_some() && !is_sharded && given.len() > 0
@@ -140,18 +149,19 @@ impl RemoteObjects {
         } else if let Some(last) = page.objects.last() {
             self.objects.start_after.clone_from(&last.path);
         }
-        page.objects.iter().for_each(|it| self.summary.add(it));
+        self.summary.add(&page);
         if reply.summary.is_some() || !page.objects.is_empty() {
             self.attempts.progressed();
         }
         if let Some(summary) = reply.summary {
             self.summary.found_any |= summary.found_any;
-            (self.call, self.has_ended) = (None, self.paths.is_none());
+            self.call = None;
+            self.has_ended = self.paths.is_none();
         }
         Ok(page)
     }
 
-    fn request(&self) -> HashObjectsRequest {
+    fn fields(&self) -> HashObjectsRequest {
         let mut room = PATHS_BYTES;
         let fitting = self
             .paths
@@ -163,9 +173,9 @@ impl RemoteObjects {
                 Some(Bytes::copy_from_slice(path))
             });
         HashObjectsRequest {
-            algorithm: self.options.algorithm.to_string(),
-            extra_algorithms: extras::to_strings(&self.options.extra_algorithms),
-            backend: self.options.backend.clone(),
+            algorithm: self.request.algorithms[0].to_string(),
+            extra_algorithms: extras::to_strings(&self.request.algorithms[1..]),
+            backend: self.request.backend.clone(),
             source: self.objects.source.clone(),
             paths_bytes: fitting.collect(),
             prefix_bytes: self.objects.prefix.clone().into(),
@@ -173,8 +183,10 @@ impl RemoteObjects {
             part_bytes: self.objects.part_bytes,
             shard_index: self.objects.shard_index,
             shard_count: self.objects.shard_count,
-            data_prefix: self.objects.affixes.prefix(),
-            data_suffix: self.objects.affixes.suffix(),
+            data_prefix: self.request.affixes.prefix(),
+            data_suffix: self.request.affixes.suffix(),
+            exclude: self.objects.exclude.clone(),
+            skip_links: self.objects.skip_links,
             ..Default::default()
         }
     }
@@ -187,7 +199,7 @@ fn explain(status: Status) -> Error {
     }
 }
 
-fn from_wire(object: v1::HashedObject, options: &Options) -> Result<HashedObject, Error> {
+fn from_wire(object: v1::HashedObject, request: &Request) -> Result<HashedObject, Error> {
     let kind = match object.failure() {
         v1::ObjectFailure::Missing => ObjectFailure::Missing,
         v1::ObjectFailure::Denied => ObjectFailure::Denied,
@@ -197,7 +209,7 @@ fn from_wire(object: v1::HashedObject, options: &Options) -> Result<HashedObject
     };
     let outcome = if object.error.is_empty() {
         let names = object.extra_digests.iter().map(|extra| &extra.algorithm);
-        extras::check_answered(&options.extra_algorithms, names, (0, 0))?;
+        extras::check_answered(&request.algorithms[1..], names, (0, 0))?;
         let digests = iter::once(&object.digest)
             .chain(object.extra_digests.iter().map(|extra| &extra.digest));
         Ok(ObjectDigests {

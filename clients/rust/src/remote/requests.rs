@@ -84,7 +84,8 @@ impl Service<Request<Body>> for WithRequests {
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        (self.transport).call(request.map(|_| std::mem::take(&mut self.body)))
+        self.transport
+            .call(request.map(|_| std::mem::take(&mut self.body)))
     }
 }
 
@@ -107,16 +108,14 @@ mod tests {
         ] {
             let data: Bytes = (0..len).map(|at| (at % 251) as u8).collect();
             let ours = Framed::data(data.clone()).0.concat();
-            let (stream, chunk) = (
-                HashStreamRequest {
-                    data: data.clone(),
-                    ..Default::default()
-                },
-                ChunkRequest {
-                    data,
-                    ..Default::default()
-                },
-            );
+            let stream = HashStreamRequest {
+                data: data.clone(),
+                ..Default::default()
+            };
+            let chunk = ChunkRequest {
+                data,
+                ..Default::default()
+            };
             assert_eq!(ours, Framed::message(&stream).0.concat());
             assert_eq!(ours, Framed::message(&chunk).0.concat());
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hashlane_proto::v1::{DescribeRequest, DescribeResponse, Limits};
+use hashlane_types::BackendStatus;
 use parking_lot::Mutex;
 
 use super::{
@@ -10,7 +11,7 @@ use super::{
     channel, convert,
     transport::Transport,
 };
-use crate::{Connection, Description, Error, retry::Retries};
+use crate::{Connection, Error, retry::Retries};
 
 /// Large enough that framing costs nothing, small enough to stay in the server's cache.
 pub(super) const MESSAGE_BYTES: usize = 256 * 1024;
@@ -41,16 +42,15 @@ impl Remote {
         })
     }
 
-    pub async fn description(&self) -> Result<Description, Error> {
+    pub async fn backends_and_sources(&self) -> Result<(Vec<BackendStatus>, Vec<String>), Error> {
         let reply = self.describe().await?;
-        Ok(Description {
-            backends: reply.backends.into_iter().map(convert::backend).collect(),
-            sources: reply
-                .sources
-                .into_iter()
-                .map(|source| source.name)
-                .collect(),
-        })
+        let backends = reply.backends.into_iter().map(convert::backend).collect();
+        let sources = reply
+            .sources
+            .into_iter()
+            .map(|source| source.name)
+            .collect();
+        Ok((backends, sources))
     }
 
     pub(super) fn attempts(&self) -> Attempts {

@@ -54,7 +54,9 @@ impl Service<Request<Body>> for Transport {
 }
 
 fn is_grpc(headers: &HeaderMap) -> bool {
-    (headers.get(CONTENT_TYPE)).is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
+    headers
+        .get(CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }
 
 fn has_status(headers: &HeaderMap) -> bool {

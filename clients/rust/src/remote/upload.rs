@@ -7,7 +7,7 @@ use bytes::Bytes;
 use futures_util::stream;
 use hashlane_hashes::Algorithm;
 use hashlane_proto::v1::{ExtraDigest, HashStreamRequest, HashStreamResponse};
-use hashlane_types::{Checkpoint, Hashed, Receipt};
+use hashlane_types::{Checkpoint, Hashed, Receipt, Request};
 
 use super::{
     attempts::Attempts,
@@ -16,7 +16,7 @@ use super::{
     requests::Framed,
     server::{MESSAGE_BYTES, Remote},
 };
-use crate::{Error, Options};
+use crate::Error;
 
 /// The data of one call, which is kept until the call ends.
 const SEGMENT_BYTES: usize = 8 << 20;
@@ -25,9 +25,9 @@ const LEAST_MESSAGE_BYTES: usize = MESSAGE_BYTES / 4;
 /// The caller goes on reading while the server ends a segment, so the next starts with a full window.
 const READ_AHEAD_MESSAGES: usize = 4;
 
-pub(crate) struct RemoteUpload {
+pub struct RemoteUpload {
     remote: Remote,
-    options: Options,
+    request: Request,
     /// All of the message's, with those that only an expectation or the checkpoint names.
     extra_algorithms: Vec<Algorithm>,
     /// Where this segment starts; empty at the start of the message.
@@ -47,10 +47,10 @@ pub(crate) struct RemoteUpload {
 }
 
 impl RemoteUpload {
-    pub fn new(remote: &Remote, options: &Options, from: &Checkpoint) -> Self {
+    pub(crate) fn new(remote: &Remote, request: &Request, from: &Checkpoint) -> Self {
         Self {
             remote: remote.clone(),
-            options: options.clone(),
+            request: request.clone(),
             extra_algorithms: from.extra_algorithms(),
             checkpoint: match from.size_bytes() {
                 0 => Bytes::new(),
@@ -70,7 +70,8 @@ impl RemoteUpload {
     pub async fn write(&mut self, pieces: impl IntoIterator<Item = Bytes>) -> Result<(), Error> {
         for mut data in pieces {
             while !data.is_empty() {
-                (self.waiting).push_back(data.split_to(data.len().min(MESSAGE_BYTES)));
+                self.waiting
+                    .push_back(data.split_to(data.len().min(MESSAGE_BYTES)));
             }
         }
         self.flush(READ_AHEAD_MESSAGES).await
@@ -112,10 +113,10 @@ impl RemoteUpload {
         })
     }
 
-    pub async fn suspend(mut self) -> Result<Checkpoint, Error> {
+    pub async fn suspend(mut self) -> Result<(Checkpoint, Receipt), Error> {
         self.flush(0).await?;
         self.end_segment(false).await?;
-        Ok(Checkpoint::from_bytes(&self.checkpoint)?)
+        Ok((Checkpoint::from_bytes(&self.checkpoint)?, self.receipt))
     }
 
     /// Returns the digests, which are empty unless `finish`.
@@ -141,7 +142,7 @@ impl RemoteUpload {
         let reply = call.close(&ending(finish)).await?;
         let names = reply.extra_digests.iter().map(|extra| &extra.algorithm);
         let counts = (
-            self.options.expected_digests.len(),
+            self.request.expected_digests.len(),
             reply.expected_digest_count,
         );
         extras::check_answered(&self.extra_algorithms, names, counts)?;
@@ -157,15 +158,15 @@ impl RemoteUpload {
                 let mut call = Call::start(&self.remote, |mut stub| async move {
                     stub.hash_stream(stream::empty()).await
                 });
-                let options = HashStreamRequest {
-                    algorithm: self.options.algorithm.to_string(),
-                    backend: self.options.backend.clone(),
+                let first = HashStreamRequest {
+                    algorithm: self.request.algorithms[0].to_string(),
+                    backend: self.request.backend.clone(),
                     checkpoint: self.checkpoint.clone(),
                     extra_algorithms: extras::to_strings(&self.extra_algorithms),
-                    expected_digests: extras::to_strings(&self.options.expected_digests),
+                    expected_digests: extras::to_strings(&self.request.expected_digests),
                     ..Default::default()
                 };
-                call.send(Framed::message(&options)).await?;
+                call.send(Framed::message(&first)).await?;
                 self.sent = 0;
                 none.insert(call)
             }

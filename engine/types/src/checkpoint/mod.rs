@@ -59,7 +59,7 @@ impl Checkpoint {
             )));
         }
         let mut start = Self::start(algorithm);
-        (start.states).extend(
+        start.states.extend(
             extra_algorithms
                 .iter()
                 .map(|&extra| (extra, extra.first_state())),
@@ -138,7 +138,8 @@ impl Checkpoint {
     /// Refuses to go on under another algorithm.
     pub fn check_algorithm(&self, wanted: Algorithm) -> Result<(), Error> {
         let own = self.algorithm();
-        ((own == wanted).then_some(()))
+        (own == wanted)
+            .then_some(())
             .ok_or_else(|| Error::Invalid(format!("the checkpoint is for {own}, not {wanted}")))
     }
 }

@@ -51,7 +51,8 @@ impl Checkpoint {
     /// Reads a token, and refuses a damaged one.
     pub fn from_bytes(token: &[u8]) -> Result<Self, Error> {
         let damaged = || Error::Invalid("the checkpoint is damaged, or is not a checkpoint".into());
-        let (content, _) = (token.split_last_chunk())
+        let (content, _) = token
+            .split_last_chunk()
             .filter(|(content, sum)| token.len() <= MAX_TOKEN_BYTES && checksum(content) == **sum)
             .ok_or_else(damaged)?;
         let parsed = match content {
@@ -74,14 +75,17 @@ impl Checkpoint {
 }
 
 fn parse_version_1(mut rest: &[u8]) -> Option<Checkpoint> {
-    let algorithm = take_name(&mut rest).filter(|it| VERSION_1_FAMILIES.contains(&it.family()))?;
+    let algorithm =
+        take_name(&mut rest).filter(|named| VERSION_1_FAMILIES.contains(&named.family()))?;
     let size_bytes = rest.try_get_u64().ok()?;
     let mut state = algorithm.first_state();
     for word in state.iter_mut() {
         *word = rest.try_get_u64().ok()?;
     }
     let family = algorithm.family();
-    let state = (family.decode(&family.encode(&state))).filter(|fitted| *fitted == state)?;
+    let state = family
+        .decode(&family.encode(&state))
+        .filter(|fitted| *fitted == state)?;
     with_tail(vec![(algorithm, state)], size_bytes, rest)
 }
 
@@ -89,7 +93,8 @@ fn parse_version_2(mut rest: &[u8]) -> Option<Checkpoint> {
     let size_bytes = rest.try_get_u64().ok()?;
     let count = usize::from(rest.try_get_u8().ok()?);
     let mut take_state = |_| {
-        let (algorithm, len) = (take_name(&mut rest)?, rest.try_get_u16().ok()?);
+        let algorithm = take_name(&mut rest)?;
+        let len = rest.try_get_u16().ok()?;
         let mut bytes = rest.split_off(..usize::from(len))?.to_vec();
         bytes.resize(bytes.len().max(algorithm.family().state_bytes()), 0);
         Some((algorithm, algorithm.family().decode(&bytes)?))
@@ -105,8 +110,8 @@ fn parse_version_3(mut rest: &[u8]) -> Option<Checkpoint> {
         size_bytes,
         checksum,
     });
-    let whole =
-        parse_version_2(rest).filter(|it| (1..=it.size_bytes).contains(&size_bytes.into()))?;
+    let whole = parse_version_2(rest)
+        .filter(|parsed| (1..=parsed.size_bytes).contains(&size_bytes.into()))?;
     Some(Checkpoint { prefix, ..whole })
 }
 

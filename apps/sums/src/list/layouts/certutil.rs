@@ -48,7 +48,12 @@ impl Certutil {
         let Some(hex) = self.hex else {
             return Reading::Improper;
         };
-        match (self.tag.parse().ok()).and_then(|label| rules.labelled(label, hex.len())) {
+        match self
+            .tag
+            .parse()
+            .ok()
+            .and_then(|label| rules.labelled(label, hex.len()))
+        {
             Some(algorithm) => {
                 let algorithms = vec![algorithm];
                 Reading::Claim(Claim::new(

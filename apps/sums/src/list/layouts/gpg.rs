@@ -65,7 +65,8 @@ impl Gpg {
             None => (None, Certainty::Certain),
             Some(label) => (label.ok(), Certainty::Certain),
         };
-        let (algorithms, hex) = (rules.candidates(label, self.hex.len()), self.hex);
+        let algorithms = rules.candidates(label, self.hex.len());
+        let hex = self.hex;
         match self.tag {
             Some(algorithm) if label.is_none() || algorithms.is_empty() => Reading::Skipped {
                 name: self.name.unwrap_or_default(),

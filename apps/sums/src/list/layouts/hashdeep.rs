@@ -1,6 +1,6 @@
 //! `hashdeep`: the header `%%%% size,md5,sha256,filename`, and then rows of those columns.
 
-use hashlane_client::Algorithm;
+use hashlane_hashes::Algorithm;
 
 use crate::list::{
     claim::{Certainty, Claim, Reading},
@@ -41,11 +41,14 @@ impl Columns {
             return None;
         };
         let size_bytes = str::from_utf8(size).ok()?.trim().parse().ok()?;
-        if digests.len() != self.0.len() || !digests.iter().all(|it| is_hex(it)) || name.is_empty()
+        if digests.len() != self.0.len()
+            || !digests.iter().all(|digest| is_hex(digest))
+            || name.is_empty()
         {
             return None;
         }
-        let (mut expectations, mut readings) = (Vec::new(), Vec::new());
+        let mut expectations = Vec::new();
+        let mut readings = Vec::new();
         for ((column, label), digest) in self.0.iter().zip(digests) {
             match label.and_then(|label| rules.labelled(label, digest.len())) {
                 Some(algorithm) => expectations.push(Expectation {

@@ -54,20 +54,25 @@ impl Layouts {
         if let [b'#', comment @ ..] = line {
             self.stanza = Stanza::parse(comment).or(self.stanza.take());
             if let Some(claim) =
-                name_first::read(rules, line).filter(|it| it.certainty == Certainty::Sfv)
+                name_first::read(rules, line).filter(|claim| claim.certainty == Certainty::Sfv)
             {
                 on_reading(number, Reading::Commented(claim));
             }
         } else if let Some(header) = line.strip_prefix(b"%%%% ") {
             self.columns = Columns::parse(header);
-        } else if let Some(row) = self.columns.as_ref().and_then(|it| it.read(rules, line)) {
+        } else if let Some(row) = self
+            .columns
+            .as_ref()
+            .and_then(|columns| columns.read(rules, line))
+        {
             row.into_iter()
                 .for_each(|reading| on_reading(number, reading));
         } else if let Some(reading) = self.read_as_gnu(rules, line) {
             on_reading(number, reading);
         } else if line.starts_with(b";") {
             on_reading(number, Reading::Semicolon);
-        } else if let Some(unfinished) = (Certutil::begin(line).map(Unfinished::Certutil))
+        } else if let Some(unfinished) = Certutil::begin(line)
+            .map(Unfinished::Certutil)
             .or_else(|| Gpg::begin(line).map(Unfinished::Gpg))
         {
             self.unfinished = Some((number, unfinished));

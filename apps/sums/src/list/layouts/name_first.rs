@@ -1,6 +1,6 @@
 //! `name digest`, also with several digests as rhash writes them; SFV; and a digest with no name.
 
-use hashlane_client::Algorithm;
+use hashlane_hashes::Algorithm;
 
 use crate::list::{
     claim::{Certainty, Claim},
@@ -15,7 +15,8 @@ const CRC32: Algorithm = Algorithm::named("crc32");
 const MAX_DIGESTS: usize = 40;
 
 pub(super) fn read(rules: &Rules, line: &[u8]) -> Option<Claim> {
-    let (mut name, mut words) = (line.trim_ascii(), Vec::new());
+    let mut name = line.trim_ascii();
+    let mut words = Vec::new();
     while words.len() < MAX_DIGESTS {
         let start = name
             .iter()
@@ -41,14 +42,15 @@ pub(super) fn read(rules: &Rules, line: &[u8]) -> Option<Claim> {
     if words.len() > 1 && !is_row {
         return None;
     }
-    let is_sfv = expectations.iter().all(|it| it.hex.len() == 8);
+    let is_sfv = expectations.iter().all(|expected| expected.hex.len() == 8);
     let mut name = Some(name).filter(|name| !name.is_empty());
     if let Some([label @ .., b':' | b'=']) = name {
         name = Some(label.trim_ascii_end());
         // `SHA256: digest` names no file.
         let algorithm = String::from_utf8_lossy(label).parse().ok();
         if let (Some(algorithm), [only]) = (algorithm, &mut expectations[..]) {
-            (name, only.algorithms) = (None, vec![rules.labelled(algorithm, only.hex.len())?]);
+            name = None;
+            only.algorithms = vec![rules.labelled(algorithm, only.hex.len())?];
         }
     }
     (!expectations.is_empty()).then(|| Claim {

@@ -1,6 +1,6 @@
 //! Gentoo's comment `# SHA512 HASH`, which names the algorithm of the lines below it.
 
-use hashlane_client::Algorithm;
+use hashlane_hashes::Algorithm;
 
 /// Any other word makes a plain comment, such as `# FIRMWARE HASH`, which must not hide its lines.
 const OTHER_HASHES: [&str; 16] = [
@@ -39,7 +39,9 @@ impl Stanza {
             .trim();
         let algorithm = name.parse().ok();
         // A length or a version may follow, as in RMD160 and BLAKE2S.
-        let family = name.split(|it: char| !it.is_ascii_alphabetic()).next()?;
+        let family = name
+            .split(|letter: char| !letter.is_ascii_alphabetic())
+            .next()?;
         let is_lacking = name.len() <= MAX_NAME_BYTES && OTHER_HASHES.contains(&family);
         (is_lacking || algorithm.is_some()).then(|| Self {
             name: name.into(),

@@ -1,6 +1,6 @@
 //! `TAG (name) = digest`, of BSD's tools, `cksum -a` and `--tag`, and OpenSSL's `TAG(name)= digest`.
 
-use hashlane_client::Algorithm;
+use hashlane_hashes::Algorithm;
 
 use crate::{
     dialect::Dialect,
@@ -53,7 +53,7 @@ fn claim(
     let fits = |value: &Value| {
         let algorithm = rules.labelled(label, value.hex.len());
         value.algorithm.is_none()
-            && algorithm.is_some_and(|it| 2 * it.digest_bytes() == value.hex.len())
+            && algorithm.is_some_and(|algorithm| 2 * algorithm.digest_bytes() == value.hex.len())
     };
     let (word, after) = split_while(value, |byte| byte.is_ascii_graphic());
     let (hex, after) = match Value::parse(word).filter(fits) {

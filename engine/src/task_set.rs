@@ -43,9 +43,6 @@ pub(crate) struct TaskSet {
     future_tasks: UploadMark,
 }
 
-/// The name by which `engine.rs` knows it.
-pub(crate) type Request = TaskSet;
-
 /// A task, and the backend that has it.
 struct Part {
     task: OwnedTask,

@@ -1,0 +1,248 @@
+//! Runs the pipeline for a command, on the paths that its user has named.
+
+use std::{
+    collections::HashMap,
+    future::ready,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use futures_util::{FutureExt, StreamExt, TryStreamExt, future::poll_immediate, stream};
+use hashlane_hashes::Algorithm;
+use hashlane_storage::{BucketSettings, Source};
+use hashlane_types::{BackendStatus, ObjectDigests, Request};
+
+use crate::{
+    digests::{Digests, useful_readers},
+    pipeline::{Error, Input, Inputs, Pipeline, Reading, Step, Window, Work},
+    readers::SharedReaders,
+    server_source::{ServerSource, SourceServer},
+    task::{Event, FileTask, OnEvent, Runs},
+    trees::{Aside, Locator, Shard, TreeWalk, Trees},
+};
+
+/// Even a tree with few large files then has enough of them at hand to fill the lanes.
+const WINDOW: Window = Window {
+    group_steps: 256,
+    groups: 32,
+};
+
+/// Where a command's paths are looked up.
+#[derive(Clone)]
+pub enum Place {
+    /// On this machine, or in a bucket if they start with `s3://`.
+    Machine(BucketSettings),
+    /// In a folder or a bucket that this process reads.
+    Source(Source),
+    /// In the server's source of this name.
+    Server(String),
+}
+
+/// Decides whether a file that a walk has found counts. Unless a server reads them, the others are
+/// never opened.
+pub type Filter = Box<dyn FnMut(&Path) -> bool + Send>;
+
+/// A command's way to its files. Each call ends at the first error of the service or of its
+/// listener. An unreadable file is not one.
+#[derive(Clone)]
+pub struct Paths<H> {
+    /// What hashes.
+    pub hasher: H,
+    /// Its backends, whose lanes say how many files to read at once.
+    pub backends: Vec<BackendStatus>,
+    /// A file that a step names has that step's algorithms instead of this one's.
+    pub request: Request,
+    /// Where the files are.
+    pub place: Place,
+    /// 0 for digests of whole files.
+    pub part_bytes: u64,
+    /// The other shards' files get no event.
+    pub shard: Shard,
+    /// Hears the size of each piece that has been read, on any thread.
+    pub on_read: Arc<dyn Fn(usize) + Send + Sync>,
+}
+
+impl<H: SourceServer> Paths<H> {
+    /// Hashes each file that a step names.
+    pub async fn hash_named<T, N, E>(
+        &self,
+        mut runs: Runs<T, N>,
+        on_event: &mut OnEvent<'_, FileTask<T>, ObjectDigests, N, E>,
+    ) -> Result<(), E>
+    where
+        T: Send + 'static,
+        N: Send + 'static,
+        E: From<H::Error> + From<hashlane_storage::Error>,
+    {
+        if let Some(source) = self.server_source() {
+            while let Some(run) = runs.next().await {
+                source.hash_named(run, on_event).await?;
+                on_event(Event::Pause)?;
+            }
+            return Ok(());
+        }
+        let mut locator = self.locator();
+        let paths = self.clone();
+        let mut works = HashMap::<Vec<Algorithm>, Arc<_>>::new();
+        let mut input_of = move |step: Step<FileTask<T>, N>| {
+            let task = match step {
+                Step::File(task) => task,
+                Step::Note(note) => return Ok(Some(Step::Note(note))),
+            };
+            let target = locator.locate(&task.path)?;
+            if !works.contains_key(&task.algorithms) {
+                works.insert(task.algorithms.clone(), paths.digests(&task.algorithms));
+            }
+            Ok(target.is_in(paths.shard).then(|| {
+                let (source, entry) = target.into_entry();
+                let work = works[&task.algorithms].clone();
+                Step::File(Input {
+                    source,
+                    entry,
+                    work,
+                    tag: task,
+                })
+            }))
+        };
+        let inputs = runs.map(move |run| {
+            run.into_iter()
+                .map(&mut input_of)
+                .filter_map(Result::transpose)
+                .collect()
+        });
+        self.report(inputs.boxed(), self.readers(), on_event).await
+    }
+
+    /// Hashes each argument, or the files under it. `work` is that of [`digests`](Self::digests).
+    pub async fn hash_trees<E>(
+        &self,
+        trees: &Trees,
+        mut filter: Filter,
+        work: Arc<Digests<H>>,
+        on_event: &mut OnEvent<'_, PathBuf, ObjectDigests, Aside, E>,
+    ) -> Result<(), E>
+    where
+        E: From<H::Error> + From<hashlane_storage::Error>,
+    {
+        let Some(source) = self.server_source() else {
+            return self
+                .work_on_trees(trees, filter, work, self.readers(), on_event)
+                .await;
+        };
+        let mut on_wanted = |event: Event<PathBuf, _, _>| match &event {
+            Event::File(path, _) if !filter(path) => Ok(()),
+            _ => on_event(event),
+        };
+        source.hash_trees(trees, &mut on_wanted).await
+    }
+
+    /// As `hash_trees`, with any work, which so many files get at once. The place is no server's.
+    pub async fn work_on_trees<W: Work, E>(
+        &self,
+        trees: &Trees,
+        mut filter: Filter,
+        work: Arc<W>,
+        readers: usize,
+        on_event: &mut OnEvent<'_, PathBuf, W::Output, Aside, E>,
+    ) -> Result<(), E>
+    where
+        E: From<W::Error> + From<hashlane_storage::Error>,
+    {
+        let walk = TreeWalk::new(trees, self.locator(), self.shard)?;
+        let runs = stream::try_unfold(walk, |mut walk| async {
+            Ok(walk.next_run().await?.map(|run| (run, walk)))
+        });
+        let inputs = runs.map_ok(move |run| {
+            let wanted = run.into_iter().filter_map(|step| match step {
+                Step::File(found) => filter(&found.shown).then(|| {
+                    Step::File(Input {
+                        source: found.source,
+                        entry: found.entry,
+                        work: work.clone(),
+                        tag: found.shown,
+                    })
+                }),
+                Step::Note(aside) => Some(Step::Note(aside)),
+            });
+            wanted.collect()
+        });
+        self.report(inputs.boxed(), readers, on_event).await
+    }
+
+    async fn report<W: Work, T, N, E>(
+        &self,
+        inputs: Inputs<W, T, N>,
+        readers: usize,
+        on_event: &mut OnEvent<'_, T, W::Output, N, E>,
+    ) -> Result<(), E>
+    where
+        T: Send + 'static,
+        N: Send + 'static,
+        E: From<W::Error> + From<hashlane_storage::Error>,
+    {
+        let on_read = self.on_read.clone();
+        let count = move |bytes| {
+            on_read(bytes);
+            ready(()).boxed()
+        };
+        let reading = Reading::new(SharedReaders::for_command(), readers, Box::new(count));
+        let mut pipeline = Pipeline::new(inputs, reading, WINDOW);
+        loop {
+            let next = match poll_immediate(pipeline.next()).await {
+                Some(next) => next,
+                None => {
+                    on_event(Event::Pause)?;
+                    pipeline.next().await
+                }
+            };
+            on_event(match next {
+                Ok(Some(Step::File(file))) => {
+                    Event::File(file.tag, file.outcome.map_err(Into::into))
+                }
+                Ok(Some(Step::Note(note))) => Event::Note(note),
+                Ok(None) => return Ok(()),
+                Err(Error::Hasher(error)) => return Err(error.into()),
+                Err(Error::Source(error)) => return Err(error.into()),
+            })?;
+        }
+    }
+
+    fn readers(&self) -> usize {
+        useful_readers(&self.backends, &self.request.algorithms)
+    }
+
+    /// The work of hashing a file with these algorithms.
+    pub fn digests(&self, algorithms: &[Algorithm]) -> Arc<Digests<H>> {
+        let request = self.request.by(algorithms);
+        Arc::new(Digests::new(
+            self.hasher.clone(),
+            request,
+            self.part_bytes,
+            &self.backends,
+        ))
+    }
+
+    fn locator(&self) -> Locator {
+        match &self.place {
+            Place::Machine(settings) => {
+                Locator::new(Source::this_machine(), Some(settings.clone()))
+            }
+            Place::Source(source) => Locator::new(source.clone(), None),
+            Place::Server(_) => unreachable!("a server looks its own names up"),
+        }
+    }
+
+    fn server_source(&self) -> Option<ServerSource<'_, H>> {
+        let Place::Server(name) = &self.place else {
+            return None;
+        };
+        Some(ServerSource {
+            server: &self.hasher,
+            name,
+            request: &self.request,
+            part_bytes: self.part_bytes,
+            shard: self.shard,
+            on_read: &*self.on_read,
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! The work of one `HashObjects` call: from a source's names to pages of results.
+
+use std::{
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
+use hashlane_storage::{Entry, Exclusions, Links, Listed, Selection, Skipped, Source};
+use hashlane_types::{
+    BackendStatus, HashedObject, Hasher, ObjectPage, ObjectSummary, Objects, Receipt, Request,
+};
+use tokio::time::{Instant, timeout_at};
+
+use crate::{
+    digests::{Digests, useful_readers},
+    pipeline::{Error, Input, Pipeline, Reading, Step, Window},
+    readers::{OnRead, SharedReaders},
+    trees::Shard,
+};
+
+const WINDOW: Window = Window {
+    group_steps: 64,
+    groups: 8,
+};
+/// These keep a page within a stock client's 4 MiB, with the longest digests of eight algorithms.
+const PAGE_OBJECTS: usize = 512;
+const PAGE_NAME_BYTES: usize = 128 * 1024;
+/// A page comes at least this often, so that a progress bar moves and no proxy finds the call idle.
+const PAGE_PERIOD: Duration = Duration::from_millis(500);
+/// How long a result waits for others to share its page.
+const GATHER_TIME: Duration = Duration::from_millis(20);
+
+/// The hashing of some objects. It starts with the wait for its first page.
+pub struct SourceJob<H: Hasher> {
+    digests: Arc<Digests<H>>,
+    reading: Arc<Reading>,
+    progress: Arc<ListingProgress>,
+    /// `None` once the last result has been taken. A note is a name that is no file.
+    pipeline: Option<Pipeline<Digests<H>, (), Listed>>,
+    /// What ended the job. It is reported after the results that came before it.
+    failure: Option<Error<H::Error>>,
+    page: ObjectPage,
+    /// What was skipped since the last result. A call that resumes there will count it again, so it
+    /// goes on a page only with the next result, or at the end.
+    skipped_links: u64,
+    special_files: u64,
+    summary: ObjectSummary,
+}
+
+/// What the task that lists has to tell.
+#[derive(Default)]
+struct ListingProgress {
+    found_any: AtomicBool,
+    held_bytes: AtomicUsize,
+}
+
+impl<H: Hasher> SourceJob<H> {
+    /// A request that cannot work is refused here. The job shares `readers` with others, and
+    /// `on_read` may count its bytes or slow it.
+    pub fn new(
+        hasher: H,
+        backends: &[BackendStatus],
+        request: Request,
+        source: Source,
+        objects: Objects,
+        readers: SharedReaders,
+        on_read: Box<OnRead>,
+    ) -> Result<Self, H::Error> {
+        objects.check_for(&request)?;
+        request.begin(&hasher)?;
+        let reading = Reading::new(
+            readers,
+            useful_readers(backends, &request.algorithms),
+            on_read,
+        );
+        let digests = Arc::new(Digests::new(hasher, request, objects.part_bytes, backends));
+        let shard = Shard {
+            index: objects.shard_index,
+            count: objects.shard_count,
+        };
+        let progress = Arc::<ListingProgress>::default();
+        let names = names(&source, objects, progress.clone())?;
+
+        let work = digests.clone();
+        let told = progress.clone();
+        let steps = names.map_ok(move |run| {
+            told.found_any.fetch_or(!run.is_empty(), Relaxed);
+            let own = run.into_iter().filter(|listed| shard.has(listed, 0));
+            own.map(|listed| match listed {
+                Listed::File(entry) => Step::File(Input {
+                    source: source.clone(),
+                    entry,
+                    work: work.clone(),
+                    tag: (),
+                }),
+                other => Step::Note(other),
+            })
+            .collect()
+        });
+        Ok(Self {
+            pipeline: Some(Pipeline::new(steps.boxed(), reading.clone(), WINDOW)),
+            digests,
+            reading,
+            progress,
+            failure: None,
+            page: ObjectPage::default(),
+            skipped_links: 0,
+            special_files: 0,
+            summary: ObjectSummary::default(),
+        })
+    }
+
+    /// The next results, or `None` after the last. Dropping the future loses nothing.
+    pub async fn next_page(&mut self) -> Result<Option<ObjectPage>, Error<H::Error>> {
+        self.fill_page().await;
+        let mut page = mem::take(&mut self.page);
+        let has_counts = page.skipped_link_count + page.special_file_count > 0;
+        if page.objects.is_empty() && !has_counts && self.pipeline.is_none() {
+            return self.failure.clone().map_or(Ok(None), Err);
+        }
+        page.read_bytes = self.read_bytes();
+        self.summary.add(&page);
+        Ok(Some(page))
+    }
+
+    /// The totals of the pages so far.
+    pub fn summary(&self) -> ObjectSummary {
+        let mut summary = self.summary;
+        summary.found_any |= self.progress.found_any.load(Relaxed);
+        summary
+    }
+
+    /// What was asked for, and the backends and cycles so far.
+    pub fn receipt(&self) -> Receipt {
+        self.digests.receipt()
+    }
+
+    /// What it has read so far.
+    pub fn read_bytes(&self) -> u64 {
+        self.reading.read_bytes()
+    }
+
+    /// The memory of the listed names that wait their turn.
+    pub fn listed_bytes(&self) -> usize {
+        self.progress.held_bytes.load(Relaxed)
+    }
+
+    async fn fill_page(&mut self) {
+        let mut deadline = Instant::now() + PAGE_PERIOD;
+        let mut name_bytes = 0;
+        while let Some(pipeline) = &mut self.pipeline
+            && self.page.objects.len() < PAGE_OBJECTS
+            && name_bytes < PAGE_NAME_BYTES
+            && let Ok(result) = timeout_at(deadline, pipeline.next()).await
+        {
+            let (path, outcome) = match result {
+                Ok(Some(Step::File(file))) => (file.name, file.outcome),
+                Ok(Some(Step::Note(Listed::Unlistable(name, error)))) => (name, Err(error)),
+                Ok(Some(Step::Note(note))) => {
+                    self.skipped_links +=
+                        u64::from(matches!(note, Listed::Skipped(_, Skipped::Link)));
+                    self.special_files +=
+                        u64::from(matches!(note, Listed::Skipped(_, Skipped::Special)));
+                    continue;
+                }
+                Ok(None) => {
+                    self.pipeline = None;
+                    return self.count_skipped();
+                }
+                Err(error) => {
+                    self.pipeline = None;
+                    self.failure = Some(error);
+                    return;
+                }
+            };
+            if self.page.objects.is_empty() {
+                deadline = Instant::now() + GATHER_TIME;
+            }
+            name_bytes += path.len();
+            self.count_skipped();
+            let outcome = outcome.map_err(Into::into);
+            self.page.objects.push(HashedObject { path, outcome });
+        }
+    }
+
+    fn count_skipped(&mut self) {
+        self.page.skipped_link_count += mem::take(&mut self.skipped_links);
+        self.page.special_file_count += mem::take(&mut self.special_files);
+    }
+}
+
+type Names = BoxStream<'static, Result<Vec<Listed>, hashlane_storage::Error>>;
+
+/// Those that were given, or else those of a listing.
+fn names(
+    source: &Source,
+    objects: Objects,
+    progress: Arc<ListingProgress>,
+) -> Result<Names, hashlane_types::Error> {
+    if let Some(paths) = objects.paths {
+        let named = paths.into_iter().map(Entry::named).map(Listed::File);
+        return Ok(stream::iter([Ok(named.collect())]).boxed());
+    }
+    let listing = source.list(Selection {
+        prefix: objects.prefix,
+        start_after: objects.start_after,
+        exclusions: Exclusions::new(&objects.exclude).map_err(hashlane_types::Error::Invalid)?,
+        links: if objects.skip_links {
+            Links::Skip
+        } else {
+            Links::ToFiles
+        },
+        output: None,
+    });
+    let runs = stream::try_unfold((listing, progress), |(mut listing, progress)| async {
+        let run = listing.next().await?;
+        progress.held_bytes.store(listing.held_bytes(), Relaxed);
+        Ok(run.map(|run| (run, (listing, progress))))
+    });
+    Ok(runs.boxed())
+}
