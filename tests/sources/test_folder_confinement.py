@@ -14,6 +14,7 @@ from tests.support.wire import MIB, Code, digest
 PUBLIC, SECRET = b"public", b"what lies outside"
 # Only a listing of the outside folder can show this name, since no request has it.
 UNLISTED = b"unlisted"
+LISTED = [b"file", b"folder/file", b"inner-file"]
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
 
 
@@ -82,18 +83,20 @@ def test_prefixes_that_lead_out_list_nothing(served, source, outside):
             assert error.code() in (Code.FAILED_PRECONDITION, Code.INVALID_ARGUMENT), prefix
             assert UNLISTED.decode() not in error.details()
         else:
-            assert job.names == [] and not job.summary.found_any, prefix
+            # A link's own name is in the source.
+            assert job.names == [] and not ("/" in prefix and job.summary.found_any), prefix
     assert served.metric("hashlane_source_bytes_total") == 0
 
 
 def test_a_start_that_leads_out_is_only_a_place_in_the_order(served, source, outside):
     for place in ways_out(source, outside):
-        expected = [name for name in (b"file", b"folder/file") if name > place.encode()]
+        expected = [name for name in LISTED if name > place.encode()]
         assert confined(served, start_after=place).names == expected, place
 
 
-def test_a_listing_skips_every_link_and_a_path_follows_those_that_stay_inside(served):
-    assert confined(served).names == [b"file", b"folder/file"]
+def test_only_the_links_that_stay_inside_are_followed(served):
+    assert confined(served).names == LISTED
+    assert confined(served, skip_links=True).names == [b"file", b"folder/file"]
     paths = ["inner-file", "inner-folder/file", "folder/up/file", "folder/../file", "./file"]
     assert confined(served, paths=paths).digests == [(p.encode(), digest(PUBLIC)) for p in paths]
 
@@ -110,7 +113,7 @@ def test_pipes_and_sockets_are_neither_waited_for_nor_read(served, source):
     (source / "to-pipe").symlink_to("full")
     with open(os.open(source / "full", os.O_RDWR | os.O_NONBLOCK), "r+b", buffering=0) as pipe:
         pipe.write(SECRET)
-        assert confined(served).names == [b"file", b"folder/file"]
+        assert confined(served).names == LISTED
         for part_bytes in (0, MIB):
             paths = ["no-writer", "full", "to-pipe", "socket"]
             job = confined(served, paths=paths, part_bytes=part_bytes)
@@ -163,4 +166,4 @@ def test_swaps_during_walks(served, source, name, other):
 def test_the_source_itself_is_swapped_for_a_link(served, source, outside, tmp_path):
     (tmp_path / "link").symlink_to(outside)
     exchange(source, tmp_path / "link")
-    assert confined(served).names == [b"file", b"folder/file"]
+    assert confined(served).names == LISTED

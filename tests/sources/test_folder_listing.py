@@ -47,7 +47,7 @@ def test_every_prefix(served):
     for prefix in PLACES:
         job = Job(served, **field("prefix", prefix))
         assert job.names == sorted(name for name in NAMES if name.startswith(prefix)), prefix
-        assert job.summary.found_any == bool(job.names), prefix
+        assert job.summary.found_any == (bool(job.names) or prefix == b"empty/"), prefix
 
 
 def test_starting_after_every_place(served):

@@ -1,12 +1,17 @@
 //! `name digest`, also with several digests as rhash writes them; SFV; and a digest with no name.
 
+use std::collections::HashSet;
+
 use hashlane_hashes::Algorithm;
 
-use crate::list::{
-    claim::{Certainty, Claim},
-    item::Expectation,
-    rules::Rules,
-    value::{Value, is_blank, is_hex},
+use crate::{
+    MAX_ALGORITHMS,
+    list::{
+        claim::{Certainty, Claim},
+        item::Expectation,
+        rules::{Rules, is_weak},
+        value::{Value, is_blank, is_hex},
+    },
 };
 
 const CRC32: Algorithm = Algorithm::named("crc32");
@@ -42,6 +47,9 @@ pub(super) fn read(rules: &Rules, line: &[u8]) -> Option<Claim> {
     if words.len() > 1 && !is_row {
         return None;
     }
+    if is_row {
+        keep_to_one_read(&mut expectations);
+    }
     let is_sfv = expectations.iter().all(|expected| expected.hex.len() == 8);
     let mut name = Some(name).filter(|name| !name.is_empty());
     if let Some([label @ .., b':' | b'=']) = name {
@@ -65,6 +73,23 @@ pub(super) fn read(rules: &Rules, line: &[u8]) -> Option<Claim> {
         is_row,
         name_is_last: false,
     })
+}
+
+/// A row that has a sound digest passes by one of those or not at all, so its weak ones can go.
+fn keep_to_one_read(row: &mut Vec<Expectation>) {
+    let is_sound = |expected: &Expectation| !expected.algorithms.iter().copied().all(is_weak);
+    if row.iter().any(is_sound) {
+        row.retain(is_sound);
+    }
+    let mut kept = HashSet::new();
+    for expected in row {
+        expected.algorithms.retain(|&algorithm| {
+            if kept.len() < MAX_ALGORITHMS {
+                kept.insert(algorithm);
+            }
+            kept.contains(&algorithm)
+        });
+    }
 }
 
 /// Of any algorithm, in hex or in the base32 that rhash has for some.
