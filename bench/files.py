@@ -45,6 +45,7 @@ def run_caller() -> None:
 
 def run_audit() -> None:
     heading()
+    check_large_file()
     with tempfile.TemporaryDirectory() as name, contextlib.chdir(name):
         write_tree(Path("tree"), max_bytes=256 << 10)
         Path("known").write_text(output("hashdeep", "-r", "-l", "tree"))
@@ -52,7 +53,7 @@ def run_audit() -> None:
         megabytes = sum(file.stat().st_size for file in Path("tree").glob("*/*")) / 1e6
         os.sync()
 
-        def cpu_ms(findings_in: Callable[[bytes], Findings], *command: object) -> float:
+        def audit_ms(findings_in: Callable[[bytes], Findings], *command: object) -> float:
             timing = timed("sh", "-c", '"$@" > found 2> /dev/null; test $? = 1', "sh", *command)
             if findings_in(Path("found").read_bytes()) != planted:
                 raise SystemExit(f"{command[0]} did not find the planted changes")
@@ -60,11 +61,34 @@ def run_audit() -> None:
 
         compare(
             f"Audit of 20,000 files by MD5 and SHA-256, {megabytes:.0f} MB, CPU ms",
-            partial(cpu_ms, by_hashlane, HASHLANE, "sum", "-c", "known", "--audit=tree", "--json"),
+            partial(
+                audit_ms, by_hashlane, HASHLANE, "sum", "-c", "known", "--audit=tree", "--json"
+            ),
             "`hashdeep -a`",
-            partial(cpu_ms, by_hashdeep, "hashdeep", "-r", "-l", "-avvv", "-k", "known", "tree"),
+            partial(audit_ms, by_hashdeep, "hashdeep", "-r", "-l", "-avvv", "-k", "known", "tree"),
             at_most=0.5,
         )
+
+
+def check_large_file() -> None:
+    """The lists are untagged, so only their names tell the algorithm."""
+    with tempfile.TemporaryDirectory() as name, contextlib.chdir(name):
+        Path("image").write_bytes(os.urandom(SENT_BYTES))
+        os.sync()
+        for algorithm in ("sha256", "sha512", "md5"):
+            listed = Path(f"{algorithm.upper()}SUMS")
+            listed.write_text(output(f"{algorithm}sum", "image"))
+            compare(
+                f"`sum -c {listed}` on one file of 512 MiB, CPU ms",
+                partial(cpu_ms, HASHLANE, "sum", "-c", "--status", listed),
+                "`rhash -c`",
+                partial(cpu_ms, "rhash", "-c", listed),
+                at_most=1.05,
+            )
+
+
+def cpu_ms(*command: object) -> float:
+    return 1e3 * timed(*command).cpu
 
 
 def large_files() -> None:

@@ -15,6 +15,8 @@ SIMULATED = ["fpga", "hls"]
 BACKENDS = ["cpu", "openssl", *SIMULATED]
 WITH_EXAMPLE = {"HASHLANE_PLUGIN": str(EXAMPLE)}
 
+EXAMPLE_PORTS = (50051, 50052, 9464, 8000)
+
 
 @pytest.fixture(scope="session")
 def server():
@@ -59,12 +61,24 @@ def start_server():
         yield start
 
 
+@pytest.fixture(scope="session", autouse=True)
+def reserved_ports():
+    """Otherwise the kernel may give an example's port to a client, which keeps it for a minute."""
+    with contextlib.ExitStack() as held:
+        for port in EXAMPLE_PORTS:
+            reservation = held.enter_context(socket.socket())
+            reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            with contextlib.suppress(OSError):
+                reservation.bind(("127.0.0.1", port))
+        yield
+
+
 @pytest.fixture
 def fixed_ports():
     """The ports that the manual's examples name, for one test of any worker at a time."""
     with open(__file__) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        for port in (50051, 50052, 9464, 8000):
+        for port in EXAMPLE_PORTS:
             try:
                 socket.create_server(("127.0.0.1", port)).close()
             except OSError:

@@ -10,6 +10,7 @@ mod progress;
 mod same_file;
 mod small_file;
 mod table;
+mod visible;
 
 use std::process::ExitCode;
 

@@ -14,6 +14,8 @@ pub use hashlane_storage::cause;
 use hashlane_storage::without_error_numbers;
 use serde_json::Value;
 
+use crate::visible::visible;
+
 /// A mistake in the command line that only shows once the command runs.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -21,7 +23,11 @@ pub struct Usage(pub String);
 
 /// Unlike `eprintln!`, it survives a closed standard error.
 pub fn remark(message: impl Display) {
-    let _ = writeln!(io::stderr(), "hashlane: {message}");
+    write_error(&visible(message.to_string().as_bytes()));
+}
+
+fn write_error(text: &str) {
+    let _ = writeln!(io::stderr(), "hashlane: {text}");
 }
 
 /// For what the user should know, although the command goes on and may succeed.
@@ -40,7 +46,12 @@ pub fn exit_code(succeeded: bool) -> ExitCode {
 pub fn report_failure(error: &anyhow::Error) -> ExitCode {
     let reader_left = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     if !error.downcast_ref().is_some_and(reader_left) {
-        remark(without_error_numbers(&format!("{error:#}")));
+        let message = without_error_numbers(&format!("{error:#}")).to_string();
+        let lines: Vec<_> = message
+            .split('\n')
+            .map(|line| visible(line.as_bytes()))
+            .collect();
+        write_error(&lines.join("\n"));
     }
     let is_invalid = |error: &hashlane_client::Error| error.kind() == ErrorKind::InvalidArgument;
     if error.is::<Usage>() || error.downcast_ref().is_some_and(is_invalid) {
@@ -52,7 +63,7 @@ pub fn report_failure(error: &anyhow::Error) -> ExitCode {
 
 /// Every error about a file has this form: its name, and then the cause.
 pub fn about_file(path: &Path, error: &io::Error) -> anyhow::Error {
-    anyhow::anyhow!("{}: {}", path.display(), cause(error))
+    anyhow::anyhow!("{}: {}", visible(path.as_os_str().as_bytes()), cause(error))
 }
 
 /// Puts a file's name in a JSON object. One that is not UTF-8 gets a second field, with its exact bytes.

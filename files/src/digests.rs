@@ -1,16 +1,17 @@
 //! The usual work on a file: its digests, or those of its parts.
 
-use std::{cmp::Reverse, future::ready, io::ErrorKind, sync::Arc, time::Duration};
+use std::{cmp::Reverse, future::ready, io::ErrorKind, mem, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use hashlane_hashes::{Algorithm, Digest};
 use hashlane_storage::{Object, Pieces};
-use hashlane_types::{BackendStatus, Hasher, ObjectDigests, Objects, Receipt, Request};
+use hashlane_types::{BackendStatus, Hasher, Message, ObjectDigests, Objects, Receipt, Request};
 use parking_lot::Mutex;
 use tokio::{sync::Semaphore, task::yield_now, time::sleep};
 
 use crate::{
+    parts::{Parts, usual_sizes},
     pipeline::{Error, Reading, Work, spawn},
     readers::LEAST_READERS,
 };
@@ -22,17 +23,25 @@ const BACKLOG_PAUSE: Duration = Duration::from_millis(20);
 pub struct Digests<H> {
     hasher: H,
     request: Request,
-    /// 0 for digests of whole files.
-    part_bytes: u64,
+    parts: Parts,
     takes_only_whole_messages: bool,
     receipt: Mutex<Receipt>,
+}
+
+/// A file on its way, cut into parts of one size.
+struct Cut<S> {
+    part_bytes: u64,
+    /// What the part in hand can still take.
+    room_bytes: u64,
+    part: Message<S>,
+    finished: Vec<Vec<Digest>>,
 }
 
 impl<H: Hasher> Digests<H> {
     pub(crate) fn new(
         hasher: H,
         request: Request,
-        part_bytes: u64,
+        parts: Parts,
         backends: &[BackendStatus],
     ) -> Self {
         let mut receipt = Receipt::default();
@@ -44,7 +53,7 @@ impl<H: Hasher> Digests<H> {
             }),
             hasher,
             request,
-            part_bytes,
+            parts,
             receipt: Mutex::new(receipt),
         }
     }
@@ -80,8 +89,7 @@ impl<H: Hasher> Digests<H> {
         mut pieces: Pieces,
         reading: &Reading,
     ) -> Result<ObjectDigests, Error<H::Error>> {
-        let begin = || ready(self.request.begin(&self.hasher));
-        let mut message = self.once_admitted(begin).await.map_err(Error::Hasher)?;
+        let mut message = self.begin().await.map_err(Error::Hasher)?;
         let mut size_bytes = 0;
         let mut last = None;
         while let Some(piece) = reading.next(&mut pieces).await? {
@@ -117,13 +125,13 @@ impl<H: Hasher> Digests<H> {
     }
 
     /// The digests of each part, which are read side by side.
-    async fn parts(
+    async fn parts_side_by_side(
         self: &Arc<Self>,
         object: Object,
         size_bytes: u64,
+        part_bytes: u64,
         reading: Arc<Reading>,
     ) -> Result<Vec<Vec<Digest>>, Error<H::Error>> {
-        let part_bytes = self.part_bytes;
         let count = size_bytes.div_ceil(part_bytes).max(1);
         if count > Objects::MAX_PARTS.into() {
             let least = size_bytes.div_ceil(Objects::MAX_PARTS.into());
@@ -155,6 +163,57 @@ impl<H: Hasher> Digests<H> {
         };
         let parts = stream::iter(0..count).then(start_part).buffered(at_once);
         parts.boxed().try_collect().await
+    }
+
+    /// For each part size, the digests of each part, all from one read.
+    async fn parts_of_each_size(
+        &self,
+        mut pieces: Pieces,
+        sizes: &[u64],
+        reading: &Reading,
+    ) -> Result<Vec<Vec<Vec<Digest>>>, Error<H::Error>> {
+        let mut cuts = Vec::new();
+        for &part_bytes in sizes {
+            cuts.push(Cut {
+                part_bytes,
+                room_bytes: part_bytes,
+                part: self.begin().await.map_err(Error::Hasher)?,
+                finished: Vec::new(),
+            });
+        }
+        while !cuts.is_empty()
+            && let Some(piece) = reading.next(&mut pieces).await?
+        {
+            for cut in &mut cuts {
+                self.feed(cut, piece.clone()).await.map_err(Error::Hasher)?;
+            }
+        }
+        let mut all = Vec::new();
+        for mut cut in cuts {
+            let last = cut.part.finish([]).await.map_err(Error::Hasher)?;
+            cut.finished.push(last.digests());
+            all.push(cut.finished);
+        }
+        Ok(all)
+    }
+
+    async fn feed(&self, cut: &mut Cut<H::Sink>, mut piece: Bytes) -> Result<(), H::Error> {
+        while !piece.is_empty() {
+            if cut.room_bytes == 0 {
+                let full = mem::replace(&mut cut.part, self.begin().await?);
+                cut.finished.push(full.finish([]).await?.digests());
+                cut.room_bytes = cut.part_bytes;
+            }
+            let length = cut.room_bytes.min(piece.len() as u64);
+            cut.room_bytes -= length;
+            cut.part.write([piece.split_to(length as usize)]).await?;
+        }
+        Ok(())
+    }
+
+    async fn begin(&self) -> Result<Message<H::Sink>, H::Error> {
+        let begin = || ready(self.request.begin(&self.hasher));
+        self.once_admitted(begin).await
     }
 
     /// For each file, by each algorithm, the digest of its parts' digests joined.
@@ -204,7 +263,7 @@ impl<H: Hasher> Work for Digests<H> {
     async fn of_small(&self, files: Vec<Bytes>) -> Result<Vec<ObjectDigests>, H::Error> {
         let sizes: Vec<_> = files.iter().map(|file| file.len() as u64).collect();
         let mut digests = self.batch(&self.request, files).await?;
-        let has_parts = self.part_bytes > 0;
+        let has_parts = self.parts != Parts::Whole;
         if has_parts {
             // A small file is one part.
             let parts = digests.into_iter().map(|part| vec![part]).collect();
@@ -223,17 +282,33 @@ impl<H: Hasher> Work for Digests<H> {
         object: Object,
         reading: Arc<Reading>,
     ) -> Result<ObjectDigests, Error<H::Error>> {
-        if self.part_bytes == 0 {
-            return self.stream(object.read_all(), &reading).await;
-        }
         let no_size = || of_file("it is not a regular file, and so has no parts".into());
-        let size_bytes = object.size_bytes().ok_or_else(no_size)?;
-        let parts = self.parts(object, size_bytes, reading).await?;
-        let part_count = parts.len() as u32;
-        let mut joined = self.join_parts(vec![parts]).await.map_err(Error::Hasher)?;
+        let size = object.size_bytes().ok_or_else(no_size);
+        let (size_bytes, cuts) = match self.parts {
+            Parts::Whole => return self.stream(object.read_all(), &reading).await,
+            Parts::Of(part_bytes) => {
+                let size_bytes = size?;
+                let parts = self.parts_side_by_side(object, size_bytes, part_bytes, reading);
+                (size_bytes, vec![parts.await?])
+            }
+            Parts::Counting(count) => {
+                let size_bytes = size?;
+                let sizes = usual_sizes(size_bytes, count);
+                let cuts = self.parts_of_each_size(object.read_all(), &sizes, &reading);
+                (size_bytes, cuts.await?)
+            }
+        };
+        let Some(part_count) = cuts.first().map(|parts| parts.len() as u32) else {
+            return Ok(ObjectDigests {
+                size_bytes,
+                digests: Vec::new(),
+                part_count: 0,
+            });
+        };
+        let joined = self.join_parts(cuts).await.map_err(Error::Hasher)?;
         Ok(ObjectDigests {
             size_bytes,
-            digests: joined.remove(0),
+            digests: joined.concat(),
             part_count,
         })
     }

@@ -7,6 +7,7 @@
 //! has named, or has a server do that. All of it needs a Tokio runtime, and stops when it is dropped.
 
 mod digests;
+mod parts;
 mod paths;
 mod pipeline;
 mod readers;
@@ -16,10 +17,11 @@ mod task;
 mod trees;
 
 pub use digests::Digests;
+pub use parts::Parts;
 pub use paths::{Filter, Paths, Place};
 pub use pipeline::{Error, Reading, Step, Work};
 pub use readers::{OnRead, READER_BYTES, SharedReaders};
 pub use server_source::{ServerPages, SourceServer};
 pub use source_job::SourceJob;
-pub use task::{Event, FileTask, OnEvent, Runs, runs_from_thread, runs_of};
+pub use task::{Event, FileTask, OnEvent};
 pub use trees::{Aside, Shard, Trees, in_bucket, name_in_source};

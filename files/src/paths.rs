@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    convert::Infallible,
     future::ready,
     path::{Path, PathBuf},
     sync::Arc,
@@ -14,10 +15,11 @@ use hashlane_types::{BackendStatus, ObjectDigests, Request};
 
 use crate::{
     digests::{Digests, useful_readers},
+    parts::Parts,
     pipeline::{Error, Input, Inputs, Pipeline, Reading, Step, Window, Work},
     readers::SharedReaders,
     server_source::{ServerSource, SourceServer},
-    task::{Event, FileTask, OnEvent, Runs},
+    task::{Event, FileTask, OnEvent},
     trees::{Aside, Locator, Shard, TreeWalk, Trees},
 };
 
@@ -50,12 +52,12 @@ pub struct Paths<H> {
     pub hasher: H,
     /// Its backends, whose lanes say how many files to read at once.
     pub backends: Vec<BackendStatus>,
-    /// A file that a step names has that step's algorithms instead of this one's.
+    /// A file that a task names has that task's algorithms instead of this one's.
     pub request: Request,
     /// Where the files are.
     pub place: Place,
-    /// 0 for digests of whole files.
-    pub part_bytes: u64,
+    /// What the digests of a tree's files are of.
+    pub parts: Parts,
     /// The other shards' files get no event.
     pub shard: Shard,
     /// Hears the size of each piece that has been read, on any thread.
@@ -63,47 +65,43 @@ pub struct Paths<H> {
 }
 
 impl<H: SourceServer> Paths<H> {
-    /// Hashes each file that a step names.
-    pub async fn hash_named<T, N, E>(
+    /// Hashes the file of each task.
+    pub async fn hash_named<E>(
         &self,
-        mut runs: Runs<T, N>,
-        on_event: &mut OnEvent<'_, FileTask<T>, ObjectDigests, N, E>,
+        tasks: Vec<FileTask>,
+        on_event: &mut OnEvent<'_, FileTask, ObjectDigests, Infallible, E>,
     ) -> Result<(), E>
     where
-        T: Send + 'static,
-        N: Send + 'static,
         E: From<H::Error> + From<hashlane_storage::Error>,
     {
         if let Some(source) = self.server_source() {
-            while let Some(run) = runs.next().await {
-                source.hash_named(run, on_event).await?;
-                on_event(Event::Pause)?;
-            }
-            return Ok(());
+            return source.hash_named(tasks, on_event).await;
         }
         let mut locator = self.locator();
         let paths = self.clone();
-        let mut works = HashMap::<Vec<Algorithm>, Arc<_>>::new();
-        let mut input_of = move |step: Step<FileTask<T>, N>| {
-            let task = match step {
-                Step::File(task) => task,
-                Step::Note(note) => return Ok(Some(Step::Note(note))),
+        let mut works = HashMap::<_, Arc<_>>::new();
+        let mut input_of = move |task: FileTask| {
+            let mut work_for = |algorithms: Vec<Algorithm>| {
+                let work = works.entry((algorithms, task.parts));
+                work.or_insert_with_key(|(algorithms, parts)| paths.digests(algorithms, *parts))
+                    .clone()
             };
+            let work = work_for(task.algorithms.clone());
+            let work_of_pipe = (!task.later_algorithms.is_empty())
+                .then(|| work_for([&task.algorithms[..], &task.later_algorithms].concat()));
             let target = locator.locate(&task.path)?;
-            if !works.contains_key(&task.algorithms) {
-                works.insert(task.algorithms.clone(), paths.digests(&task.algorithms));
-            }
             Ok(target.is_in(paths.shard).then(|| {
                 let (source, entry) = target.into_entry();
-                let work = works[&task.algorithms].clone();
                 Step::File(Input {
                     source,
                     entry,
                     work,
+                    work_of_pipe,
                     tag: task,
                 })
             }))
         };
+        let runs = stream::iter(tasks).chunks(WINDOW.group_steps);
         let inputs = runs.map(move |run| {
             run.into_iter()
                 .map(&mut input_of)
@@ -159,6 +157,7 @@ impl<H: SourceServer> Paths<H> {
                         source: found.source,
                         entry: found.entry,
                         work: work.clone(),
+                        work_of_pipe: None,
                         tag: found.shown,
                     })
                 }),
@@ -212,12 +211,12 @@ impl<H: SourceServer> Paths<H> {
     }
 
     /// The work of hashing a file with these algorithms.
-    pub fn digests(&self, algorithms: &[Algorithm]) -> Arc<Digests<H>> {
+    pub fn digests(&self, algorithms: &[Algorithm], parts: Parts) -> Arc<Digests<H>> {
         let request = self.request.by(algorithms);
         Arc::new(Digests::new(
             self.hasher.clone(),
             request,
-            self.part_bytes,
+            parts,
             &self.backends,
         ))
     }
@@ -240,7 +239,7 @@ impl<H: SourceServer> Paths<H> {
             server: &self.hasher,
             name,
             request: &self.request,
-            part_bytes: self.part_bytes,
+            parts: self.parts,
             shard: self.shard,
             on_read: &*self.on_read,
         })

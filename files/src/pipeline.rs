@@ -76,6 +76,8 @@ pub struct Input<W, T> {
     pub source: Source,
     pub entry: Entry,
     pub work: Arc<W>,
+    /// It takes the place of `work` if the file can be read only once.
+    pub work_of_pipe: Option<Arc<W>>,
     /// Whatever the caller wants back with the result.
     pub tag: T,
 }
@@ -363,7 +365,8 @@ async fn finish_batch<W: Work, T: Send + 'static, N>(
         let (input, outcome) = match step {
             Step::Note(note) => return Ok(Slot::Ready(Step::Note(note))),
             Step::File((input, Ok(Glance::Large))) => return Ok(Slot::Unstarted(input)),
-            Step::File((input, Ok(Glance::Shared))) => {
+            Step::File((mut input, Ok(Glance::Shared))) => {
+                input.work = input.work_of_pipe.take().unwrap_or(input.work);
                 return Ok(Slot::Awaited(read_large(input, reading.clone()).boxed()));
             }
             Step::File((input, Ok(Glance::Whole(_)))) => {
@@ -387,6 +390,7 @@ async fn read_large<W: Work, T>(
         entry,
         work,
         tag,
+        ..
     } = input;
     let name = entry.name.clone();
     // Boxed, since most of these tasks only wait for a reader.

@@ -1,6 +1,6 @@
 //! Has a server read the files of one of its sources, and reports on them as the pipeline does.
 
-use std::{collections::VecDeque, io, mem, path::PathBuf};
+use std::{convert::Infallible, io, path::PathBuf, slice};
 
 use futures_util::{TryStreamExt, stream::BoxStream};
 use hashlane_hashes::Algorithm;
@@ -10,10 +10,15 @@ use hashlane_types::{
 };
 
 use crate::{
-    pipeline::Step,
+    parts::{Parts, usual_sizes},
     task::{Event, FileTask, OnEvent},
     trees::{Aside, Shard, Trees, as_folder, name_in_source, shown_in_source},
 };
+
+/// Enough for a call to be worth its wait.
+const CALL_NAMES: usize = 8192;
+/// Larger than any file.
+const ONE_PART: Parts = Parts::Of(1 << 62);
 
 /// Each page comes with the totals so far.
 pub type ServerPages<E> = BoxStream<'static, Result<(ObjectPage, ObjectSummary), E>>;
@@ -32,66 +37,100 @@ pub(crate) struct ServerSource<'a, H> {
     pub server: &'a H,
     pub name: &'a str,
     pub request: &'a Request,
-    pub part_bytes: u64,
+    pub parts: Parts,
     pub shard: Shard,
     pub on_read: &'a (dyn Fn(usize) + Send + Sync),
 }
 
 impl<H: SourceServer> ServerSource<'_, H> {
-    /// Neighbours with the same algorithms share a call.
-    pub async fn hash_named<T, N, E: From<H::Error>>(
+    /// Neighbours that ask for the same digests share a call.
+    pub async fn hash_named<E: From<H::Error>>(
         &self,
-        steps: Vec<Step<FileTask<T>, N>>,
-        on_event: &mut OnEvent<'_, FileTask<T>, ObjectDigests, N, E>,
+        mut tasks: Vec<FileTask>,
+        on_event: &mut OnEvent<'_, FileTask, ObjectDigests, Infallible, E>,
     ) -> Result<(), E> {
-        let mut algorithms = Vec::new();
-        let mut call = VecDeque::new();
-        for step in steps {
-            let Step::File(task) = step else {
-                call.push_back(step);
-                continue;
+        tasks.retain(|task| self.shard.has_name(name_of(task)));
+        let is_too_long = |task: &FileTask| name_of(task).len() > Objects::MAX_NAME_BYTES;
+        let alike = tasks.chunk_by(|one, next| {
+            let is_alone = |task| is_too_long(task) || matches!(task.parts, Parts::Counting(_));
+            one.algorithms == next.algorithms
+                && one.parts == next.parts
+                && !is_alone(one)
+                && !is_alone(next)
+        });
+        for call in alike.flat_map(|alike| alike.chunks(CALL_NAMES)) {
+            let first = &call[0];
+            let outcome = match first.parts {
+                _ if is_too_long(first) => Err(io::Error::other("File name too long")),
+                Parts::Counting(count) => self.hash_counting(first, count).await?,
+                parts => {
+                    self.call_for(call, parts, on_event).await?;
+                    continue;
+                }
             };
-            let is_too_long = name_of(&task).len() > Objects::MAX_NAME_BYTES;
-            if is_too_long || task.algorithms != algorithms {
-                self.call_for(&algorithms, mem::take(&mut call), on_event)
-                    .await?;
-                algorithms.clone_from(&task.algorithms);
-            }
-            if is_too_long {
-                on_event(Event::File(
-                    task,
-                    Err(io::Error::other("File name too long")),
-                ))?;
-            } else if self.shard.has_name(name_of(&task)) {
-                call.push_back(Step::File(task));
-            }
+            on_event(Event::File(first.clone(), outcome))?;
+            on_event(Event::Pause)?;
         }
-        self.call_for(&algorithms, call, on_event).await
+        Ok(())
     }
 
-    async fn call_for<T, N, E: From<H::Error>>(
+    /// A call takes one part size, and only a call tells the file's size. So each is a read.
+    async fn hash_counting(
         &self,
-        algorithms: &[Algorithm],
-        mut steps: VecDeque<Step<FileTask<T>, N>>,
-        on_event: &mut OnEvent<'_, FileTask<T>, ObjectDigests, N, E>,
-    ) -> Result<(), E> {
-        let names = steps.iter().filter_map(|step| match step {
-            Step::File(task) => Some(name_of(task).to_vec()),
-            Step::Note(_) => None,
-        });
-        let names: Vec<_> = names.collect();
-        if !names.is_empty() {
-            self.run(algorithms, Objects::named(self.name, names), |page| {
-                for object in page.objects {
-                    let task = next_task(&mut steps, on_event)?.expect("each result has a name");
-                    on_event(Event::File(task, outcome_of(object.outcome)))?;
-                }
-                on_event(Event::Pause)
-            })
-            .await?;
+        task: &FileTask,
+        count: u32,
+    ) -> Result<io::Result<ObjectDigests>, H::Error> {
+        let mut all = match self.hash_one(task, ONE_PART).await? {
+            Ok(all) if count > 1 => all,
+            outcome => return Ok(outcome),
+        };
+        all.digests.clear();
+        for part_bytes in usual_sizes(all.size_bytes, count) {
+            let mut cut = match self.hash_one(task, Parts::Of(part_bytes)).await? {
+                Ok(cut) => cut,
+                failed => return Ok(failed),
+            };
+            all.digests.append(&mut cut.digests);
+            all.part_count = cut.part_count;
         }
-        let unanswered = next_task(&mut steps, on_event)?;
-        assert!(unanswered.is_none(), "each name has a result");
+        Ok(Ok(all))
+    }
+
+    async fn hash_one(
+        &self,
+        task: &FileTask,
+        parts: Parts,
+    ) -> Result<io::Result<ObjectDigests>, H::Error> {
+        let mut result = None;
+        let mut keep = |event| {
+            if let Event::File(_, outcome) = event {
+                result = Some(outcome);
+            }
+            Ok::<_, H::Error>(())
+        };
+        self.call_for(slice::from_ref(task), parts, &mut keep)
+            .await?;
+        Ok(result.expect("each name has a result"))
+    }
+
+    async fn call_for<E: From<H::Error>>(
+        &self,
+        tasks: &[FileTask],
+        parts: Parts,
+        on_event: &mut OnEvent<'_, FileTask, ObjectDigests, Infallible, E>,
+    ) -> Result<(), E> {
+        let names = tasks.iter().map(|task| name_of(task).to_vec());
+        let objects = Objects::named(self.name, names.collect::<Vec<_>>());
+        let mut unanswered = tasks.iter();
+        self.run(&tasks[0].algorithms, objects, parts, |page| {
+            for object in page.objects {
+                let task = unanswered.next().expect("each result has a name");
+                on_event(Event::File(task.clone(), outcome_of(object.outcome)))?;
+            }
+            on_event(Event::Pause)
+        })
+        .await?;
+        assert!(unanswered.next().is_none(), "each name has a result");
         Ok(())
     }
 
@@ -112,11 +151,13 @@ impl<H: SourceServer> ServerSource<'_, H> {
             listing.skip_links = trees.links == Links::Skip;
             let algorithms = &self.request.algorithms;
             let summary = self
-                .run(algorithms, listing, |page| report_listed(page, on_event))
+                .run(algorithms, listing, self.parts, |page| {
+                    report_listed(page, on_event)
+                })
                 .await?;
             // It is an object, or a mistake. One shard says which.
             if !summary.found_any && !name.is_empty() {
-                self.hash_arguments(std::slice::from_ref(argument), on_event)
+                self.hash_arguments(slice::from_ref(argument), on_event)
                     .await?;
             }
         }
@@ -128,31 +169,33 @@ impl<H: SourceServer> ServerSource<'_, H> {
         arguments: &[PathBuf],
         on_event: &mut OnEvent<'_, PathBuf, ObjectDigests, Aside, E>,
     ) -> Result<(), E> {
-        let steps = arguments.iter().map(|path| {
-            Step::File(FileTask {
-                path: shown_in_source(name_in_source(path).into()),
-                algorithms: self.request.algorithms.clone(),
-                extra: (),
-            })
+        let tasks = arguments.iter().map(|path| FileTask {
+            path: shown_in_source(name_in_source(path).into()),
+            algorithms: self.request.algorithms.clone(),
+            later_algorithms: Vec::new(),
+            parts: self.parts,
         });
-        let mut by_path = |event: Event<FileTask<()>, _, _>| match event {
+        let mut by_path = |event: Event<FileTask, _, Infallible>| match event {
             Event::File(task, outcome) => on_event(Event::File(task.path, outcome)),
-            Event::Note(aside) => on_event(Event::Note(aside)),
             Event::Pause => on_event(Event::Pause),
         };
-        self.hash_named(steps.collect(), &mut by_path).await
+        self.hash_named(tasks.collect(), &mut by_path).await
     }
 
     async fn run<E: From<H::Error>>(
         &self,
         algorithms: &[Algorithm],
         objects: Objects,
+        parts: Parts,
         mut on_page: impl FnMut(ObjectPage) -> Result<(), E>,
     ) -> Result<ObjectSummary, E> {
         let request = self.request.by(algorithms);
-        let mut pages = self
-            .server
-            .pages(&request, objects.in_parts(self.part_bytes))?;
+        let objects = match parts {
+            Parts::Whole => objects,
+            Parts::Of(part_bytes) => objects.in_parts(part_bytes),
+            Parts::Counting(_) => unreachable!("a call has one part size"),
+        };
+        let mut pages = self.server.pages(&request, objects)?;
         let mut read_bytes = 0;
         let mut totals = ObjectSummary::default();
         while let Some((page, summary)) = pages.try_next().await? {
@@ -163,20 +206,6 @@ impl<H: SourceServer> ServerSource<'_, H> {
         }
         Ok(totals)
     }
-}
-
-/// Reports the notes that come before it.
-fn next_task<T, N, E>(
-    steps: &mut VecDeque<Step<FileTask<T>, N>>,
-    on_event: &mut OnEvent<'_, FileTask<T>, ObjectDigests, N, E>,
-) -> Result<Option<FileTask<T>>, E> {
-    while let Some(step) = steps.pop_front() {
-        match step {
-            Step::File(task) => return Ok(Some(task)),
-            Step::Note(note) => on_event(Event::Note(note))?,
-        }
-    }
-    Ok(None)
 }
 
 fn report_listed<E>(
@@ -196,7 +225,7 @@ fn report_listed<E>(
     on_event(Event::Pause)
 }
 
-fn name_of<T>(task: &FileTask<T>) -> &[u8] {
+fn name_of(task: &FileTask) -> &[u8] {
     match name_in_source(&task.path) {
         [] => b".",
         name => name,

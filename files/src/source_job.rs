@@ -21,6 +21,7 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::{
     digests::{Digests, useful_readers},
+    parts::Parts,
     pipeline::{Error, Input, Pipeline, Reading, Step, Window},
     readers::{OnRead, SharedReaders},
     trees::Shard,
@@ -81,7 +82,12 @@ impl<H: Hasher> SourceJob<H> {
             useful_readers(backends, &request.algorithms),
             on_read,
         );
-        let digests = Arc::new(Digests::new(hasher, request, objects.part_bytes, backends));
+        let digests = Arc::new(Digests::new(
+            hasher,
+            request,
+            Parts::of_size(objects.part_bytes),
+            backends,
+        ));
         let shard = Shard {
             index: objects.shard_index,
             count: objects.shard_count,
@@ -99,6 +105,7 @@ impl<H: Hasher> SourceJob<H> {
                     source: source.clone(),
                     entry,
                     work: work.clone(),
+                    work_of_pipe: None,
                     tag: (),
                 }),
                 other => Step::Note(other),

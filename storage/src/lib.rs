@@ -13,8 +13,8 @@ mod web;
 
 pub use error::{Error, FileError, cause, is_shortage, without_error_numbers};
 pub use local::{
-    OpenFile, WHOLE_FILE_BYTES, blocking, decode_text, is_readable_within, is_standard_stream,
-    open_path, open_text, output_file, reads_terminal, text_of,
+    OpenFile, Text, WHOLE_FILE_BYTES, blocking, decode_text, is_readable_within,
+    is_standard_stream, open_path, open_text, output_file, reads_terminal,
 };
 pub use s3::{Bucket, BucketListing, BucketSettings, Credentials, PutOutcome, Stored};
 pub use selection::{Entry, Exclusions, Links, Listed, Selection, Skipped};

@@ -159,7 +159,8 @@ def test_completions_know_the_flags(shell):
 
 
 def test_the_examples_of_the_manual_run(tmp_path):
-    pages = examples("docs/sum.md") | examples("docs/command-line.md")
+    pages = examples("docs/checksums.md") | examples("docs/command-line.md")
+    del pages["Several digests"]
     blocks = [block for blocks in pages.values() for block in blocks]
     printed = run_examples(blocks, tmp_path, {"HOME": str(tmp_path)})
     assert "release/notes.txt: OK" in printed and digest(b"abc").hex() in printed

@@ -46,8 +46,10 @@ def test_lists_are_written_and_checked(printed, server, data, algorithm):
 
 
 def test_a_tagged_list_may_mix_them(printed, where, data):
-    listed = "".join(lines(TAGGED, data, algorithm) for algorithm in BEYOND_SHA2)
-    assert printed("-c", "--strict", *where, listed=listed) == ALL_OK * len(BEYOND_SHA2)
+    # A digest that is cut this short counts only if -a names it.
+    algorithms = [algorithm for algorithm in BEYOND_SHA2 if not algorithm.endswith("/8")]
+    listed = "".join(lines(TAGGED, data, algorithm) for algorithm in algorithms)
+    assert printed("-c", "--strict", *where, listed=listed) == ALL_OK * len(algorithms)
 
 
 def test_the_digest_of_another_padding_fails(printed):

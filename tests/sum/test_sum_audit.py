@@ -6,6 +6,7 @@ import os
 import pytest
 
 from tests.support.tools import hashlane, program, run
+from tests.support.wire import digest
 from tools.planted_tree import by_hashdeep, by_hashlane, plant_changes, write_tree
 
 CHANGES = {
@@ -133,8 +134,46 @@ def test_a_pattern_sees_only_the_names_that_a_walk_gives(here):
     assert findings(here, "list", "--audit=tree", f"--exclude={here.name}/tree/sub", code=0) == {}
 
 
-def test_a_doubtful_line_without_its_file_is_improper(here):
+@pytest.mark.parametrize("line", [f"tree/gone {'5e' * 32}", f"commit {'5e' * 20}", "Thank you"])
+def test_even_prose_fails_it(here, line):
     with (here / "list").open("a") as listed:
-        listed.write(f"tree/gone {'5e' * 32}\n")
-    assert findings(here, "list", "--audit=tree", code=0) == {}
-    assert findings(here, "list", "--audit=tree", "--strict") == {}
+        listed.write(f"{line}\n")
+    done = hashlane("sum", "-c", "-q", "list", "--audit=tree", cwd=here, code=1)
+    assert b"tree/gone: MISSING" in done.stdout or b"improperly formatted" in done.stderr
+
+
+def test_a_folder_that_was_copied_into_itself_has_moved(here):
+    (here / "tree").rename(here / "inner")
+    (here / "tree").mkdir()
+    (here / "inner").rename(here / "tree/tree")
+    found = findings(here, "list", "--audit=tree")
+    assert found == {f"tree/tree/{name}": "moved" for name in ("a", "b", "sub/c", "sub/d")}
+
+
+def test_it_says_when_it_takes_names_as_relative_to_the_folder(here):
+    audit = ["sum", "-c", "list", "--audit=tree"]
+    assert b"relative" not in hashlane(*audit, cwd=here).stderr
+    (here / "list").write_bytes(hashlane("sum", "-r", cwd=here / "tree").stdout)
+    assert b"taken as relative to tree" in hashlane(*audit, cwd=here).stderr
+
+
+def test_an_empty_file_does_not_move(here):
+    (here / "tree/marker").touch()
+    (here / "list").write_bytes(hashlane("sum", "-r", "tree", cwd=here).stdout)
+    (here / "tree/marker").rename(here / "tree/lock")
+    assert findings(here, "list", "--audit=tree") == {"tree/marker": "missing", "tree/lock": "new"}
+
+
+@pytest.mark.parametrize("folder", ["./tree", "tree/", "{here}/tree"])
+def test_a_report_spells_every_path_from_the_folder(here, folder):
+    change(here)
+    folder = folder.format(here=here)
+    done = hashlane("sum", "-c", "--json", "list", "--audit", folder, cwd=here, code=1)
+    report = json.loads(done.stdout)
+    paths = [found[key] for found in report for key in ("path", "from") if key in found]
+    names = ["a", "b", "moved", "sub/d", "sub/e", "sub/c"]
+    assert paths == [f"{folder.rstrip('/')}/{name}" for name in names]
+    assert (report[1]["expected"], report[1]["actual"]) == (
+        digest(b"b").hex(),
+        digest(b"other").hex(),
+    )

@@ -1,6 +1,7 @@
 """hashlane sum -c, on lists as people have them."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -88,7 +89,8 @@ def test_an_algorithm_that_is_named_is_the_only_candidate(check):
 @pytest.mark.parametrize("algorithm", [*FIPS, "sha512/12", "sha512/256-draft-primes"])
 def test_its_own_lists_verify(check, tmp_path, algorithm):
     tagged = hashlane("sum", "-a", algorithm, "--tag", "-r", cwd=tmp_path).stdout
-    assert check(tagged, "--strict").stdout.count(b": OK\n") == 3
+    named = ["-a", algorithm] if algorithm == "sha512/12" else []
+    assert check(tagged, "--strict", *named).stdout.count(b": OK\n") == 3
     plain = hashlane("sum", "-a", algorithm, "-r", cwd=tmp_path).stdout
     assert check(plain, "--strict", "-a", algorithm).stdout.count(b": OK\n") == 3
 
@@ -138,6 +140,13 @@ def test_json_gives_each_verdict(check):
     done = check(f"{HEX}  name\n{HEX[::-1]}  name\n{HEX}  absent\n", "--json", code=1)
     assert json.loads(done.stdout) == [
         {"path": "name", "status": "ok", "algorithm": "sha512/256"},
-        {"path": "name", "status": "failed"},
+        {
+            "path": "name",
+            "status": "failed",
+            "algorithm": "sha512/256",
+            "expected": HEX[::-1],
+            "actual": HEX,
+            "extra_digests": ANY,
+        },
         {"path": "absent", "status": "unreadable", "error": "No such file or directory"},
     ]

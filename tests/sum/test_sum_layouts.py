@@ -21,7 +21,7 @@ def test_an_intact_file_passes_and_a_changed_truncated_or_missing_one_fails(
     check, tmp_path, layout
 ):
     listed, target = write_list(layout, tmp_path), tmp_path / TARGET
-    names = [TARGET] if layout.startswith("bare") else FILES
+    names = [TARGET] if listed.startswith(TARGET) else FILES
     verdicts = check("--strict", listed).stdout.decode().splitlines()
     assert set(verdicts) == {f"{name}: OK" for name in names}
     intact = target.read_bytes()
@@ -80,8 +80,9 @@ def test_a_lacking_stanza_is_skipped_and_never_damaged(check, tmp_path):
     assert statuses == ["ok"] * 6 + ["skipped"] * 3
     listed = run("sha256sum", TARGET, cwd=tmp_path).stdout + b"# WHIRLPOOL HASH\n"
     listed += run(program("rhash"), "--whirlpool", FILES[0], cwd=tmp_path).stdout
-    assert check(input=listed).stdout.decode() == f"{TARGET}: OK\n"
-    check("--strict", input=listed, code=1)
+    done = check(input=listed, code=1)
+    assert done.stdout.decode() == f"{TARGET}: OK\n"
+    assert f"{FILES[0]} was NOT checked: WHIRLPOOL is lacking" in done.stderr.decode()
 
 
 def test_a_comment_that_only_looks_like_a_stanza_hides_nothing(check, tmp_path):

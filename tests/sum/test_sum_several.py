@@ -151,7 +151,7 @@ def test_beside_b3sum(printed, folder, where):
 
 
 def test_the_examples_in_the_docs(server, tmp_path):
-    blocks = [block for blocks in examples("docs/digests.md").values() for block in blocks]
+    blocks = examples("docs/checksums.md")["Several digests"]
     shown = run_examples(blocks, tmp_path, {"HASHLANE_SERVER": server.address, "no_proxy": "*"})
     assert line("md5", "notes.txt", b"abc").decode() in shown and "notes.txt: OK" in shown
     assert '"expected_digest_count":1' in shown and digest(b"abc", "sha1").hex() in shown

@@ -53,8 +53,9 @@ def check(tmp_path):
 def test_a_line_outside_it_is_not_checked(check, signed, before, flags):
     assert check(signed, "--strict", *flags).stdout == b"good: OK\n"
     listed = signed.replace(before, ADDED + before) if before else signed + ADDED
-    done = check(listed, *flags)
-    assert done.stdout == b"good: OK\n" and b"1 line is outside the signed part" in done.stderr
+    # With a single -a, such a line is only improper.
+    done = check(listed, *flags, code=0 if flags else 1)
+    assert done.stdout == b"good: OK\n" and b"is outside the signed part" in done.stderr
     check(listed, "--strict", *flags, code=1)
 
 
@@ -75,8 +76,9 @@ def test_a_second_message_fails_the_list(check, signed):
 
 def test_a_cut_signature_is_a_flaw(check, signed):
     listed = signed[: signed.index(GOOD)] + GOOD
-    assert b"WARNING" in check(listed).stderr
-    check(listed, "--strict", code=1)
+    assert b"breaks off" in check(listed, code=1).stderr
+    assert b"WARNING" in check(listed, "-a", "sha512/256").stderr
+    check(listed, "-a", "sha512/256", "--strict", code=1)
 
 
 def test_lines_that_had_their_verdicts_before_it_began_fail_the_list(check, signed, tmp_path):

@@ -19,10 +19,16 @@ def fill(folder):
         (folder / name).write_bytes(name.encode() * 99)
 
 
-def tool(name, *flags, files=FILES):
+def names_in(folder):
+    files = (path for path in (folder / "data").rglob("*") if path.is_file())
+    return sorted(str(path.relative_to(folder)) for path in files)
+
+
+def tool(name, *flags):
     def write(folder):
         with tempfile.TemporaryDirectory() as home:
-            return run(program(name), *flags, *files, cwd=folder, env={"GNUPGHOME": home}).stdout
+            command = [program(name), *flags, *names_in(folder)]
+            return run(*command, cwd=folder, env={"GNUPGHOME": home}).stdout
 
     return write
 
@@ -33,20 +39,20 @@ def shell(script, *needs):
             program(name)
         with tempfile.TemporaryDirectory() as home:
             env = {"GNUPGHOME": home, "F": TARGET}
-            return run("bash", "-ec", script, "bash", *FILES, cwd=folder, env=env).stdout
+            return run("bash", "-ec", script, "bash", *names_in(folder), cwd=folder, env=env).stdout
 
     return write
 
 
 def bagit(folder):
     with tempfile.TemporaryDirectory() as bag:
-        for name in FILES:
+        for name in names_in(folder):
             Path(bag, Path(name).name).write_bytes((folder / name).read_bytes())
         run(sys.executable, "-m", "bagit", "--quiet", "--sha512", bag)
         return Path(bag, "manifest-sha512.txt").read_bytes()
 
 
-def typed(form, algorithm="sha256", encoding="utf-8"):
+def typed(form, algorithm="sha256", encoding="utf-8", header=""):
     """For the tools that cannot be installed here."""
 
     def line(name, content):
@@ -55,13 +61,25 @@ def typed(form, algorithm="sha256", encoding="utf-8"):
             name=name,
             windows=name.replace("/", "\\"),
             hex=digest.hex(),
+            upper=digest.hex().upper(),
             spaced=digest.hex(" "),
             base64=base64.b64encode(digest).decode(),
         )
 
-    return lambda folder: "".join(line(n, (folder / n).read_bytes()) for n in FILES).encode(
-        encoding
-    )
+    def write(folder):
+        lines = (line(name, (folder / name).read_bytes()) for name in names_in(folder))
+        return (header + "".join(lines)).encode(encoding)
+
+    return write
+
+
+def etags(folder):
+    """As S3 gives them for uploads of one part."""
+    lines = ""
+    for name in names_in(folder):
+        part = hashlib.md5((folder / name).read_bytes()).digest()
+        lines += f'"{hashlib.md5(part).hexdigest()}-1"  {name}\n'
+    return lines.encode()
 
 
 DONE = "CertUtil: -hashfile command completed successfully.\r\n"
@@ -70,6 +88,9 @@ for f; do echo '# BLAKE2B HASH'; b2sum "$f"; echo '# SHA512 HASH'; sha512sum "$f
 echo '# WHIRLPOOL HASH'; rhash --whirlpool "$@"
 """
 SRI = 'printf sha384-; openssl dgst -sha384 -binary "$F" | base64 -w0'
+CSV_HEADER = '"Algorithm","Hash","Path"\r\n'
+CSV_ROW = '"SHA256","{upper}","{windows}"\r\n'
+CSV_TYPE = "#TYPE Microsoft.Powershell.Utility.FileHash\r\n"
 # The list's name, and what writes it.
 LAYOUTS = {
     **{name: ("list", tool(name)) for name in ("md5sum", "sha1sum", "b2sum", "b3sum")},
@@ -100,6 +121,12 @@ LAYOUTS = {
     "windows": ("list", typed("{hex} *{windows}\r\n")),
     "certutil": ("list", typed("SHA256 hash of {windows}:\r\n{hex}\r\n" + DONE, encoding="utf-16")),
     "old certutil": ("list", typed("SHA1 hash of file {name}:\r\n{spaced}\r\n" + DONE, "sha1")),
+    "powershell": ("hashes.csv", typed(CSV_ROW, header=CSV_HEADER)),
+    "powershell 5": ("hashes.csv", typed(CSV_ROW, encoding="utf-16", header=CSV_TYPE + CSV_HEADER)),
+    "powershell, other culture": ("x.csv", typed('"{name}";"{upper}"\n', header='"Path";"Hash"\n')),
+    "name:digest": ("SHA2-256SUMS", typed("{name}:{hex}\r\n")),
+    "build path": (f"{TARGET}.sha256", shell('sha256sum "$F" | sed "s,  data,  /builder/out,"')),
+    "etags": ("ETAGS", etags),
 }
 
 

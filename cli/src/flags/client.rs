@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result};
 use hashlane_client::{Client, Connection};
 use hashlane_engine::Engine;
-use hashlane_files::{Paths, Place, Shard};
+use hashlane_files::{Parts, Paths, Place, Shard};
 use hashlane_types::Request;
 use tokio::runtime::{Builder, Runtime};
 
@@ -44,7 +44,7 @@ impl Session {
             backends: self.runtime.block_on(self.client.backends())?,
             request,
             place,
-            part_bytes: 0,
+            parts: Parts::Whole,
             shard: Shard::default(),
             on_read: Arc::new(move |size| bar.advance(size as u64)),
         })

@@ -32,7 +32,7 @@ pub(crate) fn find(hash: &mut u64, data: &[u8], mask: u64) -> Option<usize> {
             break;
         };
         *hash = after;
-        start = start + WINDOW_BYTES;
+        start += WINDOW_BYTES;
     }
     let found = data[start..].iter().position(|&byte| {
         *hash = (*hash << 1).wrapping_add(tables[GROUP_BYTES - 1][usize::from(byte)]);

@@ -74,7 +74,8 @@ impl Scanner {
                 };
                 let found = search(min, average, masks.0).or_else(|| search(average, max, masks.1));
                 // FastCDC takes bytes in pairs, so it never looks at an odd one at the stream's end.
-                let is_odd_last = |at| at + 1 == segment.len() && (before + at) % 2 == 0;
+                let is_odd_last =
+                    |at: usize| at + 1 == segment.len() && (before + at).is_multiple_of(2);
                 if found.is_some_and(is_odd_last) && !is_followed {
                     return Scan::Undecided;
                 }

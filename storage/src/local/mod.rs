@@ -10,7 +10,7 @@ pub use file::{Kind, OpenFile, WHOLE_FILE_BYTES};
 pub use pieces::{FilePieces, blocking};
 pub use root::Root;
 pub use streams::{
-    decode_text, is_readable_within, is_standard_stream, open_path, open_text, output_file,
-    reads_terminal, text_of,
+    Text, decode_text, is_readable_within, is_standard_stream, open_path, open_text, output_file,
+    reads_terminal,
 };
 pub use walk::Walk;

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{File, Metadata},
-    io::{self, IsTerminal, Read},
+    io::{self, Cursor, IsTerminal, Read},
     os::fd::AsFd,
     path::{Path, PathBuf},
     time::Duration,
@@ -43,15 +43,33 @@ pub fn is_readable_within(file: &File, time: Duration) -> bool {
 
 /// The text of a file, whichever byte order mark it was saved with. `-` is standard input.
 pub fn open_text(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-    open_path(path).map(text_of)
+    Ok(Text::of(open_path(path)?)?.bytes)
 }
 
-/// As `open_text`, for a file that is open.
-pub fn text_of(file: File) -> Box<dyn Read + Send> {
-    match file.is_terminal() {
+/// The text of a file that is open.
+pub struct Text {
+    /// As [`decode_text`] gives them.
+    pub bytes: Box<dyn Read + Send>,
+    /// Whether the file has the mark of UTF-16.
+    pub was_utf16: bool,
+}
+
+impl Text {
+    /// It waits for the first bytes of a pipe.
+    pub fn of(mut file: File) -> io::Result<Self> {
         // The decoder reads again after an early end, and a terminal would wait for that.
-        true => Box::new(file),
-        false => Box::new(decode_text(file)),
+        if file.is_terminal() {
+            return Ok(Self {
+                bytes: Box::new(file),
+                was_utf16: false,
+            });
+        }
+        let mut mark = Vec::new();
+        (&mut file).take(2).read_to_end(&mut mark)?;
+        Ok(Self {
+            was_utf16: matches!(mark[..], [0xff, 0xfe] | [0xfe, 0xff]),
+            bytes: Box::new(decode_text(Cursor::new(mark).chain(file))),
+        })
     }
 }
 

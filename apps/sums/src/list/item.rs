@@ -2,10 +2,7 @@
 
 use std::{io, path::PathBuf};
 
-use hashlane_hashes::Algorithm;
-use hashlane_types::ObjectDigests;
-
-use super::{rules::is_weak, signed::Flaw};
+use super::{line::Line, signed::Flaw};
 
 /// One thing in a list.
 pub enum Item {
@@ -16,108 +13,54 @@ pub enum Item {
 }
 
 /// What a list holds besides files. Each list starts with `Begin`, and stops with `End`.
+#[derive(Debug)]
 pub enum Note {
     /// The list's path.
     Begin(PathBuf),
     /// The line of this number, from 1, claims nothing.
-    Improper(u64),
-    /// The line of this number is outside the signed part of a signed list.
+    Prose(u64),
+    /// The line of this number claims nothing, and is outside the signed part of a signed list.
     Unsigned(u64),
-    /// A digest that cannot be checked.
-    Skipped(Skipped),
+    /// A line that was meant as a checksum, and cannot be checked.
+    Unchecked(Unchecked),
     /// A PGP wrapper starts. Its signature is not checked.
     Signed,
     /// The wrapper is not as gpg writes it.
     Flawed(Flaw),
-    /// With the error, if the list could not be read to its end.
-    End(io::Result<()>),
+    /// How many [`Line`]s the list has given, or why it could not be read to its end.
+    End(io::Result<u64>),
 }
 
-/// A digest of an algorithm that is lacking, or that the user did not name.
-pub struct Skipped {
+/// A checksum that cannot be checked.
+#[derive(Debug)]
+pub struct Unchecked {
     /// Its line's, from 1.
     pub number: u64,
-    /// The file.
-    pub path: PathBuf,
-    /// As the list spells it.
-    pub algorithm: String,
-    /// Whether the line is also improper: no other line checks its file, or GNU would call it that.
-    pub is_improper: bool,
+    /// The file, if the line tells.
+    pub path: Option<PathBuf>,
+    /// Why not.
+    pub cause: Cause,
+    /// Whether another line of the list checks the file.
+    pub is_covered: bool,
 }
 
-/// What is claimed of one file, in one place of a list.
-pub struct Line {
-    /// From 1.
-    pub number: u64,
-    /// The name as written, and then what else it may mean. The first that exists is the file.
-    pub paths: Vec<PathBuf>,
-    /// All must match, unless it is a row.
-    pub expectations: Vec<Expectation>,
-    /// It has several digests without labels. Some may be of algorithms that are not tried, so one
-    /// sound digest that matches is enough.
-    pub is_row: bool,
-    /// If the layout has it.
-    pub size_bytes: Option<u64>,
-    /// It may be prose that only looks like a claim, so without such a file it is improper.
-    pub is_doubtful: bool,
-}
-
-/// One digest.
-pub struct Expectation {
-    /// Several, if the list does not tell which.
-    pub algorithms: Vec<Algorithm>,
-    /// In lower case.
-    pub hex: String,
-}
-
-/// How a file matched its line.
-#[derive(Clone, Copy)]
-pub struct Match {
-    /// A sound one, if the line has any.
-    pub algorithm: Algorithm,
-    /// Whether it could have been another.
-    pub is_guess: bool,
-}
-
-impl Match {
-    pub(crate) fn soundest(matches: Vec<Self>) -> Option<Self> {
-        matches
-            .into_iter()
-            .min_by_key(|found| is_weak(found.algorithm))
-    }
-}
-
-impl Line {
-    /// All that its digests could be of.
-    pub fn algorithms(&self) -> impl Iterator<Item = Algorithm> {
-        self.expectations
-            .iter()
-            .flat_map(|expected| expected.algorithms.iter().copied())
-    }
-
-    /// `sums` has a digest for each of `algorithms`. `None` if the file differs.
-    pub fn compare(&self, algorithms: &[Algorithm], sums: &ObjectDigests) -> Option<Match> {
-        if self.size_bytes.is_some_and(|size| size != sums.size_bytes) {
-            return None;
-        }
-        let matches = self.expectations.iter().map(|expected| {
-            let (&algorithm, _) =
-                algorithms
-                    .iter()
-                    .zip(&sums.digests)
-                    .find(|(algorithm, digest)| {
-                        expected.algorithms.contains(algorithm)
-                            && hex::encode(&digest[..]) == expected.hex
-                    })?;
-            let is_guess = expected.algorithms.len() > 1;
-            Some(Match {
-                algorithm,
-                is_guess,
-            })
-        });
-        let matches: Vec<_> = matches.collect();
-        let best = Match::soundest(matches.iter().flatten().copied().collect())?;
-        (self.is_row && !is_weak(best.algorithm) || matches.iter().all(Option::is_some))
-            .then_some(best)
-    }
+/// Why a checksum cannot be checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// Its algorithm is lacking, or the user has not named it.
+    Algorithm {
+        /// As the list spells it.
+        name: String,
+        /// Whether the digest has a line to itself, which GNU's tools would call improper. A column
+        /// or a line of a stanza has not.
+        is_improper: bool,
+    },
+    /// The line is of no layout, as after the loss of a digit.
+    Damaged,
+    /// Its writer did not know the digest.
+    Blank,
+    /// Neither the line nor the list's name tells the file.
+    Nameless,
+    /// It is outside the signed part of a signed list.
+    Unsigned,
 }

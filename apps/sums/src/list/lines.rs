@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use hashlane_storage::{is_readable_within, open_path, text_of};
+use hashlane_storage::{Text, is_readable_within, open_path};
 
 /// Far above any path, yet a disk image given by mistake does not fill the memory.
 const MAX_LINE_BYTES: u64 = 1 << 20;
@@ -22,6 +22,15 @@ pub(super) struct Lines {
     file: File,
     ending: u8,
     count: u64,
+    pub origin: Origin,
+}
+
+/// What the text so far shows of the system that it is from.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Origin {
+    pub is_utf16: bool,
+    pub has_crlf: bool,
+    pub has_bare_lf: bool,
 }
 
 pub(super) struct TextLine {
@@ -30,13 +39,20 @@ pub(super) struct TextLine {
     pub text: Vec<u8>,
     /// Whether a CR was taken off its end.
     pub had_return: bool,
+    /// Only the last line can lack one.
+    pub had_ending: bool,
 }
 
 impl Lines {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = open_path(path)?;
+        let text = Text::of(file.try_clone()?)?;
         Ok(Self {
-            text: BufReader::new(text_of(file.try_clone()?)),
+            text: BufReader::new(text.bytes),
+            origin: Origin {
+                is_utf16: text.was_utf16,
+                ..Origin::default()
+            },
             file,
             ending: b'\n',
             count: 0,
@@ -55,7 +71,8 @@ impl Lines {
             .by_ref()
             .take(MAX_LINE_BYTES)
             .read_until(self.ending, &mut text)?;
-        if text.pop_if(|last| *last == self.ending).is_none() {
+        let had_ending = text.pop_if(|last| *last == self.ending).is_some();
+        if !had_ending {
             // A list with no LF at all is from a classic Mac. Elsewhere a CR may be part of a name.
             if (self.count, self.ending) == (0, b'\n') && text.contains(&b'\r') {
                 let rest = mem::replace(&mut self.text, BufReader::new(Box::new(io::empty())));
@@ -72,9 +89,13 @@ impl Lines {
             text.drain(..BYTE_ORDER_MARK.len());
         }
         self.count += 1;
-        Ok((length > 0).then(|| TextLine {
+        let had_return = text.pop_if(|last| *last == b'\r').is_some();
+        self.origin.has_crlf |= had_ending && had_return;
+        self.origin.has_bare_lf |= had_ending && !had_return;
+        Ok((length > 0).then_some(TextLine {
             number: self.count,
-            had_return: text.pop_if(|last| *last == b'\r').is_some(),
+            had_return,
+            had_ending,
             text,
         }))
     }

@@ -15,7 +15,7 @@ const DIGEST_EXTENSIONS: [&str; 7] = [
     "integrity",
 ];
 
-fn lower_case_name(list: &Path) -> String {
+pub(super) fn lower_case_name(list: &Path) -> String {
     list.file_name()
         .unwrap_or_default()
         .to_string_lossy()
@@ -64,9 +64,4 @@ pub(super) fn subject(list: &Path) -> Option<PathBuf> {
     ["txt", "asc"]
         .contains(&&*extension)
         .then(|| subject(&stem))?
-}
-
-pub(super) fn is_bagit_manifest(list: &Path) -> bool {
-    let name = lower_case_name(list);
-    name.trim_start_matches("tag").starts_with("manifest-") && name.ends_with(".txt")
 }

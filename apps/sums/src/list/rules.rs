@@ -17,9 +17,15 @@ pub fn is_weak(algorithm: Algorithm) -> bool {
     algorithm.digest_bits() < LEAST_INFERRED_BITS || algorithm.strength() != Strength::Unbroken
 }
 
+/// Any file could match a digest of a few bits by chance. A CRC is short by design, and says so.
+fn is_cut_too_short(algorithm: Algorithm) -> bool {
+    algorithm.digest_bits() < LEAST_INFERRED_BITS && algorithm.strength() != Strength::Checksum
+}
+
 /// One for each list.
 pub(super) struct Rules {
     pub dialect: Dialect,
+    pub is_for_audit: bool,
     /// Those that the user named, if any.
     pub named: Vec<Algorithm>,
     pub lacking_families: Vec<&'static str>,
@@ -37,7 +43,8 @@ impl Rules {
         let counts = match self.dialect {
             // Who names a sound algorithm must not get a weak one in its place.
             Dialect::Shasum(_) => !is_weak(algorithm),
-            _ => self.named.is_empty() || self.named.iter().any(is_it),
+            _ if self.named.is_empty() => !is_cut_too_short(algorithm),
+            _ => self.named.iter().any(is_it),
         };
         (counts && self.has(algorithm)).then_some(algorithm)
     }

@@ -3,7 +3,7 @@
 use super::value::split_while;
 
 /// What is wrong with a wrapper.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Flaw {
     /// A second signed message follows, and nothing tells which of the two gpg would check.
     Repeated,

@@ -27,6 +27,7 @@ use crate::{
     output::{self, about_file, count},
     progress::DelayedBar,
     same_file, table,
+    visible::visible,
 };
 
 /// The files that are read at once: enough for small ones to fill the lanes, and few enough that
@@ -129,13 +130,7 @@ fn print_table(scan: &Scan, identical: &[Identical]) -> io::Result<()> {
         let size = amount(group.size_bytes);
         writeln!(stdout, "{files} identical files of {size}")?;
         for path in group.paths {
-            match path
-                .to_str()
-                .filter(|name| !name.contains(char::is_control))
-            {
-                Some(name) => writeln!(stdout, "  {name}")?,
-                None => writeln!(stdout, "  {path:?}")?,
-            }
+            writeln!(stdout, "  {}", visible(path.as_os_str().as_bytes()))?;
         }
         writeln!(stdout)?;
     }

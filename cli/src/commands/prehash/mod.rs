@@ -7,7 +7,7 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use anyhow::{Result, ensure};
 use hashlane_client::ObjectDigests;
-use hashlane_files::{Event, Trees};
+use hashlane_files::{Event, Parts, Trees};
 use hashlane_storage::{is_standard_stream, reads_terminal};
 
 pub use self::args::Args;
@@ -80,7 +80,7 @@ fn hash_and_print(args: &Args, printer: &Printer, bar: &Arc<DelayedBar>) -> Resu
         .buckets
         .place(args.source.as_deref(), args.hashing.has_server())?;
     let paths = session.paths(place, printer.prehasher.request(&args.hashing.backend), bar)?;
-    let work = paths.digests(&paths.request.algorithms);
+    let work = paths.digests(&paths.request.algorithms, Parts::Whole);
     // Files that share batches have no backend of their own.
     let names_backend = args.files.len() == 1 && args.source.is_none();
 

@@ -14,7 +14,7 @@ use hashlane_sums::Dialect;
 use serde_json::json;
 
 use super::args::Format;
-use crate::{output, small_file};
+use crate::{output, small_file, visible};
 
 /// One message's digest, and what else is known of it.
 #[derive(Default)]
@@ -90,11 +90,13 @@ impl Printer {
         let name = file.as_os_str().as_bytes();
         let escaped = Dialect::Any.escape(name);
         let mark = if escaped.is_some() { "\\" } else { "" };
-        [
+        let mut line = [
             format!("{mark}{text}  ").as_bytes(),
             escaped.as_deref().unwrap_or(name),
             b"\n",
         ]
-        .concat()
+        .concat();
+        visible::for_output(&mut line, 0);
+        line
     }
 }

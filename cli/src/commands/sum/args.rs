@@ -7,7 +7,7 @@ use clap::{ArgGroup, ArgMatches, Command, FromArgMatches};
 use hashlane_client::{Algorithm, Checkpoint};
 use hashlane_files::Trees;
 use hashlane_storage::{Links, reads_terminal};
-use hashlane_sums::Dialect;
+use hashlane_sums::{Dialect, LookOptions, Policy, Purpose};
 
 use super::{
     encoding::{Encoding, SRI_ALGORITHMS},
@@ -109,7 +109,7 @@ pub struct Flags {
     #[arg(short, long, requires = "checking", help_heading = "Checking")]
     pub status: bool,
 
-    /// Fail if a line is improperly formatted
+    /// Fail if any line is improperly formatted, even prose, as an audit does
     #[arg(long, requires = "check", help_heading = "Checking")]
     pub strict: bool,
 
@@ -176,6 +176,26 @@ impl Flags {
             .check()
             .map_err(|problem| Usage(format!("--exclude: {problem}")))?;
         Ok(trees)
+    }
+
+    /// What fails a list.
+    pub fn policy(&self) -> Policy {
+        Policy {
+            purpose: match Dialect::of(self.named_algorithms()) {
+                _ if !self.audit.is_empty() => Purpose::Audit,
+                Dialect::Any => Purpose::Check,
+                Dialect::Gnu(_) | Dialect::Shasum(_) => Purpose::StandIn,
+            },
+            is_strict: self.strict,
+            ignores_missing: self.ignore_missing,
+        }
+    }
+
+    pub fn look_options(&self) -> LookOptions {
+        LookOptions {
+            dialect: Dialect::of(self.named_algorithms()),
+            part_bytes: self.sources.part_bytes,
+        }
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

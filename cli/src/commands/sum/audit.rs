@@ -1,175 +1,142 @@
 //! Compares whole folders with checksum lists, as `hashdeep -a` does.
 
 use std::{
-    collections::HashSet,
-    fs::Metadata,
     io,
-    os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Result, ensure};
 use hashlane_client::ObjectDigests;
-use hashlane_files::{Aside, FileTask, Filter, Step, runs_of};
+use hashlane_files::Aside;
 use hashlane_sums::{
-    Dialect, MAX_ALGORITHMS,
-    audit::{Audit, Finding, Folders},
-    list::{Item, Line, Lists, Note, is_weak},
+    Files, Finding, MAX_ALGORITHMS, Progress, Verdict,
+    audit::{Audit, Folders, Listed},
+    list::Lists,
 };
-use serde_json::json;
 
 use super::{
     args::Flags,
-    lists::{self, ListState, warning, weak_warning},
+    findings::{Counts, Findings},
+    lists::{self, ListRemarks, Remark},
     printer::Printer,
-    report::{Report, Run},
+    reader::{Reader, Report},
 };
 use crate::{
-    flags::Session,
-    output::{Usage, about_file, cause, remark, set_path},
+    output::{Usage, about_file, remark},
     same_file::id,
 };
 
 /// Returns whether the folders hold the listed files, unchanged, and no others.
 pub fn run(flags: &Flags) -> Result<bool> {
     let trees = flags.trees()?;
-    let source = flags.sources.name();
-    let folders = Folders::new(&trees, source.is_some())
+    let folders = Folders::new(&trees, flags.sources.name().is_some())
         .map_err(|(path, error)| about_file(&path, &error))?;
     let session = flags.hashing.start()?;
-    let Some((mut lines, are_sound)) = read_lists(flags, &session)? else {
+    let lists = Lists::new(flags.paths(), lists::options(flags, &session)?);
+    let mut remarks = ListRemarks::new(flags);
+    // The JSON array opens only once there is something to audit.
+    let mut objects = Vec::new();
+    let listed = Listed::read(lists, flags.policy(), |note| {
+        for due in remarks.record(note) {
+            match due {
+                Remark::Text(text) => remark(text),
+                object => objects.push(object),
+            }
+        }
+    });
+    let Some(mut listed) = listed else {
         return Ok(false);
     };
-    if !flags.relative_to_list {
-        folders.place_inside(&mut lines);
+    if !flags.relative_to_list
+        && let Some(folder) = listed.place_inside(&folders)
+        && !flags.status
+    {
+        remark(format_args!(
+            "the listed names are taken as relative to {}",
+            folder.display()
+        ));
     }
-    let audit = Audit::new(folders.clone(), lines, !trees.exclude.is_empty());
-    let algorithms = audit.algorithms().to_vec();
+    let audit = Audit::new(folders, listed);
+    check_algorithm_count(audit.algorithms().len())?;
+
+    let (reader, mut out) = Reader::begin(flags, &session, audit.algorithms())?;
+    objects
+        .into_iter()
+        .try_for_each(|object| object.print(&mut out))?;
+    let filter = audit.filter();
+    let mut walk = Walk {
+        audit,
+        findings: Findings::new(flags),
+    };
+    let passed_over = reader.hash_trees(&trees, filter, &mut out, &mut walk)?;
+    let Walk {
+        audit,
+        mut findings,
+    } = walk;
+    let on_progress = |progress| {
+        match progress {
+            Progress::Finding(finding) => print(&mut findings, &mut out, &finding)?,
+            Progress::Note(_) | Progress::Pause => out.flush()?,
+        }
+        Ok(())
+    };
+    let has_passed = audit.finish(
+        &reader,
+        flags.look_options(),
+        is_list(flags, &reader),
+        on_progress,
+    )?;
+    if !flags.status {
+        passed_over.remark(&mut out)?;
+        summarize(&findings, &mut out)?;
+    }
+    out.finish()?;
+    Ok(has_passed)
+}
+
+fn check_algorithm_count(count: usize) -> Result<()> {
     ensure!(
-        !algorithms.is_empty(),
+        count > 0,
         Usage("--exclude leaves none of the listed files".into())
     );
     ensure!(
-        algorithms.len() <= MAX_ALGORITHMS,
+        count <= MAX_ALGORITHMS,
         Usage(format!(
-            "an audit takes up to {MAX_ALGORITHMS} algorithms, and the lists may have {}; choose with -a",
-            algorithms.len()
+            "an audit takes up to {MAX_ALGORITHMS} algorithms, and the lists may have {count}; choose with -a"
         ))
     );
-    let mut findings = Findings {
-        flags,
-        audit,
-        lists: flags
-            .paths()
-            .iter()
-            .filter_map(|list| list.metadata().ok())
-            .collect(),
-        counts: [0; 6],
-        only_weak: 0,
-        improper: 0,
-    };
-    let mut run = Run::begin(flags, &session, &algorithms)?;
-    let passed_over = run.hash_trees(
-        &trees,
-        each_file_once(&folders, trees.arguments.len()),
-        &mut findings,
-    )?;
+    Ok(())
+}
 
-    // These lie behind a symbolic link that the walk does not follow.
-    let is_there = |path: &&PathBuf| folders.is_local(path) && folders.hold(path) && path.is_file();
-    let behind_links = findings
-        .audit
-        .unseen()
-        .filter_map(|names| names.iter().find(is_there));
-    let steps = behind_links.map(|path| {
-        Step::File(FileTask {
-            path: path.clone(),
-            algorithms: algorithms.clone(),
-            extra: (),
-        })
-    });
-    run.hash_named(runs_of(steps.collect()), &mut findings)?;
-    findings.conclude(&mut run.out)?;
-    if !flags.status {
-        passed_over.remark(&mut run.out)?;
-        findings.summarize(&mut run.out)?;
+fn is_list(flags: &Flags, reader: &Reader<'_>) -> impl Fn(&Path) -> bool {
+    let paths = flags.paths();
+    let lists: Vec<_> = paths
+        .iter()
+        .filter_map(|list| list.metadata().ok())
+        .collect();
+    move |path| {
+        let file = reader
+            .local_base(path)
+            .and_then(|base| base.join(path).metadata().ok());
+        file.is_some_and(|file| lists.iter().any(|list| id(list) == id(&file)))
     }
-    run.out.finish()?;
-    let [matched, others @ ..] = findings.counts;
-    Ok(are_sound && (findings.improper == 0 || !flags.strict) && matched > 0 && others == [0; 5])
 }
 
-/// All their lines, and whether the lists may pass. `None` if one has none, or cannot be read.
-fn read_lists(flags: &Flags, session: &Session) -> Result<Option<(Vec<Line>, bool)>> {
-    let mut list = ListState::new(flags, PathBuf::new());
-    let mut lines = Vec::new();
-    let mut are_sound = true;
-    for item in Lists::new(flags.paths(), lists::settings(flags, session)?).flatten() {
-        match item {
-            Item::Line(line) => {
-                list.proper += 1;
-                lines.push(line);
-            }
-            Item::Note(note) => {
-                list.record(&note).into_iter().for_each(remark);
-                match note {
-                    Note::End(ended) if ended.is_err() || list.proper == 0 => return Ok(None),
-                    Note::End(_) => are_sound &= list.is_sound(),
-                    _ => {}
-                }
-            }
-        }
-    }
-    Ok(Some((lines, are_sound)))
-}
-
-/// Folders may overlap.
-fn each_file_once(folders: &Folders, folder_count: usize) -> Filter {
-    let folders = folders.clone();
-    let mut seen = HashSet::new();
-    Box::new(move |path: &Path| folder_count == 1 || seen.insert(folders.key(path)))
-}
-
-/// In the order of the summary.
-#[derive(Clone, Copy, PartialEq)]
-enum Status {
-    Ok,
-    Changed,
-    Missing,
-    New,
-    Moved,
-    Unreadable,
-}
-
-const STATUS_NAMES: [&str; 6] = ["ok", "changed", "missing", "new", "moved", "unreadable"];
-
-struct Findings<'a> {
-    flags: &'a Flags,
+struct Walk<'a> {
     audit: Audit,
-    /// They are not new files, even if they lie in a folder.
-    lists: Vec<Metadata>,
-    /// How many files have each `Status`.
-    counts: [u64; 6],
-    only_weak: u64,
-    improper: u64,
+    findings: Findings<'a>,
 }
 
-impl Report<PathBuf, Aside> for Findings<'_> {
+impl Report for Walk<'_> {
     fn file(
         &mut self,
         out: &mut Printer,
         path: PathBuf,
         sums: io::Result<ObjectDigests>,
     ) -> io::Result<()> {
-        match sums {
-            Ok(sums) => match self.audit.file(&path, sums) {
-                Some(finding) => self.print(out, &path, &finding),
-                None => Ok(()),
-            },
-            Err(error) => {
-                self.audit.pass_over(&path);
-                self.unreadable(out, &path, &error)
-            }
+        match self.audit.file(path, sums) {
+            Some(finding) => print(&mut self.findings, out, &finding),
+            None => Ok(()),
         }
     }
 
@@ -177,121 +144,37 @@ impl Report<PathBuf, Aside> for Findings<'_> {
         let Aside::Unlistable(path, error) = aside else {
             return Ok(());
         };
-        self.audit.pass_over_folder(&path, cause(&error));
-        self.unreadable(out, &path, &error)
+        let finding = self.audit.unlistable(path, error);
+        print(&mut self.findings, out, &finding)
     }
 }
 
-impl Report<FileTask<()>, Aside> for Findings<'_> {
-    fn file(
-        &mut self,
-        out: &mut Printer,
-        task: FileTask<()>,
-        sums: io::Result<ObjectDigests>,
-    ) -> io::Result<()> {
-        Report::<PathBuf, _>::file(self, out, task.path, sums)
+fn print(findings: &mut Findings<'_>, out: &mut Printer, finding: &Finding) -> io::Result<()> {
+    match &finding.verdict {
+        Verdict::Prose(number) if !findings.flags.status => out.remark(format_args!(
+            "line {number} is improperly formatted, or {} is missing",
+            finding.path.display()
+        ))?,
+        Verdict::Unreadable(error) => out.remark(about_file(&finding.path, error))?,
+        _ => {}
     }
-
-    fn note(&mut self, out: &mut Printer, aside: Aside) -> io::Result<()> {
-        Report::<PathBuf, _>::note(self, out, aside)
-    }
+    findings.print(out, finding)
 }
 
-impl Findings<'_> {
-    fn unreadable(&mut self, out: &mut Printer, path: &Path, error: &io::Error) -> io::Result<()> {
-        out.remark(about_file(path, error))?;
-        self.print(out, path, &Finding::Unreadable(cause(error)))
-    }
-
-    fn conclude(&mut self, out: &mut Printer) -> io::Result<()> {
-        for (path, finding) in self.audit.finish() {
-            self.print(out, &path, &finding)?;
-        }
-        Ok(())
-    }
-
-    fn summarize(&self, out: &mut Printer) -> io::Result<()> {
-        let improper = warning(
-            self.improper,
-            "line is",
-            "lines are",
-            "improperly formatted",
-        );
-        let mut warnings = improper
-            .into_iter()
-            .chain(weak_warning(self.flags, self.only_weak));
-        warnings.try_for_each(|warning| out.remark(warning))?;
-        let counts: Vec<_> = self
-            .counts
-            .iter()
-            .zip(STATUS_NAMES)
-            .map(|(count, name)| format!("{count} {name}"))
-            .collect();
-        out.remark(format_args!("audit: {}", counts.join(", ")))
-    }
-
-    fn print(&mut self, out: &mut Printer, path: &Path, finding: &Finding) -> io::Result<()> {
-        let mut fields = json!({});
-        let (status, words) = match finding {
-            Finding::Matched(by) => {
-                self.only_weak += u64::from(is_weak(by.algorithm));
-                fields["algorithm"] = by.algorithm.to_string().into();
-                (Status::Ok, b"OK".to_vec())
-            }
-            Finding::Improper => {
-                self.improper += 1;
-                return Ok(());
-            }
-            Finding::Unreadable(cause) => {
-                fields["error"] = cause.clone().into();
-                (Status::Unreadable, b"FAILED open or read".into())
-            }
-            Finding::Changed => (Status::Changed, b"CHANGED".into()),
-            Finding::Missing if self.flags.ignore_missing => return Ok(()),
-            Finding::Missing => (Status::Missing, b"MISSING".into()),
-            Finding::New if self.is_list(path) => return Ok(()),
-            Finding::New => (Status::New, b"NEW".into()),
-            Finding::Moved(from) => {
-                set_path(&mut fields, "from", from);
-                let from = from.as_os_str().as_bytes();
-                let escaped = Dialect::Any.escape_in_verdict(from);
-                (
-                    Status::Moved,
-                    [b"MOVED from ", escaped.as_deref().unwrap_or(from)].concat(),
-                )
-            }
-        };
-        self.line(out, path, status, &words, fields)
-    }
-
-    fn is_list(&self, path: &Path) -> bool {
-        let path = match self.flags.sources.name() {
-            None => path.into(),
-            Some(source) if self.flags.hashing.has_server() || source.contains("://") => {
-                return false;
-            }
-            Some(folder) => Path::new(folder).join(path),
-        };
-        path.metadata()
-            .is_ok_and(|file| self.lists.iter().any(|list| id(list) == id(&file)))
-    }
-
-    fn line(
-        &mut self,
-        out: &mut Printer,
-        path: &Path,
-        status: Status,
-        words: &[u8],
-        mut fields: serde_json::Value,
-    ) -> io::Result<()> {
-        self.counts[status as usize] += 1;
-        if self.flags.status || self.flags.quiet && status == Status::Ok {
-            return Ok(());
-        }
-        if !self.flags.json {
-            return out.verdict(Dialect::Any, path, words);
-        }
-        fields["status"] = STATUS_NAMES[status as usize].into();
-        out.object(path, fields)
-    }
+fn summarize(findings: &Findings<'_>, out: &mut Printer) -> io::Result<()> {
+    findings
+        .remarks()
+        .iter()
+        .try_for_each(|remark| out.remark(remark))?;
+    let Counts {
+        matched,
+        changed,
+        missing,
+        new,
+        moved,
+        unreadable,
+    } = findings.counts;
+    out.remark(format_args!(
+        "audit: {matched} ok, {changed} changed, {missing} missing, {new} new, {moved} moved, {unreadable} unreadable"
+    ))
 }

@@ -2,256 +2,196 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    io,
+    io, iter, mem,
     os::unix::ffi::OsStrExt,
-    path::Path,
 };
 
 use anyhow::Result;
-use hashlane_client::ObjectDigests;
-use hashlane_files::{FileTask, in_bucket, runs_from_thread};
 use hashlane_hashes::Quoted;
 use hashlane_sums::{
-    Dialect, MAX_ALGORITHMS,
-    list::{Item, Line, ListOptions, Lists, Note},
-    verify::{self, Planned, Results, Slot, Verdict},
+    Finding, MAX_ALGORITHMS, Progress, Verdict,
+    list::{Expectation, Item, Line, ListOptions, Lists, Name, Note},
 };
-use serde_json::json;
 
 use super::{
     args::Flags,
-    lists::{self, ListState, warning, weak_warning},
+    findings::Findings,
+    lists::{self, ListRemarks, warning},
     printer::Printer,
-    report::{Report, Run},
+    reader::Reader,
 };
-use crate::output::{self, Usage, cause, count};
+use crate::output::{self, Usage, count};
 
 /// Returns whether every list passed.
 pub fn run(flags: &Flags) -> Result<bool> {
     let session = flags.hashing.start()?;
-    let settings = lists::settings(flags, &session)?;
-    let stretches: Box<dyn Iterator<Item = Vec<Item>> + Send> = match flags.expect[..] {
-        [_, ..] => Box::new([list_of_one(flags, &settings)?].into_iter()),
-        [] => Box::new(Lists::new(flags.paths(), settings)),
+    let options = lists::options(flags, &session)?;
+    let stretches: Box<dyn Iterator<Item = Vec<Item>>> = match flags.expect[..] {
+        [_, ..] => Box::new(iter::once(list_of_one(flags, &options)?)),
+        [] => Box::new(Lists::new(flags.paths(), options)),
     };
-    let mut check = Check {
-        flags,
-        dialect: Dialect::of(flags.named_algorithms()),
-        results: Results::default(),
-        list: ListState::new(flags, Default::default()),
-        tally: Tally::default(),
-        all_passed: true,
+    let (reader, mut out) = Reader::begin(flags, &session, &flags.algorithms())?;
+    let mut list = ListReport::new(flags);
+    let on_progress = |progress| {
+        match progress {
+            Progress::Finding(finding) => list.finding(&mut out, &finding)?,
+            Progress::Note(note) => list.note(&mut out, &note)?,
+            Progress::Pause => out.flush()?,
+        }
+        Ok(())
     };
-    let mut run = Run::begin(flags, &session, &flags.algorithms())?;
-    run.hash_named(runs_from_thread(stretches.map(verify::steps))?, &mut check)?;
-    run.out.finish()?;
-    Ok(check.all_passed)
+    let has_passed = hashlane_sums::check(
+        stretches,
+        &reader,
+        flags.look_options(),
+        flags.policy(),
+        on_progress,
+    )?;
+    out.finish()?;
+    Ok(has_passed)
 }
 
 /// One line, with every digest of `--expect`.
-fn list_of_one(flags: &Flags, settings: &ListOptions) -> Result<Vec<Item>, Usage> {
+fn list_of_one(flags: &Flags, options: &ListOptions) -> Result<Vec<Item>, Usage> {
     let expectation = |digest: &String| {
-        settings.expectation(digest).ok_or_else(|| {
+        options.expectation(digest).ok_or_else(|| {
+            let algorithm = match options.algorithms[..] {
+                [] => "a known algorithm, or has under 128 bits and no -a",
+                _ => "an algorithm that -a names",
+            };
             Usage(format!(
-                "--expect {} is not a whole digest of {}; it takes hex, base64, ALGORITHM:HEX or ALGORITHM-BASE64",
+                "--expect {} is not a whole digest of {algorithm}; it takes hex, base64, ALGORITHM:HEX or ALGORITHM-BASE64",
                 Quoted(digest),
-                if settings.algorithms.is_empty() { "a known algorithm" } else { "an algorithm that -a names" },
             ))
         })
     };
-    let line = Line {
-        number: 1,
-        paths: flags.paths(),
-        expectations: flags
-            .expect
-            .iter()
-            .map(expectation)
-            .collect::<Result<_, _>>()?,
-        size_bytes: None,
-        is_row: false,
-        is_doubtful: false,
+    let expectations: Vec<Expectation> = flags
+        .expect
+        .iter()
+        .map(expectation)
+        .collect::<Result<_, _>>()?;
+    if expectations
+        .iter()
+        .any(|expected| expected.part_count != expectations[0].part_count)
+    {
+        return Err(Usage(
+            "the digests of --expect must all have the same number of parts".into(),
+        ));
+    }
+    let name = Name {
+        path: flags.paths().remove(0),
+        respelling: None,
     };
+    let line = Line::given(name, expectations);
     if line.algorithms().collect::<HashSet<_>>().len() > MAX_ALGORITHMS {
         return Err(Usage(format!(
             "--expect takes up to {MAX_ALGORITHMS} algorithms, and a bare digest counts for each that it could be of; write ALGORITHM:HEX"
         )));
     }
-    let [begin, end] = [Note::Begin("--expect".into()), Note::End(Ok(()))].map(Item::Note);
+    let [begin, end] = [Note::Begin("--expect".into()), Note::End(Ok(1))].map(Item::Note);
     Ok(vec![begin, Item::Line(line), end])
 }
 
-struct Check<'a> {
+/// The list in hand.
+struct ListReport<'a> {
     flags: &'a Flags,
-    dialect: Dialect,
-    results: Results,
-    /// The list in hand, and the counts of its verdicts.
-    list: ListState<'a>,
-    tally: Tally,
-    all_passed: bool,
-}
-
-#[derive(Default)]
-struct Tally {
-    matched: u64,
-    mismatched: u64,
-    unreadable: u64,
-    only_weak: u64,
+    remarks: ListRemarks<'a>,
+    findings: Findings<'a>,
     /// The lines that could have been of several algorithms, by the one that matched.
     inferred: BTreeMap<String, u64>,
     /// What the last such line that did not match was tried as.
-    guesses: Option<String>,
+    guesses: Vec<String>,
 }
 
-impl Report<FileTask<Slot>, Planned> for Check<'_> {
-    fn file(
-        &mut self,
-        _: &mut Printer,
-        task: FileTask<Slot>,
-        sums: io::Result<ObjectDigests>,
-    ) -> io::Result<()> {
-        self.results.keep(task, sums);
+impl<'a> ListReport<'a> {
+    fn new(flags: &'a Flags) -> Self {
+        Self {
+            flags,
+            remarks: ListRemarks::new(flags),
+            findings: Findings::new(flags),
+            inferred: BTreeMap::new(),
+            guesses: Vec::new(),
+        }
+    }
+
+    fn note(&mut self, out: &mut Printer, note: &Note) -> io::Result<()> {
+        self.remarks.print(out, note)?;
+        if let Note::End(ended) = note {
+            let ended_list = mem::replace(self, Self::new(self.flags));
+            if matches!(ended, Ok(1..)) && !self.flags.status {
+                return ended_list
+                    .summary()
+                    .iter()
+                    .try_for_each(|remark| out.remark(remark));
+            }
+        }
         Ok(())
     }
 
-    fn note(&mut self, out: &mut Printer, planned: Planned) -> io::Result<()> {
-        let note = match planned {
-            Planned::Line(line, slots) => return self.line(out, &line, &slots),
-            Planned::Note(note) => note,
-        };
-        let mut remarks = self.list.record(&note);
-        match note {
-            Note::Skipped(skipped)
-                if self.flags.json && !skipped.is_improper && !self.flags.quiet =>
+    fn finding(&mut self, out: &mut Printer, finding: &Finding) -> io::Result<()> {
+        match &finding.verdict {
+            _ if self.findings.ignore(finding) => {}
+            Verdict::Prose(number) => return self.note(out, &Note::Prose(*number)),
+            Verdict::Matched { by, .. } if by.is_guess => {
+                *self.inferred.entry(by.algorithm.to_string()).or_default() += 1;
+            }
+            Verdict::Changed(difference)
+                if difference.actual.len() > 1 && difference.part_count == 0 =>
             {
-                out.object(
-                    &skipped.path,
-                    json!({"status": "skipped", "algorithm": skipped.algorithm}),
-                )?;
+                let tried = difference
+                    .actual
+                    .iter()
+                    .map(|(algorithm, _)| algorithm.to_string());
+                self.guesses = tried.collect();
             }
-            Note::End(ended) => {
-                let tally = std::mem::take(&mut self.tally);
-                let has_failures = tally.mismatched + tally.unreadable > 0;
-                self.all_passed &= self.list.is_sound() && tally.matched > 0 && !has_failures;
-                if ended.is_ok() && self.list.proper > 0 && !self.flags.status {
-                    remarks.extend(self.summary(&tally));
-                }
-            }
-            _ => {}
-        }
-        remarks.iter().try_for_each(|remark| out.remark(remark))
-    }
-}
-
-impl Check<'_> {
-    fn line(&mut self, out: &mut Printer, line: &Line, slots: &[usize]) -> io::Result<()> {
-        let (path, verdict) = self.results.judge(line, slots);
-        let is_missing =
-            matches!(&verdict, Verdict::Unreadable(error) if self.is_missing(path, error));
-        if is_missing && line.is_doubtful {
-            return self.note(out, Planned::Note(Note::Improper(line.number)));
-        }
-        self.list.proper += 1;
-        let tally = &mut self.tally;
-        match &verdict {
-            _ if is_missing && self.flags.ignore_missing => return Ok(()),
-            Verdict::Matched { by, is_only_weak } => {
-                tally.matched += 1;
-                tally.only_weak += u64::from(*is_only_weak);
-                if by.is_guess {
-                    *tally.inferred.entry(by.algorithm.to_string()).or_default() += 1;
-                }
-            }
-            Verdict::Mismatched => {
-                tally.mismatched += 1;
-                if let [only] = &line.expectations[..]
-                    && only.algorithms.len() > 1
-                {
-                    let names: Vec<_> = only.algorithms.iter().map(ToString::to_string).collect();
-                    tally.guesses = Some(names.join(", "));
-                }
-            }
-            Verdict::Unreadable(error) => {
-                tally.unreadable += 1;
-                // The printed name would not show either.
-                let hint = match path.as_os_str().as_bytes() {
+            Verdict::Missing(error) | Verdict::Unreadable(error) => {
+                // The printed name would not show it.
+                let hint = match finding.path.as_os_str().as_bytes() {
                     [.., b' ' | b'\t'] => " (the listed name ends in white space)",
                     name if name.contains(&b'\r') => " (the listed name holds a CR)",
                     _ => "",
                 };
-                let problem = output::about_file(path, error);
-                out.remark(format_args!("{problem}{hint}"))?;
+                out.remark(format_args!(
+                    "{}{hint}",
+                    output::about_file(&finding.path, error)
+                ))?;
             }
+            _ => {}
         }
-        self.print(out, path, &verdict)
+        self.findings.print(out, finding)
     }
 
-    fn is_missing(&self, path: &Path, error: &io::Error) -> bool {
-        match self.dialect {
-            Dialect::Shasum(_)
-                if self.flags.sources.name().is_none() && in_bucket(path).is_none() =>
-            {
-                error.kind() != io::ErrorKind::PermissionDenied && !path.exists()
-            }
-            _ => error.kind() == io::ErrorKind::NotFound,
-        }
-    }
-
-    fn print(&self, out: &mut Printer, path: &Path, verdict: &Verdict) -> io::Result<()> {
-        if self.flags.status || (self.flags.quiet && matches!(verdict, Verdict::Matched { .. })) {
-            return Ok(());
-        }
-        if self.flags.json {
-            let fields = match verdict {
-                Verdict::Matched { by, .. } => {
-                    json!({"status": "ok", "algorithm": by.algorithm.to_string()})
-                }
-                Verdict::Mismatched => json!({"status": "failed"}),
-                Verdict::Unreadable(error) => {
-                    json!({"status": "unreadable", "error": cause(error)})
-                }
-            };
-            return out.object(path, fields);
-        }
-        let words: &[u8] = match verdict {
-            Verdict::Matched { .. } => b"OK",
-            Verdict::Mismatched => b"FAILED",
-            Verdict::Unreadable(_) => b"FAILED open or read",
-        };
-        out.verdict(self.dialect, path, words)
-    }
-
-    fn summary(&self, tally: &Tally) -> Vec<String> {
-        let inferred = tally.inferred.iter().map(|(algorithm, &lines)| {
+    fn summary(&self) -> Vec<String> {
+        let counts = &self.findings.counts;
+        let mut remarks = Vec::new();
+        for (algorithm, &lines) in &self.inferred {
             let lines = count(lines, "untagged line");
-            self.list.about(&format!("{lines} matched as {algorithm}"))
-        });
-        let guesses = tally
-            .guesses
-            .as_ref()
-            .filter(|_| tally.matched == 0)
-            .map(|names| {
-                self.list.about(&format!(
-                    "untagged digests were tried as {names}; -a names any other"
-                ))
-            });
-        let is_unverified = self.flags.ignore_missing && tally.matched == 0;
-        let others = [
-            guesses,
-            weak_warning(self.flags, tally.only_weak),
-            warning(
-                tally.unreadable,
-                "listed file",
-                "listed files",
-                "could not be read",
-            ),
-            warning(
-                tally.mismatched,
-                "computed checksum",
-                "computed checksums",
-                "did NOT match",
-            ),
-            is_unverified.then(|| self.list.about("no file was verified")),
-        ];
-        inferred.chain(others.into_iter().flatten()).collect()
+            remarks.push(
+                self.remarks
+                    .about(&format!("{lines} matched as {algorithm}")),
+            );
+        }
+        if counts.matched == 0 && !self.guesses.is_empty() {
+            let names = self.guesses.join(", ");
+            let advice = format!("untagged digests were tried as {names}; -a names any other");
+            remarks.push(self.remarks.about(&advice));
+        }
+        remarks.extend(self.findings.remarks());
+        remarks.extend(warning(
+            counts.unreadable,
+            "listed file",
+            "listed files",
+            "could not be read",
+        ));
+        remarks.extend(warning(
+            counts.changed,
+            "computed checksum",
+            "computed checksums",
+            "did NOT match",
+        ));
+        if self.flags.ignore_missing && counts.matched == 0 {
+            remarks.push(self.remarks.about("no file was verified"));
+        }
+        remarks
     }
 }

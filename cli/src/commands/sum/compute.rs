@@ -16,7 +16,7 @@ use super::{
     args::Flags,
     encoding::Encoding,
     printer::Printer,
-    report::{Report, Run},
+    reader::{Reader, Report},
 };
 use crate::output::{self, cause};
 
@@ -25,7 +25,7 @@ pub fn run(flags: &Flags) -> Result<bool> {
     let trees = flags.trees()?;
     let algorithms = flags.algorithms();
     let session = flags.hashing.start()?;
-    let mut run = Run::begin(flags, &session, &algorithms)?;
+    let (reader, mut out) = Reader::begin(flags, &session, &algorithms)?;
     let mut list = NewList {
         flags,
         dialect: Dialect::of(&algorithms),
@@ -34,9 +34,9 @@ pub fn run(flags: &Flags) -> Result<bool> {
         all_read: true,
         is_empty: true,
     };
-    let passed_over = run.hash_trees(&trees, Box::new(|_| true), &mut list)?;
-    passed_over.remark(&mut run.out)?;
-    run.out.finish()?;
+    let passed_over = reader.hash_trees(&trees, Box::new(|_| true), &mut out, &mut list)?;
+    passed_over.remark(&mut out)?;
+    out.finish()?;
     // A bucket has no folders, so a mistyped prefix is only an empty one.
     let is_source = flags.sources.name().is_some()
         || trees.arguments.iter().any(|path| in_bucket(path).is_some());
@@ -78,13 +78,13 @@ impl NewList<'_> {
     fn failure(&mut self, out: &mut Printer, path: &Path, error: &io::Error) -> io::Result<()> {
         self.all_read = false;
         if self.flags.json {
-            out.object(path, json!({"error": cause(error)}))?;
+            out.object(Some(path), json!({"error": cause(error)}))?;
         }
         out.remark(output::about_file(path, error))
     }
 }
 
-impl Report<PathBuf, Aside> for NewList<'_> {
+impl Report for NewList<'_> {
     fn file(
         &mut self,
         out: &mut Printer,
@@ -121,7 +121,7 @@ impl Report<PathBuf, Aside> for NewList<'_> {
         if self.tags.len() > 1 {
             fields["extra_digests"] = each.collect();
         }
-        out.object(&path, fields)
+        out.object(Some(&path), fields)
     }
 
     fn note(&mut self, out: &mut Printer, aside: Aside) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! What checking and auditing share: how lists are read, and what is said of the lists themselves.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, io, path::PathBuf};
 
 use anyhow::Result;
 use hashlane_client::{Algorithm, ErrorKind, Options};
@@ -9,19 +9,20 @@ use hashlane_hashes::REGISTRY;
 use hashlane_storage::is_standard_stream;
 use hashlane_sums::{
     Dialect,
-    list::{Flaw, ListOptions, Note},
+    list::{Cause, Flaw, ListOptions, Note, Unchecked},
 };
+use serde_json::{Value, json};
 
-use super::args::Flags;
+use super::{args::Flags, printer::Printer};
 use crate::{
     flags::Session,
-    output::{cause, count},
+    output::{cause, count, set_path},
 };
 
 /// The most skipped algorithms that the remarks on one list name.
 const MAX_SKIPPED_ALGORITHMS: usize = 32;
 
-pub fn settings(flags: &Flags, session: &Session) -> Result<ListOptions> {
+pub fn options(flags: &Flags, session: &Session) -> Result<ListOptions> {
     let algorithms = flags.named_algorithms().to_vec();
     Ok(ListOptions {
         lacking_families: match (Dialect::of(&algorithms), &algorithms[..]) {
@@ -30,11 +31,12 @@ pub fn settings(flags: &Flags, session: &Session) -> Result<ListOptions> {
         },
         algorithms,
         is_relative_to_list: flags.relative_to_list,
+        is_for_audit: !flags.audit.is_empty(),
     })
 }
 
-/// The families beyond SHA-2 that the backend lacks. Their lines are improper, so that a mixed list
-/// still passes on a simulator.
+/// The families beyond SHA-2 that the backend lacks. Their lines are not checked, so that a list
+/// that also has SHA-2 for each file still passes on a simulator.
 fn lacking_families(session: &Session, backend: &str) -> Result<Vec<&'static str>> {
     let Session { client, runtime } = session;
     let mut backends = runtime.block_on(client.backends())?;
@@ -73,132 +75,181 @@ fn lacking_families(session: &Session, backend: &str) -> Result<Vec<&'static str
     Ok(names)
 }
 
-/// The list in hand, apart from its files.
-pub struct ListState<'a> {
-    flags: &'a Flags,
-    name: PathBuf,
-    pub proper: u64,
-    improper: u64,
-    unsigned: u64,
-    skipped: BTreeMap<String, u64>,
-    is_flawed: bool,
-    is_failed: bool,
+/// What is to be said of a list, apart from its files.
+pub enum Remark {
+    /// For standard error.
+    Text(String),
+    /// For the JSON array, with its file.
+    Object(Option<PathBuf>, Value),
 }
 
-impl<'a> ListState<'a> {
-    pub fn new(flags: &'a Flags, path: PathBuf) -> Self {
+impl Remark {
+    pub fn print(self, out: &mut Printer) -> io::Result<()> {
+        match self {
+            Self::Text(text) => out.remark(text),
+            Self::Object(path, fields) => out.object(path.as_deref(), fields),
+        }
+    }
+}
+
+/// Words the notes of the list in hand.
+pub struct ListRemarks<'a> {
+    flags: &'a Flags,
+    name: PathBuf,
+    improper: u64,
+    unsigned: u64,
+    unchecked: u64,
+    skipped: BTreeMap<String, u64>,
+    due: Vec<Remark>,
+}
+
+impl<'a> ListRemarks<'a> {
+    pub fn new(flags: &'a Flags) -> Self {
         Self {
             flags,
-            name: if is_standard_stream(&path) {
-                "standard input".into()
-            } else {
-                path
-            },
-            proper: 0,
+            name: PathBuf::new(),
             improper: 0,
             unsigned: 0,
+            unchecked: 0,
             skipped: BTreeMap::new(),
-            is_flawed: false,
-            is_failed: false,
+            due: Vec::new(),
         }
+    }
+
+    pub fn print(&mut self, out: &mut Printer, note: &Note) -> io::Result<()> {
+        self.record(note)
+            .into_iter()
+            .try_for_each(|remark| remark.print(out))
     }
 
     /// Counts the note, and returns the remarks that are due.
-    pub fn record(&mut self, note: &Note) -> Vec<String> {
-        let warns = self.flags.warn;
-        let speaks = !self.flags.status;
-        let improper = |number| format!("{number}: improperly formatted checksum line");
-        let remark = match note {
+    pub fn record(&mut self, note: &Note) -> Vec<Remark> {
+        let fails = self.flags.policy().fails_on(note);
+        match note {
             Note::Begin(path) => {
-                *self = Self::new(self.flags, path.clone());
-                None
-            }
-            Note::Improper(number) => {
-                self.improper += 1;
-                warns.then(|| improper(number))
-            }
-            Note::Unsigned(number) => {
-                self.unsigned += 1;
-                warns.then(|| format!("{number}: the line is outside the signed part"))
-            }
-            Note::Skipped(skipped) => {
-                self.improper += u64::from(skipped.is_improper);
-                let name = skipped
-                    .algorithm
-                    .chars()
-                    .take(24)
-                    .flat_map(char::escape_debug)
-                    .collect();
-                if self.skipped.len() < MAX_SKIPPED_ALGORITHMS || self.skipped.contains_key(&name) {
-                    *self.skipped.entry(name).or_default() += 1;
-                }
-                (warns && skipped.is_improper).then(|| improper(&skipped.number))
-            }
-            Note::Signed => {
-                speaks.then(|| "the PGP signature was not checked; use gpg --verify".into())
-            }
-            Note::Flawed(flaw) => {
-                self.is_flawed = true;
-                self.is_failed |= *flaw != Flaw::Unfinished;
-                let problem = match flaw {
-                    Flaw::Repeated => {
-                        "it holds more than one signed message; check each on its own"
-                    }
-                    Flaw::Unfinished => "WARNING: its signed part has no whole signature",
-                    Flaw::Late => {
-                        "the lines above its signed part were checked, but are not signed"
-                    }
+                *self = Self::new(self.flags);
+                self.name = match is_standard_stream(path) {
+                    true => "standard input".into(),
+                    false => path.clone(),
                 };
-                speaks.then(|| problem.into())
             }
-            Note::End(Err(error)) => {
-                self.is_failed = true;
-                Some(cause(error))
-            }
-            Note::End(Ok(())) => return self.conclude(),
-        };
-        Vec::from_iter(remark.map(|remark| self.about(&remark)))
+            Note::Prose(number) => self.improper_line(*number, &Cause::Damaged),
+            Note::Unsigned(number) => self.improper_line(*number, &Cause::Unsigned),
+            Note::Unchecked(line) => self.unchecked_line(line, fails),
+            Note::Signed => self.say("the PGP signature was not checked; use gpg --verify"),
+            Note::Flawed(flaw) => self.say(match flaw {
+                Flaw::Repeated => "it holds more than one signed message; check each on its own",
+                Flaw::Unfinished if fails => {
+                    "it breaks off before the end of its signature, so lines may be lost"
+                }
+                Flaw::Unfinished => "WARNING: its signed part has no whole signature",
+                Flaw::Late => "the lines above its signed part were checked, but are not signed",
+            }),
+            Note::End(Err(error)) => self.say_always(&cause(error)),
+            Note::End(Ok(line_count)) => self.conclude(*line_count),
+        }
+        std::mem::take(&mut self.due)
     }
 
-    fn conclude(&self) -> Vec<String> {
-        let mut remarks = Vec::new();
-        if !self.flags.status {
-            for (algorithm, &digests) in &self.skipped {
-                let digests = count(digests, "digest");
-                remarks.push(self.about(&format!(
-                    "skipped {digests} of {algorithm}, which is lacking or not named by -a"
-                )));
+    fn improper_line(&mut self, number: u64, cause: &Cause) {
+        let problem = if *cause == Cause::Unsigned {
+            self.unsigned += 1;
+            "the line is outside the signed part"
+        } else {
+            self.improper += 1;
+            "improperly formatted checksum line"
+        };
+        if self.flags.warn {
+            self.say_always(&format!("{number}: {problem}"));
+        } else if !self.flags.audit.is_empty() {
+            self.say(&format!("{number}: {problem}, which fails an audit"));
+        }
+    }
+
+    fn unchecked_line(&mut self, line: &Unchecked, fails: bool) {
+        if fails && !line.is_covered {
+            return self.name_unchecked(line);
+        }
+        let Cause::Algorithm { name, is_improper } = &line.cause else {
+            return self.improper_line(line.number, &line.cause);
+        };
+        let short_name = short(name);
+        if self.skipped.len() < MAX_SKIPPED_ALGORITHMS || self.skipped.contains_key(&short_name) {
+            *self.skipped.entry(short_name).or_default() += 1;
+        }
+        let is_audit = !self.flags.audit.is_empty();
+        if fails || !is_audit && (*is_improper || !line.is_covered) {
+            self.improper_line(line.number, &line.cause);
+        } else if self.flags.json && !self.flags.quiet && !is_audit {
+            let fields = json!({"status": "skipped", "algorithm": name});
+            self.due.push(Remark::Object(line.path.clone(), fields));
+        }
+    }
+
+    fn name_unchecked(&mut self, line: &Unchecked) {
+        self.unchecked += 1;
+        let why = match &line.cause {
+            Cause::Algorithm { name, .. } => {
+                format!("{} is lacking or not named by -a", short(name))
             }
-            remarks.extend(warning(
-                self.unsigned,
-                "line is",
-                "lines are",
-                "outside the signed part, and ignored",
+            Cause::Damaged => "the line is improperly formatted".into(),
+            Cause::Blank => "the digest is blank".into(),
+            Cause::Nameless => "the line names no file".into(),
+            Cause::Unsigned => "the line is outside the signed part".into(),
+        };
+        let subject = match &line.path {
+            Some(path) => path.display().to_string(),
+            None => "a checksum".into(),
+        };
+        self.say(&format!(
+            "{}: {subject} was NOT checked: {why}",
+            line.number
+        ));
+        if self.flags.json {
+            let mut fields = json!({"status": "unchecked", "error": why, "line": line.number});
+            set_path(&mut fields, "list", &self.name);
+            self.due.push(Remark::Object(line.path.clone(), fields));
+        }
+    }
+
+    fn conclude(&mut self, line_count: u64) {
+        for (algorithm, digests) in std::mem::take(&mut self.skipped) {
+            let digests = count(digests, "digest");
+            self.say(&format!(
+                "skipped {digests} of {algorithm}, which is lacking or not named by -a"
             ));
         }
-        if self.proper == 0 {
+        self.warn(self.unsigned, "outside the signed part, and ignored");
+        if line_count == 0 {
             let kind = match Dialect::of(self.flags.named_algorithms()) {
                 Dialect::Gnu(own) => own.to_string(),
                 _ => "any algorithm".into(),
             };
-            remarks.push(self.about(&format!(
+            return self.say_always(&format!(
                 "no properly formatted checksum lines found for {kind}"
-            )));
-        } else if !self.flags.status {
-            remarks.extend(warning(
-                self.improper,
-                "line is",
-                "lines are",
-                "improperly formatted",
             ));
         }
-        remarks
+        self.warn(self.improper, "improperly formatted");
+        self.warn(
+            self.unchecked,
+            "meant as a checksum, and could NOT be checked",
+        );
     }
 
-    /// Whether the list itself is good enough to pass, once it has ended.
-    pub fn is_sound(&self) -> bool {
-        let is_proper = self.improper + self.unsigned == 0 && !self.is_flawed;
-        self.proper > 0 && !self.is_failed && (is_proper || !self.flags.strict)
+    fn warn(&mut self, line_count: u64, problem: &str) {
+        let text = warning(line_count, "line is", "lines are", problem);
+        self.due
+            .extend(text.filter(|_| !self.flags.status).map(Remark::Text));
+    }
+
+    fn say(&mut self, message: &str) {
+        if !self.flags.status {
+            self.say_always(message);
+        }
+    }
+
+    fn say_always(&mut self, message: &str) {
+        self.due.push(Remark::Text(self.about(message)));
     }
 
     pub fn about(&self, message: &str) -> String {
@@ -206,15 +257,13 @@ impl<'a> ListState<'a> {
     }
 }
 
+/// A damaged line can have anything for an algorithm's name.
+fn short(algorithm: &str) -> String {
+    algorithm.chars().take(24).collect()
+}
+
 /// In capitals, as GNU's tools and `shasum` write these summaries.
 pub fn warning(count: u64, one: &str, many: &str, problem: &str) -> Option<String> {
     let subject = if count == 1 { one } else { many };
     (count > 0).then(|| format!("WARNING: {count} {subject} {problem}"))
-}
-
-/// There is none with `-a`, since the user then chose the algorithm.
-pub fn weak_warning(flags: &Flags, count: u64) -> Option<String> {
-    let problem = "matched only by a weak digest, which a forged file could have too";
-    warning(count, "file was", "files were", problem)
-        .filter(|_| flags.named_algorithms().is_empty())
 }

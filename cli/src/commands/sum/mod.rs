@@ -1,16 +1,17 @@
 //! `hashlane sum`.
 //!
-//! `compute` makes its jobs from the arguments, `check` from each list, and `audit` from folders.
-//! `report` has them hashed, and the results reach `printer` in order.
+//! `compute` prints digests, `check` the verdict of each line, and `audit` those of whole folders.
+//! `reader` has their files hashed, `lists` and `findings` word the results, and `printer` writes them.
 
 mod args;
 mod audit;
 mod check;
 mod compute;
 mod encoding;
+mod findings;
 mod lists;
 mod printer;
-mod report;
+mod reader;
 mod sources;
 
 use std::process::ExitCode;

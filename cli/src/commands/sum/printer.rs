@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::{
     output::{self, set_path},
     progress::DelayedBar,
+    visible,
 };
 
 /// A pipe takes this much in one piece, so the lines of `xargs -P` never mix.
@@ -43,16 +44,20 @@ impl Printer {
         if self.block.len() + length > BLOCK_BYTES {
             self.flush()?;
         }
+        let start = self.block.len();
         parts
             .iter()
             .for_each(|part| self.block.extend_from_slice(part));
+        visible::for_output(&mut self.block, start);
         Ok(())
     }
 
-    /// Adds an object about a file to the JSON array.
-    pub fn object(&mut self, path: &Path, fields: Value) -> io::Result<()> {
-        let mut object = json!({});
-        set_path(&mut object, "path", path);
+    /// Adds an object about a file, whose name may be unknown, to the JSON array.
+    pub fn object(&mut self, path: Option<&Path>, fields: Value) -> io::Result<()> {
+        let mut object = json!({"path": null});
+        if let Some(path) = path {
+            set_path(&mut object, "path", path);
+        }
         for (name, value) in fields.as_object().into_iter().flatten() {
             object[name] = value.clone();
         }

@@ -26,9 +26,10 @@ pub struct SourceArgs {
     #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "checking")]
     shard: Option<Shard>,
 
-    /// Print S3's multipart ETags and composite checksums, for parts of this size
-    #[arg(long, value_name = "SIZE", value_parser = part_size, conflicts_with = "checking")]
-    part_bytes: Option<u64>,
+    /// Print or check S3's multipart ETags and composite checksums, for parts of this size [default with
+    /// -c: the usual sizes that fit]
+    #[arg(long, value_name = "SIZE", value_parser = part_size)]
+    pub part_bytes: Option<u64>,
 
     #[command(flatten)]
     buckets: BucketArgs,
@@ -86,7 +87,6 @@ impl SourceArgs {
     ) -> Result<Paths<Client>> {
         let place = self.buckets.place(self.name(), hashing.has_server())?;
         Ok(Paths {
-            part_bytes: self.part_bytes.unwrap_or(0),
             shard: self.shard.unwrap_or_default(),
             ..session.paths(place, request, bar)?
         })

@@ -3,7 +3,7 @@
 
 use crate::list::{
     claim::{Certainty, Claim, Reading},
-    item::Expectation,
+    line::Expectation,
     rules::Rules,
     value::{hex_groups, is_hex},
 };
@@ -29,7 +29,7 @@ impl Certutil {
     pub fn extend(&mut self, line: &[u8]) -> bool {
         let line = line.trim_ascii();
         if self.hex.is_some() {
-            return line.starts_with(b"CertUtil: -hashfile ");
+            return line == b"CertUtil: -hashfile command completed successfully.";
         }
         if is_hex(line) {
             self.hex = Some(String::from_utf8_lossy(line).to_ascii_lowercase());
@@ -46,7 +46,7 @@ impl Certutil {
 
     pub fn finish(self, rules: &Rules) -> Reading {
         let Some(hex) = self.hex else {
-            return Reading::Improper;
+            return Reading::damaged(Some(&self.name));
         };
         match self
             .tag
@@ -54,19 +54,12 @@ impl Certutil {
             .ok()
             .and_then(|label| rules.labelled(label, hex.len()))
         {
-            Some(algorithm) => {
-                let algorithms = vec![algorithm];
-                Reading::Claim(Claim::new(
-                    Some(&self.name),
-                    Expectation { algorithms, hex },
-                    Certainty::Certain,
-                ))
-            }
-            None => Reading::Skipped {
-                name: self.name,
-                algorithm: self.tag,
-                is_tagged: false,
-            },
+            Some(algorithm) => Reading::Claim(Claim::new(
+                Some(&self.name),
+                vec![Expectation::new(vec![algorithm], hex)],
+                Certainty::Certain,
+            )),
+            None => Reading::lacking_column(&self.name, self.tag),
         }
     }
 }

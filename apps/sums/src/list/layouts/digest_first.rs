@@ -5,7 +5,6 @@ use crate::{
     dialect::{Dialect, LEAST_INFERRED_BITS, untagged_as},
     list::{
         claim::{Certainty, Claim, Reading},
-        item::Expectation,
         rules::Rules,
         value::{Value, is_blank, is_hex, split_while},
     },
@@ -27,32 +26,35 @@ impl DigestFirst {
         if rest.is_empty() || !is_gnu && rest.trim_ascii().is_empty() {
             return None;
         }
-        let Value { algorithm, hex } = Value::parse(word)?;
+        let value = Value::parse(word)?;
+        let digits = value.hex.len();
         let stanza = stanza.filter(|stanza| match stanza.algorithm {
-            _ if algorithm.is_some() => false,
-            Some(algorithm) => untagged_as(algorithm, hex.len()).is_some(),
-            None => is_hex(word) && 4 * hex.len() >= LEAST_INFERRED_BITS.into(),
+            _ if value.algorithm.is_some() => false,
+            Some(algorithm) => untagged_as(algorithm, digits).is_some(),
+            None => is_hex(word) && 4 * digits >= LEAST_INFERRED_BITS.into(),
         });
         let algorithms = match stanza.map(|stanza| stanza.algorithm) {
             Some(None) => Vec::new(),
-            label => rules.candidates(label.flatten().or(algorithm), hex.len()),
+            label => rules.candidates(label.flatten().or(value.algorithm), digits),
         };
         if algorithms.is_empty() {
-            return stanza.map(|stanza| Reading::Skipped {
-                name: without_mark(rest).into(),
-                algorithm: stanza.name.clone(),
-                is_tagged: false,
-            });
+            let name = without_mark(rest);
+            return match stanza {
+                Some(stanza) => Some(Reading::lacking_column(name, &stanza.name)),
+                None => Some(Reading::lacking_line(name, value.algorithm?.to_string())),
+            };
         }
-        let claim = |name| Claim {
+        let Some(name) = self.name(rules.dialect, rest) else {
+            return Some(Reading::damaged(None));
+        };
+        Some(Reading::Claim(Claim {
             name_is_last: true,
             ..Claim::new(
                 Some(name),
-                Expectation { algorithms, hex },
+                vec![value.expectation(algorithms)],
                 Certainty::Certain,
             )
-        };
-        Some(self.name(rules.dialect, rest).map(claim).into())
+        }))
     }
 
     fn name<'a>(&mut self, dialect: Dialect, rest: &'a [u8]) -> Option<&'a [u8]> {

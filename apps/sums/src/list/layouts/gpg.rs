@@ -3,7 +3,8 @@
 
 use crate::list::{
     claim::{Certainty, Claim, Reading},
-    item::Expectation,
+    line::Expectation,
+    prose::{is_like_file_name, surrounds_digest},
     rules::Rules,
     value::hex_groups,
 };
@@ -66,20 +67,27 @@ impl Gpg {
             Some(label) => (label.ok(), Certainty::Certain),
         };
         let algorithms = rules.candidates(label, self.hex.len());
-        let hex = self.hex;
+        let name = self.name.as_deref();
         match self.tag {
-            Some(algorithm) if label.is_none() || algorithms.is_empty() => Reading::Skipped {
-                name: self.name.unwrap_or_default(),
-                algorithm,
-                is_tagged: false,
-            },
-            _ if algorithms.is_empty() => Reading::Improper,
-            _ => Reading::Claim(Claim::new(
-                self.name.as_deref(),
-                Expectation { algorithms, hex },
-                certainty,
-            )),
+            Some(tag) if label.is_none() || algorithms.is_empty() => {
+                Reading::lacking_column(name.unwrap_or_default(), tag)
+            }
+            _ if !algorithms.is_empty() => {
+                let expectations = vec![Expectation::new(algorithms, self.hex)];
+                Reading::Claim(Claim::new(name, expectations, certainty))
+            }
+            _ if is_damaged(name.unwrap_or_default(), self.hex.len()) => Reading::damaged(name),
+            _ => Reading::Unknown,
         }
+    }
+}
+
+/// Unlike `Checksums of a.zip:`, `Version: 20260101` and `Key ID: 0123 4567 89AB CDEF`.
+fn is_damaged(name: &[u8], digits: usize) -> bool {
+    match digits {
+        0 => is_like_file_name(name) && !name.contains(&b' '),
+        1..16 => is_like_file_name(name),
+        _ => !surrounds_digest(name, digits),
     }
 }
 

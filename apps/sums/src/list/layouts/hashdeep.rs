@@ -4,7 +4,7 @@ use hashlane_hashes::Algorithm;
 
 use crate::list::{
     claim::{Certainty, Claim, Reading},
-    item::Expectation,
+    line::Expectation,
     rules::Rules,
     value::is_hex,
 };
@@ -51,25 +51,17 @@ impl Columns {
         let mut readings = Vec::new();
         for ((column, label), digest) in self.0.iter().zip(digests) {
             match label.and_then(|label| rules.labelled(label, digest.len())) {
-                Some(algorithm) => expectations.push(Expectation {
-                    algorithms: vec![algorithm],
-                    hex: String::from_utf8_lossy(digest).to_ascii_lowercase(),
-                }),
-                None => readings.push(Reading::Skipped {
-                    name: name.to_vec(),
-                    algorithm: column.clone(),
-                    is_tagged: false,
-                }),
+                Some(algorithm) => {
+                    let hex = String::from_utf8_lossy(digest).to_ascii_lowercase();
+                    expectations.push(Expectation::new(vec![algorithm], hex));
+                }
+                None => readings.push(Reading::lacking_column(name, column)),
             }
         }
         readings.extend((!expectations.is_empty()).then(|| {
             Reading::Claim(Claim {
-                name: Some(name.to_vec()),
-                expectations,
                 size_bytes: Some(size_bytes),
-                certainty: Certainty::Certain,
-                is_row: false,
-                name_is_last: false,
+                ..Claim::new(Some(name), expectations, Certainty::Certain)
             })
         }));
         Some(readings)

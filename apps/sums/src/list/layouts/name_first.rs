@@ -1,4 +1,5 @@
-//! `name digest`, also with several digests as rhash writes them; SFV; and a digest with no name.
+//! `name digest`, also with several digests as rhash writes them; `name:digest`; SFV;
+//! and a digest with no name.
 
 use std::collections::HashSet;
 
@@ -8,7 +9,7 @@ use crate::{
     MAX_ALGORITHMS,
     list::{
         claim::{Certainty, Claim},
-        item::Expectation,
+        line::Expectation,
         rules::{Rules, is_weak},
         value::{Value, is_blank, is_hex},
     },
@@ -20,6 +21,9 @@ const CRC32: Algorithm = Algorithm::named("crc32");
 const MAX_DIGESTS: usize = 40;
 
 pub(super) fn read(rules: &Rules, line: &[u8]) -> Option<Claim> {
+    if let Some(claim) = read_with_colon(rules, line.trim_ascii()) {
+        return Some(claim);
+    }
     let mut name = line.trim_ascii();
     let mut words = Vec::new();
     while words.len() < MAX_DIGESTS {
@@ -44,7 +48,7 @@ pub(super) fn read(rules: &Rules, line: &[u8]) -> Option<Claim> {
         .filter_map(|word| expectation(rules, word))
         .collect();
     let is_row = words.len() > 1 && is_like_digest(words[0]);
-    if words.len() > 1 && !is_row {
+    if words.len() > 1 && (!is_row || words.iter().any(|word| has_lost_digits(word))) {
         return None;
     }
     if is_row {
@@ -61,18 +65,27 @@ pub(super) fn read(rules: &Rules, line: &[u8]) -> Option<Claim> {
             only.algorithms = vec![rules.labelled(algorithm, only.hex.len())?];
         }
     }
+    let certainty = match is_row {
+        true => Certainty::Certain,
+        false if is_sfv => Certainty::Sfv,
+        false => Certainty::Likely,
+    };
     (!expectations.is_empty()).then(|| Claim {
-        name: name.map(Vec::from),
-        expectations,
-        size_bytes: None,
-        certainty: match is_row {
-            true => Certainty::Certain,
-            false if is_sfv => Certainty::Sfv,
-            false => Certainty::Likely,
-        },
-        is_row,
-        name_is_last: false,
+        trailing_digests: words.len(),
+        ..Claim::new(name, expectations, certainty)
     })
+}
+
+fn read_with_colon(rules: &Rules, line: &[u8]) -> Option<Claim> {
+    let colon = line.iter().rposition(|&byte| byte == b':')?;
+    let (name, digest) = (&line[..colon], &line[colon + 1..]);
+    // Then the colon is that of `sha256:HEX`.
+    let last_word = line.rsplit(|&byte| is_blank(byte)).next()?;
+    if name.is_empty() || last_word.len() <= digest.len() || Value::parse(last_word).is_some() {
+        return None;
+    }
+    let expected = expectation(rules, digest).filter(|expected| expected.hex.len() > 8)?;
+    Some(Claim::new(Some(name), vec![expected], Certainty::Likely))
 }
 
 /// A row that has a sound digest passes by one of those or not at all, so its weak ones can go.
@@ -101,11 +114,16 @@ fn is_like_digest(word: &[u8]) -> bool {
     is_long || word.len() == 8 && is_hex(word)
 }
 
+/// Otherwise it would count as being of an algorithm that is not tried.
+fn has_lost_digits(word: &[u8]) -> bool {
+    is_hex(word) && !word.len().is_multiple_of(8)
+}
+
 fn expectation(rules: &Rules, word: &[u8]) -> Option<Expectation> {
-    let Value { algorithm, hex } = Value::parse(word)?;
-    let mut algorithms = rules.candidates(algorithm, hex.len());
+    let value = Value::parse(word)?;
+    let mut algorithms = rules.candidates(value.algorithm, value.hex.len());
     if algorithms.is_empty() && word.len() == 8 && is_hex(word) {
-        algorithms.extend(rules.labelled(CRC32, hex.len()));
+        algorithms.extend(rules.labelled(CRC32, word.len()));
     }
-    (!algorithms.is_empty()).then_some(Expectation { algorithms, hex })
+    (!algorithms.is_empty()).then(|| value.expectation(algorithms))
 }

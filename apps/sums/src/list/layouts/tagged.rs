@@ -6,7 +6,7 @@ use crate::{
     dialect::Dialect,
     list::{
         claim::{Certainty, Claim, Reading},
-        item::Expectation,
+        line::Expectation,
         rules::Rules,
         value::{Value, is_hex, skip_blanks, split_while},
     },
@@ -32,52 +32,50 @@ pub(super) fn read(rules: &Rules, line: &[u8]) -> Option<Reading> {
             .then_some((&rest[..at], value))
     })?;
     let tag = String::from_utf8_lossy(tag);
+    let (word, _) = split_while(value, |byte| byte.is_ascii_graphic());
     Some(match tag.parse() {
         // rhash pads a short tag.
-        _ if is_padded && !matches!(rules.dialect, Dialect::Any) => Reading::Improper,
-        Ok(label) => claim(rules, (&tag, label), name, value).into(),
-        Err(_) => Reading::Skipped {
-            name: name.into(),
-            algorithm: tag.into(),
-            is_tagged: true,
-        },
+        _ if is_padded && !matches!(rules.dialect, Dialect::Any) => Reading::damaged(Some(name)),
+        Ok(label) => read_value(rules, (&tag, label), name, value),
+        Err(_) if is_hex(word) || word.len() >= 16 => Reading::lacking_line(name, tag),
+        Err(_) => Reading::Unknown,
     })
 }
 
-fn claim(
-    rules: &Rules,
-    (tag, label): (&str, Algorithm),
-    name: &[u8],
-    value: &[u8],
-) -> Option<Claim> {
+fn read_value(rules: &Rules, (tag, label): (&str, Algorithm), name: &[u8], text: &[u8]) -> Reading {
     let fits = |value: &Value| {
         let algorithm = rules.labelled(label, value.hex.len());
         value.algorithm.is_none()
             && algorithm.is_some_and(|algorithm| 2 * algorithm.digest_bytes() == value.hex.len())
     };
-    let (word, after) = split_while(value, |byte| byte.is_ascii_graphic());
-    let (hex, after) = match Value::parse(word).filter(fits) {
-        Some(value) => (value.hex, after),
+    let (word, after) = split_while(text, |byte| byte.is_ascii_graphic());
+    let (mut expected, after) = match Value::parse(word).filter(fits) {
+        Some(value) => (value.expectation(Vec::new()), after),
         None => {
-            let (digits, after) = split_while(value, |byte| byte.is_ascii_hexdigit());
-            (String::from_utf8_lossy(digits).to_ascii_lowercase(), after)
+            let (digits, after) = split_while(text, |byte| byte.is_ascii_hexdigit());
+            let hex = String::from_utf8_lossy(digits).to_ascii_lowercase();
+            (Expectation::new(Vec::new(), hex), after)
         }
     };
-    let algorithm = rules.labelled(label, hex.len())?;
+    let digits = expected.hex.len();
+    let Some(algorithm) = rules.labelled(label, digits) else {
+        return Reading::lacking_line(name, tag);
+    };
     let is_proper = match rules.dialect {
         Dialect::Gnu(own) => {
-            let is_exact = after.is_empty() && hex.len() == 2 * algorithm.digest_bytes();
+            let is_exact = after.is_empty() && digits == 2 * algorithm.digest_bytes();
             tag.starts_with(&own.tag()[..3]) && is_exact
         }
         // Here a digest of the wrong length is a mismatch, as it is to shasum.
-        _ => !name.is_empty() && !hex.is_empty(),
+        dialect => {
+            // shasum ignores what follows the digest, though it may be the rest of a lost line.
+            let is_lenient = matches!(dialect, Dialect::Shasum(_)) && !rules.is_for_audit;
+            !name.is_empty() && digits > 0 && (is_lenient || after.trim_ascii().is_empty())
+        }
     };
-    let algorithms = vec![algorithm];
-    is_proper.then(|| {
-        Claim::new(
-            Some(name),
-            Expectation { algorithms, hex },
-            Certainty::Certain,
-        )
-    })
+    expected.algorithms.push(algorithm);
+    match is_proper {
+        true => Reading::Claim(Claim::new(Some(name), vec![expected], Certainty::Certain)),
+        false => Reading::damaged(Some(name)),
+    }
 }
