@@ -177,3 +177,23 @@ def test_a_report_spells_every_path_from_the_folder(here, folder):
         digest(b"b").hex(),
         digest(b"other").hex(),
     )
+
+
+def test_a_manifest_names_its_files_from_the_bag(here):
+    (here / "bag").mkdir()
+    (here / "tree").rename(here / "bag/data")
+    manifest = hashlane("sum", "-asha256", "-r", "data", cwd=here / "bag").stdout
+    (here / "bag/manifest-sha256.txt").write_bytes(manifest)
+    audit = ["bag/manifest-sha256.txt", "--audit=bag/data"]
+    assert findings(here, *audit, code=0) == {}
+    (here / "bag/data").rename(here / "inner")
+    (here / "bag/data").mkdir()
+    (here / "inner").rename(here / "bag/data/data")
+    assert set(findings(here, *audit).values()) == {"moved"}
+
+
+def test_a_link_to_the_list_is_a_new_file(here):
+    (here / "list").rename(here / "tree/list")
+    (here / "tree/soft").symlink_to("list")
+    (here / "tree/hard").hardlink_to(here / "tree/list")
+    assert findings(here, "tree/list", "--audit=tree") == {"tree/soft": "new", "tree/hard": "new"}

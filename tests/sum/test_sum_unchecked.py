@@ -118,3 +118,37 @@ def test_a_file_is_read_again_only_after_a_mismatch(tmp_path):
     assert opened("SHA256SUMS", f"{digest(content, 'sha256').hex()}  large\n") == once
     assert opened("SHA256SUMS", f"{digest(content).hex()}  large\n") == 2 * once
     assert opened("SUMS", f"{digest(content, 'sha256').hex()}  large\n") == once
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "\0" * 4096,
+        f"{OTHER}  other.txt\n".encode("utf-16-le").decode(),
+        f"other.txt {OTHER[:20]}",
+        "SHA256 hash of other.txt",
+        "ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0",
+        f"README: {' '.join(OTHER[at : at + 8] for at in range(0, 56, 8))[1:]}\n",
+        f"SHA256 dir/my other.txt) = {OTHER}\n",
+    ],
+    ids=["zeros", "utf-16", "cut", "certutil", "base64", "gpg", "tagged"],
+)
+def test_what_damage_has_left_of_a_line_is_no_prose(check, tail):
+    assert b"good: OK" in check(GOOD + tail, code=1).stdout
+
+
+def test_text_that_was_appended_to_utf16_is_no_prose(check, tmp_path):
+    (tmp_path / "mixed").write_bytes(GOOD.encode("utf-16") + f"{OTHER}  other.txt\n".encode())
+    hashlane("sum", "-c", "mixed", cwd=tmp_path, code=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "company"), [("README", "--sha256"), ("a.bin", "--sha256"), (";semi", "--sfv")]
+)
+def test_a_line_of_sfv_is_checked_in_any_company(check, tmp_path, name, company):
+    (tmp_path / name).write_text("intact")
+    calls = [["--sfv", name], [company, "good"]]
+    listed = "".join(run(program("rhash"), *a, cwd=tmp_path).stdout.decode() for a in calls)
+    assert f"{name}: OK" in check(listed).stdout.decode()
+    (tmp_path / name).write_text("changed")
+    check(listed, code=1)

@@ -146,8 +146,12 @@ impl Folders {
     }
 
     /// Makes the lines' names relative to the only folder, if some lie outside it and they fit better
-    /// so. Returns the folder if it has.
-    pub(super) fn place_inside(&self, lines: &mut [Line]) -> Option<&Path> {
+    /// so, or else to the folder of their list. Returns the folder that it has chosen.
+    pub(super) fn place_inside<'a>(
+        &'a self,
+        lines: &mut [Line],
+        list_folder: Option<&'a Path>,
+    ) -> Option<&'a Path> {
         let [root] = &self.roots[..] else {
             return None;
         };
@@ -156,7 +160,26 @@ impl Folders {
         if lines.iter().all(|line| line.is_doubtful || is_held(line)) {
             return None;
         }
+        // As a bag's manifest names the files of its `data`.
+        let is_above = |folder: &&Path| {
+            let real = folder.canonicalize();
+            root.is_local
+                && real
+                    .is_ok_and(|real| Path::new(&root.key).starts_with(&real) && real != root.key)
+        };
+        let holds_all = |folder: &&Path| {
+            let is_held = |line: &Line| {
+                line.names
+                    .iter()
+                    .any(|name| self.hold(&folder.join(&name.path)))
+            };
+            lines.iter().all(is_held)
+        };
+        let list_folder = list_folder.filter(is_above).filter(holds_all);
         let inside = |path: &Path| -> PathBuf {
+            if let Some(folder) = list_folder {
+                return folder.join(path);
+            }
             if root.is_local || in_bucket(path).is_some() {
                 return root.shown.join(path.strip_prefix(".").unwrap_or(path));
             }
@@ -178,7 +201,10 @@ impl Folders {
                 .count()
         };
         let joined = || sample().filter(|path| inside(path).exists()).count();
-        if lines.iter().any(is_held) && (!root.is_local || joined() <= as_they_are()) {
+        if list_folder.is_none()
+            && lines.iter().any(is_held)
+            && (!root.is_local || joined() <= as_they_are())
+        {
             return None;
         }
         let mut has_changed = false;
@@ -189,6 +215,6 @@ impl Folders {
                 name.path = placed;
             }
         }
-        has_changed.then_some(&root.shown)
+        has_changed.then_some(list_folder.unwrap_or(&root.shown))
     }
 }

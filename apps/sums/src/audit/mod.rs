@@ -54,10 +54,16 @@ impl Listed {
         Some(Self { lines, account })
     }
 
-    /// Takes the names as relative to the only folder, if they are not of files in it. Returns the
-    /// folder if it has.
-    pub fn place_inside<'a>(&mut self, folders: &'a Folders) -> Option<&'a Path> {
-        folders.place_inside(&mut self.lines)
+    /// Takes the names as relative to their lists' folder or to the only audited one, if they are not
+    /// of files in that. Returns the folder that it has chosen.
+    pub fn place_inside<'a>(
+        &mut self,
+        folders: &'a Folders,
+        lists: &'a [PathBuf],
+    ) -> Option<&'a Path> {
+        let parent = lists.first().and_then(|list| list.parent());
+        let common = parent.filter(|_| lists.iter().all(|list| list.parent() == parent));
+        folders.place_inside(&mut self.lines, common)
     }
 }
 

@@ -10,7 +10,7 @@ pub(super) enum Reading {
     DamagedSfv,
     /// A comment, but not to GNU's tools or shasum.
     Semicolon,
-    /// A comment, but where names come first perhaps one that starts with `#`.
+    /// A comment, but where names come first perhaps a name that starts like one.
     Commented(Claim),
     /// The line may be a field of a Debian control file. Its other readings follow.
     Field,

@@ -196,12 +196,12 @@ impl Meaning {
             Reading::Unchecked(name, cause) => Decision::Unchecked(name, cause),
             Reading::DamagedSfv if is_sfv => Decision::Unchecked(None, Cause::Damaged),
             Reading::Commented(claim) => match claim.name.as_deref() {
-                Some([b'#', b' ' | b'\t', ..] | b"#") | None => Decision::Comment,
+                Some([b'#' | b';', b' ' | b'\t', ..] | b"#" | b";") | None => Decision::Comment,
                 _ if Some(claim.certainty) != self.certainty => Decision::Comment,
-                // SFV has other comments. Elsewhere it may be a line that somebody has struck out.
-                _ => Decision::Claim {
+                // It may be a line that somebody has struck out, though not with `#` in SFV.
+                Some(name) => Decision::Claim {
+                    is_doubtful: !is_sfv || name.starts_with(b";"),
                     claim,
-                    is_doubtful: !is_sfv,
                 },
             },
             Reading::Semicolon if self.reads_any_layout() => Decision::Comment,
@@ -212,15 +212,20 @@ impl Meaning {
     }
 
     fn decide_claim(&self, claim: Claim) -> Decision {
-        let is_doubtful = self.is_among_surer(&claim) && !self.counts_among_surer(&claim);
+        let mut is_doubtful = self.is_among_surer(&claim) && !self.counts_among_surer(&claim);
+        let is_stray_sfv = is_doubtful && claim.certainty == Certainty::Sfv;
         let cause = match claim.name.as_deref() {
-            _ if is_doubtful && (!self.reads_any_layout() || claim.certainty == Certainty::Sfv) => {
-                Cause::Damaged
-            }
+            _ if is_doubtful && !self.reads_any_layout() => Cause::Damaged,
+            // Its eight digits may be a date, and a surer line checks the file.
+            Some(name) if is_stray_sfv && self.covers(name) => Cause::Damaged,
+            None if is_stray_sfv => Cause::Damaged,
             // Standard input cannot be both the list and a file in it.
             Some(b"-") if is_standard_stream(&self.path) => Cause::Nameless,
             None if list_name::subject(&self.path).is_none() => Cause::Nameless,
-            _ => return Decision::Claim { claim, is_doubtful },
+            _ => {
+                is_doubtful &= !is_stray_sfv || prose::may_be(&claim);
+                return Decision::Claim { claim, is_doubtful };
+            }
         };
         match prose::may_be(&claim) {
             true => Decision::Prose,

@@ -2,7 +2,7 @@
 
 use super::{
     claim::{Certainty, Claim},
-    value::is_blank,
+    value::{is_blank, is_hex},
 };
 
 /// What stands before a digest that is of no file.
@@ -42,6 +42,28 @@ pub(super) fn is_like_file_name(text: &[u8]) -> bool {
             .is_some_and(has_extension)
 }
 
+/// Whether it starts or ends with such a name, or has one that a separator ends.
+pub(super) fn mentions_file(text: &[u8]) -> bool {
+    let first = words(text).next().unwrap_or_default();
+    let mut ended = text
+        .split(|byte| b":)".contains(byte))
+        .flat_map(before_double_blank);
+    is_like_file_name(first) || ended.any(is_like_file_name)
+}
+
+fn before_double_blank(text: &[u8]) -> [&[u8]; 2] {
+    let end = text.windows(2).position(|pair| pair == b"  ");
+    [&text[..end.unwrap_or(0)], text]
+}
+
+/// As what is left of a digest that gpg has set in groups.
+fn has_hex_groups(text: &[u8]) -> bool {
+    words(text)
+        .filter(|word| word.len() >= 4 && is_hex(word))
+        .count()
+        >= 3
+}
+
 /// Whether a digest of so many digits, with this text beside it, is of something other than a file.
 pub(super) fn surrounds_digest(text: &[u8], digits: usize) -> bool {
     let lower_case = String::from_utf8_lossy(text).to_lowercase();
@@ -53,7 +75,7 @@ pub(super) fn surrounds_digest(text: &[u8], digits: usize) -> bool {
         .split(|letter: char| !letter.is_alphanumeric())
         .any(|word| LABELS.contains(&word));
     let is_sentence = words(text).count() >= SENTENCE_WORDS && is_digest_length(digits);
-    (has_label || is_sentence) && !is_like_file_name(text)
+    (has_label || is_sentence) && !mentions_file(text)
 }
 
 /// Whether the claim may only happen to have its layout.
@@ -61,7 +83,9 @@ pub(super) fn may_be(claim: &Claim) -> bool {
     let digits = claim.expectations[0].hex.len();
     match (claim.certainty, &claim.name) {
         (Certainty::Certain, _) => false,
-        (Certainty::Sfv, name) => !name.as_deref().is_some_and(is_like_file_name),
+        (Certainty::Sfv, name) => !name
+            .as_deref()
+            .is_some_and(|name| mentions_file(name) || has_hex_groups(name)),
         (Certainty::Likely, Some(name)) => surrounds_digest(name, digits),
         (Certainty::Likely, None) => digits == IDENTIFIER_DIGITS,
     }

@@ -159,7 +159,11 @@ impl List {
                     room.lines = room.lines.saturating_sub(1);
                     room.bytes = room.bytes.saturating_sub(line.text.len());
                     self.read_line(&line, &mut unsettled);
-                    if !line.had_ending && is_cut_short(&line.text, &self.line_before) {
+                    // Plain text that is appended to UTF-16 reads as one line of strange letters.
+                    let may_be_appended = self.lines.origin.is_utf16 && !line.text.is_ascii();
+                    if !line.had_ending
+                        && (may_be_appended || is_cut_short(&line.text, &self.line_before))
+                    {
                         cut_line = Some(line.number);
                     }
                     self.line_before = line.text;

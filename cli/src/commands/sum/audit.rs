@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
 };
 
 use anyhow::{Result, ensure};
@@ -21,10 +21,7 @@ use super::{
     printer::Printer,
     reader::{Reader, Report},
 };
-use crate::{
-    output::{Usage, about_file, remark},
-    same_file::id,
-};
+use crate::output::{Usage, about_file, remark};
 
 /// Returns whether the folders hold the listed files, unchanged, and no others.
 pub fn run(flags: &Flags) -> Result<bool> {
@@ -47,8 +44,9 @@ pub fn run(flags: &Flags) -> Result<bool> {
     let Some(mut listed) = listed else {
         return Ok(false);
     };
+    let list_paths = flags.paths();
     if !flags.relative_to_list
-        && let Some(folder) = listed.place_inside(&folders)
+        && let Some(folder) = listed.place_inside(&folders, &list_paths)
         && !flags.status
     {
         remark(format_args!(
@@ -108,17 +106,28 @@ fn check_algorithm_count(count: usize) -> Result<()> {
     Ok(())
 }
 
+/// By its place, since another link to a list is a new file.
 fn is_list(flags: &Flags, reader: &Reader<'_>) -> impl Fn(&Path) -> bool {
+    let place = |path: &Path| {
+        let whole = path::absolute(path).ok()?;
+        Some(
+            whole
+                .parent()?
+                .canonicalize()
+                .ok()?
+                .join(whole.file_name()?),
+        )
+    };
     let paths = flags.paths();
-    let lists: Vec<_> = paths
+    let places = paths
         .iter()
-        .filter_map(|list| list.metadata().ok())
-        .collect();
+        .flat_map(|list| [place(list), list.canonicalize().ok()]);
+    let lists: Vec<_> = places.flatten().collect();
     move |path| {
         let file = reader
             .local_base(path)
-            .and_then(|base| base.join(path).metadata().ok());
-        file.is_some_and(|file| lists.iter().any(|list| id(list) == id(&file)))
+            .and_then(|base| place(&base.join(path)));
+        file.is_some_and(|file| lists.contains(&file))
     }
 }
 
@@ -141,11 +150,14 @@ impl Report for Walk<'_> {
     }
 
     fn note(&mut self, out: &mut Printer, aside: Aside) -> io::Result<()> {
-        let Aside::Unlistable(path, error) = aside else {
-            return Ok(());
-        };
-        let finding = self.audit.unlistable(path, error);
-        print(&mut self.findings, out, &finding)
+        match aside {
+            Aside::Unlistable(path, error) => {
+                let finding = self.audit.unlistable(path, error);
+                print(&mut self.findings, out, &finding)
+            }
+            Aside::Output(path) if !self.findings.flags.status => out.left_out_as_output(&path),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -174,6 +186,9 @@ fn summarize(findings: &Findings<'_>, out: &mut Printer) -> io::Result<()> {
         moved,
         unreadable,
     } = findings.counts;
+    if matched == 0 && findings.flags.ignore_missing {
+        out.remark("no file was verified")?;
+    }
     out.remark(format_args!(
         "audit: {matched} ok, {changed} changed, {missing} missing, {new} new, {moved} moved, {unreadable} unreadable"
     ))

@@ -126,10 +126,7 @@ impl Report for NewList<'_> {
 
     fn note(&mut self, out: &mut Printer, aside: Aside) -> io::Result<()> {
         match aside {
-            Aside::Output(path) => out.remark(format_args!(
-                "{}: left out, since the output goes there",
-                path.display()
-            )),
+            Aside::Output(path) => out.left_out_as_output(&path),
             Aside::Unlistable(path, error) => self.failure(out, &path, &error),
             Aside::Links(_) | Aside::SpecialFiles(_) => Ok(()),
         }

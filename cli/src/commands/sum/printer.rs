@@ -76,6 +76,13 @@ impl Printer {
         }
     }
 
+    pub fn left_out_as_output(&mut self, path: &Path) -> io::Result<()> {
+        self.remark(format_args!(
+            "{}: left out, since the output goes there",
+            path.display()
+        ))
+    }
+
     pub fn remark(&mut self, message: impl Display) -> io::Result<()> {
         self.flush()?;
         self.bar.aside(|| output::remark(message));

@@ -16,6 +16,10 @@ use crate::{
 const LEAST_DIGITS: usize = 24;
 
 pub(super) fn read(line: &[u8]) -> Reading {
+    // No text has these. A crash leaves them, and so does appending UTF-16.
+    if line.contains(&0) {
+        return Reading::damaged(None);
+    }
     blank_digest(line)
         .or_else(|| digest_first(skip_blanks(line)))
         .or_else(|| tagged(skip_blanks(line)))
@@ -24,10 +28,14 @@ pub(super) fn read(line: &[u8]) -> Reading {
         .unwrap_or(Reading::Unknown)
 }
 
-/// Whether the last line, which has no ending, is the start of one more like the line before it.
+/// Whether the last line, which has no ending, is the start of one more checksum.
 pub(in crate::list) fn is_cut_short(line: &[u8], line_before: &[u8]) -> bool {
     let start = &line[..line.len().min(3)];
-    !line.is_empty() && (is_nearly_hex(line.trim_ascii()) || line_before.starts_with(start))
+    let last = prose::words(line).last().unwrap_or_default();
+    let is_digest_start = is_nearly_hex(line.trim_ascii()) || is_like_base64(last);
+    let is_link = line.windows(3).any(|part| part == b"://");
+    let has_name = prose::mentions_file(line) && !is_link;
+    !line.is_empty() && (is_digest_start || has_name || line_before.starts_with(start))
 }
 
 /// rclone fills the place of a digest that it does not know with blanks, and perhaps a word.
@@ -56,7 +64,7 @@ fn digest_first(line: &[u8]) -> Option<Reading> {
     };
     let is_decimal = word.iter().all(u8::is_ascii_digit);
     let is_meant = match word.len() {
-        _ if has_mark && is_like_base64(word) => true,
+        _ if is_like_base64(word) && (has_mark || is_like_file_name(name)) => true,
         _ if !is_nearly_hex(word) => false,
         LEAST_DIGITS.. => true,
         8.. if has_mark && !is_decimal => true,

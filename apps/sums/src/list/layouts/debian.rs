@@ -8,7 +8,7 @@ use crate::list::{
     line::Expectation,
     prose::words,
     rules::Rules,
-    value::{is_blank, is_hex, split_while},
+    value::{is_blank, is_hex, skip_blanks, split_while},
 };
 
 /// Those of MD5.
@@ -34,6 +34,7 @@ struct Field {
     name: String,
     /// A field of checksums has nothing on its own line.
     has_value: bool,
+    may_have_sections: bool,
 }
 
 impl Debian {
@@ -65,20 +66,24 @@ impl Field {
         {
             return None;
         }
+        let may_have_sections = name == b"Files";
         let name = match str::from_utf8(name).ok()? {
             "Files" | "MD5Sum" | "MD5sum" => "MD5",
             name => name.strip_prefix("Checksums-").unwrap_or(name),
         };
         Some(Self {
             name: name.into(),
+            may_have_sections,
             has_value: !value.trim_ascii().is_empty(),
         })
     }
 
     fn row(&self, rules: &Rules, line: &[u8]) -> Option<Reading> {
         let words: Vec<_> = words(line).take(6).collect();
-        let ([digest, size, name] | [digest, size, _, _, name]) = words[..] else {
-            return None;
+        let (digest, size, name) = match words[..] {
+            [digest, size, _, _, name] if self.may_have_sections => (digest, size, name),
+            [digest, size, _, ..] => (digest, size, after_word(after_word(line)).trim_ascii_end()),
+            _ => return None,
         };
         let size_bytes = str::from_utf8(size).ok()?.parse().ok()?;
         if self.has_value || digest.len() < LEAST_DIGITS || !is_hex(digest) {
@@ -95,4 +100,8 @@ impl Field {
             ..Claim::new(Some(name), expectations, Certainty::Certain)
         }))
     }
+}
+
+fn after_word(text: &[u8]) -> &[u8] {
+    skip_blanks(split_while(skip_blanks(text), |byte| !is_blank(byte)).1)
 }

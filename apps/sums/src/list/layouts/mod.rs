@@ -84,7 +84,9 @@ impl Layouts {
         } else if let Some(table) = Table::begin(line) {
             self.table = Some(table);
         } else if line.starts_with(b";") {
-            on_reading(number, Reading::Semicolon);
+            let claim =
+                name_first::read(rules, line).filter(|_| matches!(rules.dialect, Dialect::Any));
+            on_reading(number, claim.map_or(Reading::Semicolon, Reading::Commented));
         } else if let Some(unfinished) = Certutil::begin(line)
             .map(Unfinished::Certutil)
             .or_else(|| Gpg::begin(line).map(Unfinished::Gpg))
