@@ -99,7 +99,7 @@ lint:
 	buf format --diff --exit-code proto
 
 test-full: test candidates test-emulated test-verilator-new test-coreutils
-	@scripts/need seaweedfs rclone chromium go-grpc vault cosign sphlib
+	@scripts/need seaweedfs rclone chromium go-grpc vault cosign sphlib bindfs
 	$(PYTEST) -m full --no-loadscope-reorder
 
 # The simulated backends and their test benches again, as conda-forge's Verilator builds them.

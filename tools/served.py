@@ -16,8 +16,14 @@ HASHLANE = BUILD / "hashlane"
 CANDIDATES_BUILD = BUILD.parent / "candidates"
 # The caller's own settings must not reach the processes under test.
 ENVIRONMENT = {
-    name: value for name, value in os.environ.items() if not re.search("HASHLANE_|^OTEL_", name)
-} | {"HASHLANE_MODEL_CACHE": str(BUILD.parent / "models")}
+    name: value
+    for name, value in os.environ.items()
+    if not re.search("HASHLANE_|^OTEL_|^AWS_", name)
+} | {
+    "HASHLANE_MODEL_CACHE": str(BUILD.parent / "models"),
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+}
 START_SECONDS = 60
 # In either format of the log.
 LISTENING = re.compile(r'listening\W+address[=":]+([^"\s]+)(?:\W+metrics[=":]+([^"\s]+))?.*\n')

@@ -64,3 +64,10 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "Tenant {{ $labels.tenant }} is at one of its limits."}
+
+      # The replica stays healthy, so nothing else shows it.
+      - alert: HashlaneSourceStuck
+        expr: hashlane_source_stuck == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "Source {{ $labels.source }} does not answer on {{ $labels.instance }}."}

@@ -13,6 +13,7 @@ mod pipeline;
 mod readers;
 mod server_source;
 mod source_job;
+mod sponsor;
 mod task;
 mod trees;
 
@@ -20,8 +21,9 @@ pub use digests::Digests;
 pub use parts::Parts;
 pub use paths::{Filter, Paths, Place};
 pub use pipeline::{Error, Reading, Step, Work};
-pub use readers::{OnRead, READER_BYTES, SharedReaders};
+pub use readers::{READER_BYTES, SharedReaders};
 pub use server_source::{ServerPages, SourceServer};
 pub use source_job::SourceJob;
+pub use sponsor::{Effort, Sponsor};
 pub use task::{Event, FileTask, OnEvent};
 pub use trees::{Aside, Shard, Trees, in_bucket, name_in_source};

@@ -8,7 +8,11 @@ use std::{
     sync::Arc,
 };
 
-use futures_util::{FutureExt, StreamExt, TryStreamExt, future::poll_immediate, stream};
+use futures_util::{
+    FutureExt, StreamExt, TryStreamExt,
+    future::{BoxFuture, poll_immediate},
+    stream,
+};
 use hashlane_hashes::Algorithm;
 use hashlane_storage::{BucketSettings, Source};
 use hashlane_types::{BackendStatus, ObjectDigests, Request};
@@ -19,6 +23,7 @@ use crate::{
     pipeline::{Error, Input, Inputs, Pipeline, Reading, Step, Window, Work},
     readers::SharedReaders,
     server_source::{ServerSource, SourceServer},
+    sponsor::{Effort, Sponsor},
     task::{Event, FileTask, OnEvent},
     trees::{Aside, Locator, Shard, TreeWalk, Trees},
 };
@@ -62,6 +67,15 @@ pub struct Paths<H> {
     pub shard: Shard,
     /// Hears the size of each piece that has been read, on any thread.
     pub on_read: Arc<dyn Fn(usize) + Send + Sync>,
+}
+
+struct ByteCounter(Arc<dyn Fn(usize) + Send + Sync>);
+
+impl Sponsor for ByteCounter {
+    fn pay(&self, effort: Effort) -> BoxFuture<'_, ()> {
+        (self.0)(effort.bytes);
+        ready(()).boxed()
+    }
 }
 
 impl<H: SourceServer> Paths<H> {
@@ -179,12 +193,8 @@ impl<H: SourceServer> Paths<H> {
         N: Send + 'static,
         E: From<W::Error> + From<hashlane_storage::Error>,
     {
-        let on_read = self.on_read.clone();
-        let count = move |bytes| {
-            on_read(bytes);
-            ready(()).boxed()
-        };
-        let reading = Reading::new(SharedReaders::for_command(), readers, Box::new(count));
+        let counter = Arc::new(ByteCounter(self.on_read.clone()));
+        let reading = Reading::new(SharedReaders::for_command(), readers, counter);
         let mut pipeline = Pipeline::new(inputs, reading, WINDOW);
         loop {
             let next = match poll_immediate(pipeline.next()).await {

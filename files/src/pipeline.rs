@@ -8,10 +8,12 @@ use std::{
     collections::VecDeque,
     future::pending,
     panic::resume_unwind,
+    pin::pin,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
+    time::Duration,
 };
 
 use bytes::Bytes;
@@ -20,16 +22,22 @@ use futures_util::{
     future::BoxFuture,
     stream::{self, BoxStream},
 };
-use hashlane_storage::{
-    Entry, FileError, Glance, Object, Pieces, Source, WHOLE_FILE_BYTES, blocking,
+use hashlane_storage::{Entry, FileError, Glance, Object, Pieces, Source, WHOLE_FILE_BYTES};
+use tokio::{
+    sync::{Semaphore, mpsc},
+    time::timeout,
 };
-use tokio::sync::{Semaphore, mpsc};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::readers::{OnRead, Readers, SharedReaders};
+use crate::{
+    readers::{Readers, SharedReaders},
+    sponsor::{Effort, Sponsor},
+};
 
 /// A batch takes small files until it has this much.
 const BATCH_BYTES: usize = 512 * 1024;
+/// Work that takes longer is waiting for its volume, and need not keep other work from the cores.
+const TURN_TIME: Duration = Duration::from_millis(5);
 
 /// Why work on files ended early.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -112,16 +120,16 @@ impl<W: Work, T> Finished<W, T> {
 pub struct Reading {
     pub(crate) readers: Readers,
     read_bytes: AtomicU64,
-    on_read: Box<OnRead>,
+    sponsor: Arc<dyn Sponsor>,
 }
 
 impl Reading {
     /// At most `most` files are read at once.
-    pub(crate) fn new(shared: SharedReaders, most: usize, on_read: Box<OnRead>) -> Arc<Self> {
+    pub(crate) fn new(shared: SharedReaders, most: usize, sponsor: Arc<dyn Sponsor>) -> Arc<Self> {
         Arc::new(Self {
             readers: Readers::new(shared, most),
             read_bytes: AtomicU64::new(0),
-            on_read,
+            sponsor,
         })
     }
 
@@ -132,14 +140,28 @@ impl Reading {
     ) -> Result<Option<Bytes>, hashlane_storage::Error> {
         let piece = pieces.next().await?;
         if let Some(piece) = &piece {
-            self.count(piece.len()).await;
+            self.count(Effort {
+                bytes: piece.len(),
+                ..Effort::default()
+            })
+            .await;
         }
         Ok(piece)
     }
 
-    async fn count(&self, bytes: usize) {
-        self.read_bytes.fetch_add(bytes as u64, Relaxed);
-        (self.on_read)(bytes).await;
+    pub(crate) async fn count(&self, effort: Effort) {
+        self.read_bytes.fetch_add(effort.bytes as u64, Relaxed);
+        self.sponsor.pay(effort).await;
+    }
+
+    pub(crate) async fn in_turn<T>(&self, work: impl Future<Output = T>) -> T {
+        let mut work = pin!(work);
+        if let Some(_turn) = self.sponsor.turn().await
+            && let Ok(result) = timeout(TURN_TIME, &mut work).await
+        {
+            return result;
+        }
+        work.await
     }
 
     pub(crate) fn read_bytes(&self) -> u64 {
@@ -271,15 +293,26 @@ async fn gather<W: Work, T: Send + 'static, N: Send + 'static>(
     let mut batches = Vec::new();
     while !steps.is_empty() {
         let reader = reading.readers.take_or(&lent).await;
-        let (rest, glanced, buffer) = blocking(move || {
+        // A server's job has one source, and a command's sources need no threads of their own.
+        let source = steps.iter().find_map(|step| match step {
+            Step::File(input) => Some(input.source.clone()),
+            Step::Note(_) => None,
+        });
+        let glance = move || {
             let (glanced, buffer) = glance_at_batch(&mut steps);
             (steps, glanced, buffer)
-        })
-        .await;
+        };
+        let (rest, glanced, buffer) = match source {
+            Some(source) => reading.in_turn(source.on_thread(glance)).await,
+            None => glance(),
+        };
         steps = rest;
-        if !buffer.is_empty() {
-            reading.count(buffer.len()).await;
-        }
+        let effort = Effort {
+            bytes: buffer.len(),
+            files: glanced.len(),
+            names: 0,
+        };
+        reading.count(effort).await;
         let batch = finish_batch(glanced, buffer, reading.clone());
         batches.push(spawn(async move {
             let _reader = reader;

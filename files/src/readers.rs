@@ -9,7 +9,6 @@ use std::{
     },
 };
 
-use futures_util::future::BoxFuture;
 use rustix::process::{Resource, getrlimit};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -23,9 +22,6 @@ pub(crate) const LEAST_READERS: usize = 16;
 const MAX_FOR_COMMAND: usize = 256;
 /// For a job's own reader, a list, a folder's listing, and a new connection to a server.
 const RESERVED_DESCRIPTORS: usize = 5;
-
-/// Hears the size of each piece that has been read, on any thread. Its reader waits for the future.
-pub type OnRead = dyn Fn(usize) -> BoxFuture<'static, ()> + Send + Sync;
 
 /// The readers that jobs share, first come first served. Clones share them.
 #[derive(Clone)]

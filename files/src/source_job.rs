@@ -4,7 +4,7 @@ use std::{
     mem,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::Duration,
 };
@@ -13,7 +13,7 @@ use futures_util::{
     StreamExt, TryStreamExt,
     stream::{self, BoxStream},
 };
-use hashlane_storage::{Entry, Exclusions, Links, Listed, Selection, Skipped, Source};
+use hashlane_storage::{Entry, Exclusions, Links, Listed, Listing, Selection, Skipped, Source};
 use hashlane_types::{
     BackendStatus, HashedObject, Hasher, ObjectPage, ObjectSummary, Objects, Receipt, Request,
 };
@@ -23,7 +23,8 @@ use crate::{
     digests::{Digests, useful_readers},
     parts::Parts,
     pipeline::{Error, Input, Pipeline, Reading, Step, Window},
-    readers::{OnRead, SharedReaders},
+    readers::SharedReaders,
+    sponsor::{Effort, Sponsor},
     trees::Shard,
 };
 
@@ -43,7 +44,8 @@ const GATHER_TIME: Duration = Duration::from_millis(20);
 pub struct SourceJob<H: Hasher> {
     digests: Arc<Digests<H>>,
     reading: Arc<Reading>,
-    progress: Arc<ListingProgress>,
+    /// Whether there is any name, in whatever shard.
+    found_any: Arc<AtomicBool>,
     /// `None` once the last result has been taken. A note is a name that is no file.
     pipeline: Option<Pipeline<Digests<H>, (), Listed>>,
     /// What ended the job. It is reported after the results that came before it.
@@ -56,16 +58,8 @@ pub struct SourceJob<H: Hasher> {
     summary: ObjectSummary,
 }
 
-/// What the task that lists has to tell.
-#[derive(Default)]
-struct ListingProgress {
-    found_any: AtomicBool,
-    held_bytes: AtomicUsize,
-}
-
 impl<H: Hasher> SourceJob<H> {
-    /// A request that cannot work is refused here. The job shares `readers` with others, and
-    /// `on_read` may count its bytes or slow it.
+    /// A request that cannot work is refused here. The job shares `readers` with others.
     pub fn new(
         hasher: H,
         backends: &[BackendStatus],
@@ -73,14 +67,14 @@ impl<H: Hasher> SourceJob<H> {
         source: Source,
         objects: Objects,
         readers: SharedReaders,
-        on_read: Box<OnRead>,
+        sponsor: Arc<dyn Sponsor>,
     ) -> Result<Self, H::Error> {
         objects.check_for(&request)?;
         request.begin(&hasher)?;
         let reading = Reading::new(
             readers,
             useful_readers(backends, &request.algorithms),
-            on_read,
+            sponsor.clone(),
         );
         let digests = Arc::new(Digests::new(
             hasher,
@@ -92,13 +86,20 @@ impl<H: Hasher> SourceJob<H> {
             index: objects.shard_index,
             count: objects.shard_count,
         };
-        let progress = Arc::<ListingProgress>::default();
-        let names = names(&source, objects, progress.clone())?;
+        let found_any = Arc::<AtomicBool>::default();
+        let source = source.anew();
+        let names = match objects.paths {
+            Some(paths) => named(paths),
+            None => {
+                let selection = selection(objects, shard, found_any.clone())?;
+                listed(source.list(selection, sponsor.room()), reading.clone())
+            }
+        };
 
         let work = digests.clone();
-        let told = progress.clone();
+        let told = found_any.clone();
         let steps = names.map_ok(move |run| {
-            told.found_any.fetch_or(!run.is_empty(), Relaxed);
+            told.fetch_or(!run.is_empty(), Relaxed);
             let own = run.into_iter().filter(|listed| shard.has(listed, 0));
             own.map(|listed| match listed {
                 Listed::File(entry) => Step::File(Input {
@@ -116,7 +117,7 @@ impl<H: Hasher> SourceJob<H> {
             pipeline: Some(Pipeline::new(steps.boxed(), reading.clone(), WINDOW)),
             digests,
             reading,
-            progress,
+            found_any,
             failure: None,
             page: ObjectPage::default(),
             skipped_links: 0,
@@ -141,7 +142,7 @@ impl<H: Hasher> SourceJob<H> {
     /// The totals of the pages so far.
     pub fn summary(&self) -> ObjectSummary {
         let mut summary = self.summary;
-        summary.found_any |= self.progress.found_any.load(Relaxed);
+        summary.found_any |= self.found_any.load(Relaxed);
         summary
     }
 
@@ -153,11 +154,6 @@ impl<H: Hasher> SourceJob<H> {
     /// What it has read so far.
     pub fn read_bytes(&self) -> u64 {
         self.reading.read_bytes()
-    }
-
-    /// The memory of the listed names that wait their turn.
-    pub fn listed_bytes(&self) -> usize {
-        self.progress.held_bytes.load(Relaxed)
     }
 
     async fn fill_page(&mut self) {
@@ -206,17 +202,17 @@ impl<H: Hasher> SourceJob<H> {
 
 type Names = BoxStream<'static, Result<Vec<Listed>, hashlane_storage::Error>>;
 
-/// Those that were given, or else those of a listing.
-fn names(
-    source: &Source,
+fn named(paths: Vec<Vec<u8>>) -> Names {
+    let named = paths.into_iter().map(Entry::named).map(Listed::File);
+    stream::iter([Ok(named.collect())]).boxed()
+}
+
+fn selection(
     objects: Objects,
-    progress: Arc<ListingProgress>,
-) -> Result<Names, hashlane_types::Error> {
-    if let Some(paths) = objects.paths {
-        let named = paths.into_iter().map(Entry::named).map(Listed::File);
-        return Ok(stream::iter([Ok(named.collect())]).boxed());
-    }
-    let listing = source.list(Selection {
+    shard: Shard,
+    found_any: Arc<AtomicBool>,
+) -> Result<Selection, hashlane_types::Error> {
+    Ok(Selection {
         prefix: objects.prefix,
         start_after: objects.start_after,
         exclusions: Exclusions::new(&objects.exclude).map_err(hashlane_types::Error::Invalid)?,
@@ -226,11 +222,25 @@ fn names(
             Links::ToFiles
         },
         output: None,
+        filter: Some(Arc::new(move |name| {
+            found_any.store(true, Relaxed);
+            shard.has_name(name)
+        })),
+    })
+}
+
+fn listed(listing: Listing, reading: Arc<Reading>) -> Names {
+    let runs = stream::try_unfold((listing, reading), |(mut listing, reading)| async {
+        let Some(step) = reading.in_turn(listing.next()).await? else {
+            return Ok(None);
+        };
+        reading
+            .count(Effort {
+                names: step.read_count,
+                ..Effort::default()
+            })
+            .await;
+        Ok(Some((step.listed, (listing, reading))))
     });
-    let runs = stream::try_unfold((listing, progress), |(mut listing, progress)| async {
-        let run = listing.next().await?;
-        progress.held_bytes.store(listing.held_bytes(), Relaxed);
-        Ok(run.map(|run| (run, (listing, progress))))
-    });
-    Ok(runs.boxed())
+    runs.boxed()
 }

@@ -9,8 +9,8 @@ use std::{
 };
 
 use hashlane_storage::{
-    BucketSettings, Entry, Error, Exclusions, Links, Listed, Listing, Selection, Skipped, Source,
-    output_file,
+    BucketSettings, Entry, Error, Exclusions, Links, Listed, Listing, Names, Selection, Skipped,
+    Source, output_file,
 };
 use sha2::{Digest, Sha256};
 
@@ -274,6 +274,7 @@ impl TreeWalk {
                 },
                 links: trees.links,
                 output: output.clone(),
+                filter: None,
             };
             arguments.push_back((target, Some(selection)));
         }
@@ -299,7 +300,7 @@ impl TreeWalk {
                 continue;
             };
             match folder.listing.next().await? {
-                Some(names) => {
+                Some(Names { listed: names, .. }) => {
                     folder.found_any |= !names.is_empty();
                     run.extend(
                         names
@@ -333,7 +334,7 @@ impl OpenFolder {
     fn new(target: Target, selection: Selection) -> Self {
         Self {
             prefix_len: selection.prefix.len(),
-            listing: target.source.list(selection),
+            listing: target.source.list(selection, Box::new(|_| true)),
             target,
             found_any: false,
         }

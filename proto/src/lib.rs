@@ -17,3 +17,6 @@ pub const OPENAPI: &str = include_str!("../openapi.json");
 
 /// The schema as an encoded `FileDescriptorSet`, comments included.
 pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+/// The header with which a gRPC client asks for an empty reply after each so many silent milliseconds.
+pub const HEARTBEAT_HEADER: &str = "hashlane-heartbeat-ms";

@@ -28,6 +28,7 @@ mod watching;
 pub use access::{AccessFiles, TlsFiles};
 pub use admission::limits::Limits;
 pub use listening::socket::Address;
+pub use listening::threads::MAX_BLOCKING_THREADS;
 pub use server::{Server, Settings};
 pub use start_error::StartError;
 pub use watching::record::{CallRecord, RequestId, RequestLog};

@@ -7,7 +7,7 @@ use rustix::io::Errno;
 
 const OS_ERROR: &str = " (os error ";
 
-/// Why a listing or a read failed. No message tells where the source is.
+/// Why a listing or a read failed.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// It concerns one file, and the next may well be readable.
@@ -19,6 +19,9 @@ pub enum Error {
     /// The source answers, but gives no listing.
     #[error("the source cannot be listed: {0}")]
     Unlistable(String),
+    /// Its settings are wrong, so no request to it can work.
+    #[error("the source cannot be used: {0}")]
+    Unusable(String),
     /// This process lacks descriptors or memory.
     #[error("{0}; that is a limit of the process that reads, and no fault of a file")]
     Exhausted(String),
@@ -50,9 +53,10 @@ impl Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        match is_shortage(&error) {
-            true => Self::Exhausted(cause(&error)),
-            false => Self::of_file(error.kind(), cause(&error)),
+        match error.downcast() {
+            Ok(own) => own,
+            Err(error) if is_shortage(&error) => Self::Exhausted(cause(&error)),
+            Err(error) => Self::of_file(error.kind(), cause(&error)),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Which names a listing gives, and what it knows of each.
 
-use std::{ffi::OsStr, fs::Metadata, os::unix::ffi::OsStrExt, path::Path};
+use std::{ffi::OsStr, fs::Metadata, os::unix::ffi::OsStrExt, path::Path, sync::Arc};
 
 use globset::{GlobBuilder, GlobSet};
 
@@ -19,7 +19,12 @@ pub struct Selection {
     pub links: Links,
     /// The file that the results go to. Its digest would be stale at once.
     pub output: Option<Metadata>,
+    /// It lets a folder's listing drop a name before that takes any memory.
+    pub filter: Option<Arc<NameFilter>>,
 }
+
+/// Says whether a name that is no folder's is wanted.
+pub type NameFilter = dyn Fn(&[u8]) -> bool + Send + Sync;
 
 /// A link to a folder is never followed, so no listing can loop.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -37,6 +42,15 @@ impl Selection {
         let last_slash = self.prefix.iter().rposition(|&byte| byte == b'/');
         last_slash.map_or(0, |position| position + 1)
     }
+}
+
+/// One step of a listing.
+#[derive(Default)]
+pub struct Names {
+    /// In order.
+    pub listed: Vec<Listed>,
+    /// How many names the step has read, wanted or not.
+    pub read_count: usize,
 }
 
 /// What a listing gives.

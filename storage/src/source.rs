@@ -3,12 +3,11 @@
 use std::{io, ops::Range, os::unix::ffi::OsStrExt, path::Path, sync::Arc};
 
 use bytes::Bytes;
-use cap_std::{ambient_authority, fs::Dir};
 use parking_lot::Mutex;
 
 use crate::{
-    BucketSettings, Entry, Error, Listed, Selection,
-    local::{FilePieces, Kind, OpenFile, Root, Walk, blocking},
+    BucketSettings, Entry, Error, Names, Selection,
+    local::{FilePieces, Kind, OnVolume, OpenFile, Room, Root, Threads, Walk},
     s3::{Bucket, BucketListing, BucketObject, BucketPieces},
 };
 
@@ -48,8 +47,42 @@ impl Source {
                 bucket.map_err(io::Error::other)?.into(),
             )));
         }
-        let folder = Dir::open_ambient_dir(location, ambient_authority())?;
-        Ok(Self(Either::Local(Root::Folder(folder).into())))
+        Ok(Self(Either::Local(Root::folder(location)?.into())))
+    }
+
+    /// The same source, for one job. That finds what has the folder's path when it starts, and keeps
+    /// nothing open after its end.
+    #[doc(hidden)]
+    pub fn anew(&self) -> Self {
+        match &self.0 {
+            Either::Local(root) => Self(Either::Local(root.anew().into())),
+            Either::Bucket(_) => self.clone(),
+        }
+    }
+
+    /// Whether work on it has had no answer for some seconds. Ask about once a second, since that
+    /// drives the probes.
+    pub fn is_stuck(&self) -> bool {
+        match &self.0 {
+            Either::Local(root) => root.threads().0.is_some_and(|volume| volume.is_stuck()),
+            Either::Bucket(bucket) => bucket.is_failing(),
+        }
+    }
+
+    /// Whether it is a bucket, whose requests end by their own time limits.
+    pub fn is_bucket(&self) -> bool {
+        matches!(self.0, Either::Bucket(_))
+    }
+
+    /// Runs work that may block, such as [`glance`](Self::glance), on one of this source's threads.
+    pub async fn on_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> T {
+        match &self.0 {
+            Either::Local(root) => root.threads().run(work).await,
+            Either::Bucket(_) => Threads::default().run(work).await,
+        }
     }
 
     /// Confines nothing: a name is any path, a pipe, a device or `-`. It is for the user's own commands.
@@ -66,10 +99,13 @@ impl Source {
         }
     }
 
-    /// The names come in byte order.
-    pub fn list(&self, selection: Selection) -> Listing {
+    /// The names come in byte order. A folder's are sorted within the memory that `room` grants.
+    pub fn list(&self, selection: Selection, room: Room) -> Listing {
         Listing(match self.0.clone() {
-            Either::Local(root) => Either::Local(Arc::new(Mutex::new(Walk::new(root, selection)))),
+            Either::Local(root) => {
+                let threads = root.threads();
+                Either::Local(threads.own(Mutex::new(Walk::new(root, selection, room))))
+            }
             Either::Bucket(bucket) => {
                 let start_after = &selection.start_after;
                 let listing = BucketListing::new(bucket, selection.prefix.clone(), start_after);
@@ -101,11 +137,11 @@ impl Source {
     /// Holds one file or connection open.
     pub async fn open_object(&self, entry: Entry) -> Result<Object, Error> {
         Ok(Object(match self.0.clone() {
-            Either::Local(root) => Either::Local(
-                blocking(move || OpenFile::open(&root, &entry))
-                    .await?
-                    .into(),
-            ),
+            Either::Local(root) => {
+                let open =
+                    move || OpenFile::open(&root, &entry).map(|file| root.threads().own(file));
+                Either::Local(self.on_thread(open).await?)
+            }
             Either::Bucket(bucket) => {
                 Either::Bucket(BucketObject::open(bucket, &entry.name).await?.into())
             }
@@ -114,32 +150,23 @@ impl Source {
 }
 
 /// A listing under way.
-pub struct Listing(Either<Arc<Mutex<Walk>>, (BucketListing, Box<Selection>)>);
+pub struct Listing(Either<SharedWalk, (BucketListing, Box<Selection>)>);
+
+type SharedWalk = Arc<OnVolume<Mutex<Walk>>>;
 
 impl Listing {
     /// The next names, of which there may be none before the end.
-    pub async fn next(&mut self) -> Result<Option<Vec<Listed>>, Error> {
+    pub async fn next(&mut self) -> Result<Option<Names>, Error> {
         match &mut self.0 {
-            Either::Local(walk) => {
-                let walk = walk.clone();
-                blocking(move || walk.lock().step()).await
-            }
+            Either::Local(walk) => walk.clone().run(|walk| walk.lock().step()).await,
             Either::Bucket((listing, selection)) => listing.next_selected(selection).await,
-        }
-    }
-
-    /// The memory of the names that it has sorted and not yet given.
-    pub fn held_bytes(&self) -> usize {
-        match &self.0 {
-            Either::Local(walk) => walk.lock().held_bytes(),
-            Either::Bucket(_) => 0,
         }
     }
 }
 
 /// One version of a file or an object. Clones share it.
 #[derive(Clone)]
-pub struct Object(Either<Arc<OpenFile>, Arc<BucketObject>>);
+pub struct Object(Either<Arc<OnVolume<OpenFile>>, Arc<BucketObject>>);
 
 impl Object {
     /// Its size when it was opened. A pipe or a device has none.
@@ -169,7 +196,7 @@ impl Object {
     /// What was read counts only if this succeeds after it.
     pub async fn check_unchanged(self) -> Result<(), Error> {
         match self.0 {
-            Either::Local(file) => blocking(move || file.check_unchanged()).await,
+            Either::Local(file) => file.run(OpenFile::check_unchanged).await,
             // Each request named its version.
             Either::Bucket(_) => Ok(()),
         }
@@ -181,7 +208,7 @@ pub struct Pieces(PiecesOf);
 
 enum PiecesOf {
     File(FilePieces),
-    Unsized(Arc<OpenFile>),
+    Unsized(Arc<OnVolume<OpenFile>>),
     Bucket(BucketPieces),
 }
 
@@ -191,8 +218,7 @@ impl Pieces {
         match &mut self.0 {
             PiecesOf::File(pieces) => pieces.next().await,
             PiecesOf::Unsized(file) => {
-                let file = file.clone();
-                let piece = blocking(move || file.read_on()).await?;
+                let piece = file.clone().run(OpenFile::read_on).await?;
                 Ok(Some(piece).filter(|piece| !piece.is_empty()))
             }
             PiecesOf::Bucket(pieces) => pieces.next().await,

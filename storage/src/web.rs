@@ -15,10 +15,10 @@ use reqwest::Url;
 
 use crate::{
     http::{
-        Download,
+        Download, Presence,
         fault::{Fault, of_request},
         retry::Retrier,
-        transport::{Connector, MAX_ERROR_PAGE_BYTES, content_length, error_page},
+        transport::{Connector, content_length, error_page},
     },
     s3::BucketSettings,
 };
@@ -69,9 +69,12 @@ impl Web {
         let options = ClientOptions::new().with_allow_http(url.scheme() == "http");
         let timeout = settings.timeout;
         Ok(Self {
-            client: Connector { timeout }
-                .connect(&options)
-                .map_err(|error| error.to_string())?,
+            client: Connector {
+                timeout,
+                authorities: None,
+            }
+            .connect(&options)
+            .map_err(|error| error.to_string())?,
             retrier: Retrier::new(Self::shown(address), settings.retry_time, settings.warn),
             url,
             authorization,
@@ -91,14 +94,16 @@ impl Web {
         }
     }
 
-    /// `None` if the server will not give it.
-    pub async fn size_of(&self, name: &str) -> Result<Option<u64>, String> {
+    /// A file that the server will not give counts as missing.
+    pub async fn look(&self, name: &str) -> Result<Presence, String> {
         let reply = self.head(name).await?;
         match reply.status() {
-            StatusCode::OK => content_length(reply.headers())
-                .map(Some)
-                .ok_or_else(|| self.about("the server gives no sizes")),
-            StatusCode::NOT_FOUND | StatusCode::GONE | StatusCode::FORBIDDEN => Ok(None),
+            StatusCode::OK => {
+                Ok(content_length(reply.headers()).map_or(Presence::Unsized, Presence::Sized))
+            }
+            StatusCode::NOT_FOUND | StatusCode::GONE | StatusCode::FORBIDDEN => {
+                Ok(Presence::Missing)
+            }
             status => Err(self.about(&format!("the server answered {status}"))),
         }
     }
@@ -121,27 +126,18 @@ impl Web {
         name: &str,
         max_bytes: u64,
     ) -> object_store::Result<(StatusCode, Download)> {
-        let (head, mut body) = self.ask(Method::GET, name).await?.into_parts();
-        let is_found = head.status == StatusCode::OK;
-        // An error page is read too, so that its connection can be used again.
-        let max_bytes = if is_found {
-            max_bytes
-        } else {
-            MAX_ERROR_PAGE_BYTES as u64
-        };
-        let mut data = Vec::new();
-        while data.len() as u64 <= max_bytes
-            && let Some(frame) = body.frame().await
-        {
-            data.extend_from_slice(&frame.map_err(of_request)?.into_data().unwrap_or_default());
+        let reply = self.ask(Method::GET, name).await?;
+        let status = reply.status();
+        if status == StatusCode::OK {
+            return Ok((status, read_within(reply, max_bytes).await?));
         }
-        let download = match head.status {
-            StatusCode::OK if data.len() as u64 > max_bytes => Download::TooLong,
-            StatusCode::OK => Download::Whole(data.into()),
+        // Reading it frees the connection for the next request.
+        error_page(reply.into_body()).await;
+        let download = match status {
             StatusCode::NOT_FOUND | StatusCode::GONE => Download::Missing,
             status => Download::Refused(format!("the server answered {status}")),
         };
-        Ok((head.status, download))
+        Ok((status, download))
     }
 
     /// Follows redirects itself. The HTTP client would tell another origin the query, as the
@@ -182,6 +178,24 @@ impl Web {
     fn about(&self, problem: &str) -> String {
         format!("{}: {problem}", Self::shown(self.url.as_str()))
     }
+}
+
+async fn read_within(reply: HttpResponse, max_bytes: u64) -> object_store::Result<Download> {
+    let most_bytes = content_length(reply.headers()).unwrap_or(max_bytes);
+    if most_bytes > max_bytes {
+        return Ok(Download::TooLong);
+    }
+    // Growing would hold the data twice, and the part that is never written takes no memory.
+    let mut data = Vec::with_capacity(most_bytes as usize);
+    let mut body = reply.into_body();
+    while let Some(frame) = body.frame().await {
+        let piece = frame.map_err(of_request)?.into_data().unwrap_or_default();
+        if (data.len() + piece.len()) as u64 > max_bytes {
+            return Ok(Download::TooLong);
+        }
+        data.extend_from_slice(&piece);
+    }
+    Ok(Download::Whole(data.into()))
 }
 
 /// `None` also for one that would leave TLS, or the web.

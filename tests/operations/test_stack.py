@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import ssl
 import time
 
@@ -15,6 +16,7 @@ from tests.support.wire import KIB, MIB, Code, OpenStream, Stub, digest, open_ch
 
 # Building the images does not count against the timeout.
 pytestmark = [pytest.mark.full, pytest.mark.timeout(600, func_only=True)]
+SILENCE_RUNS = int(os.environ.get("SILENCE_RUNS", "1"))
 
 
 @pytest.fixture(scope="module")
@@ -135,11 +137,22 @@ def test_uploads_outlive_a_killed_replica(stack):
 
 
 @pytest.mark.usefixtures("stub")
-def test_uploads_outlive_a_replica_that_is_cut_off(stack):
-    with under_load(stack.address):
+@pytest.mark.parametrize("run_number", range(SILENCE_RUNS))
+@pytest.mark.parametrize("fault", ["cut off", "frozen"])
+def test_uploads_go_on_soon_after_a_replica_falls_silent(stack, fault, run_number):
+    with under_load(stack.address) as load:
         replica = busiest(stack)
-        docker("network", "disconnect", stack.network, replica)
-    docker("network", "connect", "--alias=hashlane", stack.network, replica)
+        begin, end = ["pause"], ["unpause"]
+        if fault == "cut off":
+            begin = ["network", "disconnect", stack.network]
+            end = ["network", "connect", "--alias=hashlane", stack.network]
+        docker(*begin, replica)
+        try:
+            start = time.monotonic()
+            load.wait_for_progress(seconds=30)
+            print(f"{fault}, run {run_number}: {time.monotonic() - start:.1f} s")
+        finally:
+            docker(*end, replica)
 
 
 @pytest.mark.usefixtures("stub")

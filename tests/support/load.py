@@ -13,7 +13,7 @@ from tools.served import ENVIRONMENT, HASHLANE
 
 PIECE_BYTES = 256 * 1024
 UPLOADS = 8
-LONGEST_SECONDS = 240
+LONGEST_SECONDS = 1800
 
 
 def _by_command(address, pieces):
@@ -51,10 +51,10 @@ class Load:
         send = (_by_command, _by_python)[index % 2]
         assert send(address, pieces()) == expected.hexdigest()
 
-    def wait_for_progress(self):
+    def wait_for_progress(self, seconds=60):
         """Until each upload has sent more than buffers could hide, and so passed a checkpoint."""
         goals = [sent + (20 << 20) for sent in self.sent]
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + seconds
         while any(sent < goal for sent, goal in zip(self.sent, goals, strict=True)):
             assert time.monotonic() < deadline, "an upload is stuck"
             time.sleep(0.1)

@@ -63,6 +63,8 @@ class MockBucket(ThreadingHTTPServer):
         self.script = Scripts()
         self.has_e_tags = True
         self.is_read_only = False
+        self.has_conditions = True
+        self.common_headers = {}
         self.keys_per_page = 1000
         self.closing = threading.Event()
         self.thread = threading.Thread(target=self.serve_forever, args=[0.01])
@@ -118,8 +120,10 @@ class Exchange(BaseHTTPRequestHandler):
     def begin(self, status, body=b"", headers=None):
         """Sends the head of a reply, and returns the body that is still to be sent."""
         self.send_response(status)
-        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
-            self.send_header(name, value)
+        headers = {"Content-Length": len(body), **self.server.common_headers, **(headers or {})}
+        for name, value in headers.items():
+            if value is not None:
+                self.send_header(name, value)
         self.end_headers()
         return b"" if self.command == "HEAD" else body
 
@@ -172,6 +176,8 @@ class Exchange(BaseHTTPRequestHandler):
         data = start + self.rfile.read(self.size() - len(start))
         if self.server.is_read_only:
             self.begin(403)
+        elif self.headers["If-None-Match"] and not self.server.has_conditions:
+            self.begin(501)
         elif self.headers["If-None-Match"] and self.key in self.server.objects:
             self.begin(412)
         elif len(data) == self.size():
@@ -195,11 +201,11 @@ def serve(exchange):
         exchange.wfile.write(exchange.begin_download())
 
 
-def refuse(status, code=""):
+def refuse(status, code="", headers=None):
     def action(exchange):
         exchange.rfile.read(exchange.size())
         page = f"<Error><Code>{code}</Code></Error>".encode()
-        exchange.wfile.write(exchange.begin(status, page))
+        exchange.wfile.write(exchange.begin(status, page, headers))
 
     return action
 

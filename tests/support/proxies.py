@@ -21,18 +21,34 @@ def _running(folder, config, *command):
             process.kill()
 
 
-def nginx(folder, replicas, settings="client_max_body_size 0;"):
-    servers = "".join(f"server {replica.address} fail_timeout=1s;" for replica in replicas)
+def _nginx(folder, http):
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     config = f"""
         daemon off; master_process off; pid nginx.pid; events {{}}
-        http {{
-            access_log off; {"".join(f"{kind}_temp_path {kind};" for kind in kinds)}
-            upstream replicas {{ {servers} keepalive 16; }}
-            server {{ listen ADDRESS http2; {settings} location / {{ grpc_pass replicas; }} }}
-        }}
+        http {{ access_log off; {"".join(f"{kind}_temp_path {kind};" for kind in kinds)} {http} }}
     """
     return _running(folder, config, program("nginx"), "-e", "nginx.log", "-p", folder, "-c")
+
+
+def nginx(folder, replicas, settings="client_max_body_size 0;"):
+    servers = "".join(f"server {replica.address} fail_timeout=1s;" for replica in replicas)
+    http = f"""
+        upstream replicas {{ {servers} keepalive 16; }}
+        server {{ listen ADDRESS http2; {settings} location / {{ grpc_pass replicas; }} }}
+    """
+    return _nginx(folder, http)
+
+
+def https_front(folder, port, certificate, key):
+    """Ends TLS for a plain service. A signature covers the host, so that is passed on."""
+    http = f"""
+        server {{
+            listen ADDRESS ssl; ssl_certificate {certificate}; ssl_certificate_key {key};
+            client_max_body_size 0; proxy_buffering off; proxy_request_buffering off;
+            location / {{ proxy_pass http://127.0.0.1:{port}; proxy_set_header Host $http_host; }}
+        }}
+    """
+    return _nginx(folder, http)
 
 
 def haproxy(folder, replicas):

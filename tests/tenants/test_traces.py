@@ -88,6 +88,8 @@ def test_a_span_continues_the_callers_trace(start_server, receiver, tmp_path, da
     assert (span.trace_id.hex(), span.parent_span_id.hex()) == (TRACE, PARENT)
     assert (span.name, span.kind) == ("hashlane.v1.HashService/Hash", span.SPAN_KIND_SERVER)
     found, seconds = attributes(span), (span.end_time_unix_nano - span.start_time_unix_nano) / 1e9
+    required = [found[f"rpc.{key}"] for key in ("system.name", "method", "response.status_code")]
+    assert required == ["grpc", span.name, "OK"]
     assert found["hashlane.request_id"] == dict(call.initial_metadata())["x-request-id"]
     assert (found["hashlane.tenant"], found["hashlane.backends"]) == ("team", ["cpu"])
     assert found["hashlane.bytes"] == MIB and 0 < found["hashlane.queue_wait_seconds"] < seconds

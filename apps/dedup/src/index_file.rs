@@ -2,7 +2,7 @@
 
 use std::{fs, io, os::unix::fs::MetadataExt, path::Path};
 
-use hashlane_storage::PutOutcome;
+use hashlane_storage::{Presence, PutOutcome};
 
 use crate::{Entry, Error, Index, Location, Network, Readers, new_file::NewFile};
 
@@ -101,7 +101,7 @@ impl<'a> IndexFile<'a> {
     fn upload(&self, index: &Index) -> Result<bool, Error> {
         let (bucket, name) = self.place.object(self.network)?;
         // Not every service can refuse to overwrite.
-        if !self.force && self.network.wait(bucket.size_of(name))?.is_some() {
+        if !self.force && self.network.wait(bucket.look(name))? != Presence::Missing {
             return Ok(false);
         }
         let upload = bucket.try_upload(name, index.to_bytes(), !self.force);

@@ -1,5 +1,7 @@
 //! What a restore would take from each origin. It downloads no chunk.
 
+use hashlane_storage::Presence;
+
 use crate::{
     BlockingClient, Entry, Error, Index, OriginKind, Origins, Share,
     fetch::{BATCH_CHUNKS, fetch},
@@ -38,8 +40,9 @@ pub fn needs(hasher: &BlockingClient, mut origins: Origins, index: &Index) -> Re
     'stores: for store in stores {
         let mut share = store.share.lock().clone();
         let mut absent = Vec::new();
+        let mut archived_count = 0;
         for entries in wanted.chunks(BATCH_CHUNKS) {
-            let sizes = match store.chunks.stored_bytes(entries) {
+            let sizes = match store.chunks.look(entries) {
                 Err(error) if has_several => {
                     origins.warn(&format!("{error}; going on with the other stores"));
                     continue 'stores;
@@ -47,14 +50,24 @@ pub fn needs(hasher: &BlockingClient, mut origins: Origins, index: &Index) -> Re
                 sizes => sizes?,
             };
             for (entry, stored) in entries.iter().zip(sizes) {
-                let Some(stored) = stored else {
-                    absent.push(*entry);
-                    continue;
-                };
+                archived_count += usize::from(stored == Presence::Archived);
+                match stored {
+                    Presence::Sized(stored_bytes) => share.stored_bytes += stored_bytes,
+                    Presence::Unsized => share.hides_sizes = true,
+                    Presence::Missing | Presence::Archived => {
+                        absent.push(*entry);
+                        continue;
+                    }
+                }
                 share.chunks += 1;
                 share.size_bytes += entry.size_bytes as u64;
-                share.stored_bytes += stored;
             }
+        }
+        if archived_count > 0 {
+            origins.warn(&format!(
+                "{}: {archived_count} of the chunks are archived, and count as missing",
+                share.name
+            ));
         }
         shares.push(share);
         wanted = absent;

@@ -50,6 +50,8 @@ pub struct Share {
     pub size_bytes: u64,
     /// All that was read from it, as it is stored there.
     pub stored_bytes: u64,
+    /// Whether it did not tell what some chunks take, so that `stored_bytes` is too low.
+    pub hides_sizes: bool,
     /// The chunks that it had, and that were of no use.
     pub damaged_chunks: u64,
 }
@@ -62,6 +64,7 @@ impl Share {
             chunks: 0,
             size_bytes: 0,
             stored_bytes: 0,
+            hides_sizes: false,
             damaged_chunks: 0,
         }
     }

@@ -12,6 +12,7 @@ use std::{
 
 use bytes::Bytes;
 use hashlane_client::Chunker;
+use hashlane_storage::Presence;
 use rustix::{
     buffer::spare_capacity,
     io::{pread, retry_on_intr},
@@ -156,10 +157,14 @@ impl ReadStore for Seed {
         Ok(entries.iter().map(|entry| self.read(entry)).collect())
     }
 
-    fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error> {
+    fn look(&self, entries: &[Entry]) -> Result<Vec<Presence>, Error> {
         Ok(entries
             .iter()
-            .map(|entry| self.place_of(entry).map(|_| entry.size_bytes as u64))
+            .map(|entry| {
+                self.place_of(entry).map_or(Presence::Missing, |_| {
+                    Presence::Sized(entry.size_bytes as u64)
+                })
+            })
             .collect())
     }
 

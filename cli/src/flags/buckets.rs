@@ -11,7 +11,7 @@ use crate::output::{self, about_file};
 
 #[derive(clap::Args)]
 pub struct BucketArgs {
-    /// Without AWS keys, ask this machine's metadata service for credentials
+    /// Without AWS keys or a profile, ask this machine's metadata service for credentials
     #[arg(long, help_heading = "Buckets", env = "HASHLANE_INSTANCE_CREDENTIALS", value_parser = values::switch)]
     instance_credentials: bool,
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import grpc
 
-from ._connection import Connection, failure_of, may_hide_page
-from ._errors import DeadlineExceeded
+from ._attempt import Attempt
+from ._connection import Connection, Ended, failure_of, may_hide_page
+from ._errors import DeadlineExceeded, broken_reply
+from ._frames import safe_frames
 from ._retry import ProxyPage, RetryState, Status
-from ._waiting import Deadline
+from ._waiting import Asyncio, Deadline, until_done
 
 if TYPE_CHECKING:
     from grpc import _CallFuture
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
 _RANDOM = random.SystemRandom()
 
 _TOO_LARGE = Status("RESOURCE_EXHAUSTED", pushback=None)
+_TOO_SLOW = Status("DEADLINE_EXCEEDED", pushback=None)
+# An event loop may have thousands of such calls open, and cannot spare a thread for each.
+_SHORT_BYTES = 64 << 10
 
 
 class Retrier:
@@ -28,14 +33,14 @@ class Retrier:
         self._connection = connection
         self._state = RetryState(connection.retries, is_chunk_upload=is_chunk_upload)
         self._progress_seen = connection.progress_count
-        self._last_page: grpc.Call | None = None
+        self._last_page: Ended | None = None
 
     def progressed(self) -> None:
         self._last_page = None
         self._state.progressed()
         self._connection.progress_count += 1
 
-    def pause_after(self, attempt: grpc.Call, deadline: Deadline) -> float:
+    def pause_after(self, attempt: Ended, deadline: Deadline) -> float:
         """The seconds to wait before the next attempt. Raises the call's error if there is none."""
         connection = self._connection
         connection.check_open()
@@ -65,32 +70,54 @@ class Call:
         self, connection: Connection, method: str, request: bytes | list[bytes], deadline: Deadline
     ) -> None:
         self._connection = connection
-        self._what = method, request
+        self._method = method
+        self._request = request
         self._may_shrink = isinstance(request, list) and not connection.needs_safe_frames
-        self._attempt: _CallFuture[bytes] | None = connection.start(method, request, deadline)
+        self._may_be_short = method != "Prehash" and isinstance(connection.waiter, Asyncio)
+        self._attempt: Attempt | _CallFuture[bytes] | None = self._start(deadline)
 
     async def reply(self, deadline: Deadline) -> bytes:
         """After a failure or an interruption, asking again starts the call again."""
         connection = self._connection
         retrier = Retrier(self._connection)
         while True:
-            attempt = self._attempt = self._attempt or connection.start(*self._what, deadline)
+            attempt = self._attempt = self._attempt or self._start(deadline)
             try:
-                await connection.waiter.until_done(attempt)
+                if isinstance(attempt, Attempt):
+                    reply = await connection.waiter.run(attempt.only_reply)
+                else:
+                    await until_done(attempt)
+                    reply = attempt.result() if attempt.code() == grpc.StatusCode.OK else b""
                 if attempt.code() == grpc.StatusCode.OK:
                     retrier.progressed()
-                    return attempt.result()
+                    return reply or _no_reply()
             finally:
                 self.cancel()
             if self._may_shrink and failure_of(attempt) == _TOO_LARGE:
                 connection.needs_safe_frames = True
                 self._may_shrink = False
+            elif not isinstance(attempt, Attempt) and failure_of(attempt) == _TOO_SLOW:
+                self._may_be_short = False
             else:
                 pause = retrier.pause_after(attempt, deadline)
                 await connection.waiter.sleep(pause, connection.closed)
             connection.check_open()
 
+    def _start(self, deadline: Deadline) -> Attempt | _CallFuture[bytes]:
+        connection = self._connection
+        request = self._request
+        if isinstance(request, list):
+            frames = safe_frames(request) if connection.needs_safe_frames else iter(request)
+            return connection.start(self._method, frames, deadline)
+        if self._may_be_short and len(request) <= _SHORT_BYTES:
+            return connection.start_short(self._method, request, deadline)
+        return connection.start(self._method, request, deadline)
+
     def cancel(self) -> None:
         if self._attempt:
             self._attempt.cancel()
         self._attempt = None
+
+
+def _no_reply() -> NoReturn:
+    raise broken_reply("the call ended without a reply")

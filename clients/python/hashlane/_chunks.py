@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import threading
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, NamedTuple, Self
-
-import grpc
+from typing import NamedTuple, Self
 
 from . import messages
+from ._attempt import Attempt
 from ._call import Retrier
 from ._connection import Connection
 from ._errors import cancelled
@@ -21,9 +19,6 @@ from ._options import ChunkOptions, checked
 from ._results import Chunk, ChunkSummary
 from ._sources import AsyncSource, async_pieces, is_async, pieces
 from ._waiting import Deadline
-
-if TYPE_CHECKING:
-    from grpc import _CallIterator
 
 # Twice what a server hashes at once, so that it never waits for data while its cuts travel back.
 READ_AHEAD_BYTES = 8 << 20
@@ -208,18 +203,18 @@ class ChunkUpload:
             self._outcome = outcome
             self._changed.notify_all()
 
-    def _start_attempt(self) -> _CallIterator[bytes]:
+    def _start_attempt(self) -> Attempt:
         self._attempt_offset = self._buffer.confirmed_bytes
         first = messages.ChunkRequest()
         first.CopyFrom(self._options)
         if first.HasField("expected_size_bytes"):
             first.expected_size_bytes -= self._attempt_offset
         requests = self._buffer.requests(first.SerializeToString())
-        return self._connection.start_two_way("Chunk", requests, self._deadline)
+        return self._connection.start("Chunk", requests, self._deadline)
 
     def _read_attempt(self) -> ChunkSummary | None:
         """Passes on the attempt's chunks. None means that it failed."""
-        pages = _pages(self._attempt)
+        pages = map(messages.ChunkResponse.FromString, iter(self._attempt.next_reply, None))
         offset = self._attempt_offset
         for page in pages:
             if chunks := [Chunk(offset + c.offset, c.size_bytes, c.digest) for c in page.chunks]:
@@ -286,11 +281,6 @@ class ChunkUpload:
             simulated_cycles=last.simulated_cycles,
             chunk_count=self._chunk_count,
         )
-
-
-def _pages(attempt: Iterator[bytes]) -> Iterator[messages.ChunkResponse]:
-    with contextlib.suppress(grpc.RpcError):  # The attempt keeps its status.
-        yield from map(messages.ChunkResponse.FromString, attempt)
 
 
 def _greatest_chunk_bytes(options: messages.ChunkRequest) -> int:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Protocol, Self, TypeVar, Unpack, cast, overload
 
 from . import messages
+from ._attempt import Watchdog
 from ._batch import hash_batch
 from ._call import Call
 from ._chunks import AsyncChunks, Chunks, ChunkUpload, ThreadSource
@@ -65,14 +66,15 @@ class BaseClient:
         turns TLS on, unless the address starts with `http://`.
 
         `timeout` is the seconds for each call, with its retries. `retries` counts attempts without
-        progress. A server is pinged after `keepalive` silent seconds, and has as long again to
-        answer.
+        progress. A call is tried again if its server is silent for `keepalive` seconds.
         """
         self.address = address or os.environ.get("HASHLANE_SERVER") or DEFAULT_ADDRESS
         self._timeout = timeout
         metadata = authorization(token)
         channel = open_channel(self.address, keepalive, tls_ca, tls_client_cert, tls_client_key)
-        self._connection = Connection(self.address, channel, metadata, retries, self._waiter)
+        self._connection = Connection(
+            self.address, channel, metadata, retries, self._waiter, Watchdog(keepalive)
+        )
         self._description: messages.DescribeResponse | None = None
         self._block_sizes: dict[str, int] = {}
         self._samples: dict[tuple[str, ...], Digest] = {}

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import codecs
 import ipaddress
+import math
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 from urllib.parse import quote
 
 import grpc
 
+from ._attempt import Attempt, Watchdog
 from ._errors import Error, cancelled, from_proxy_page, from_status
-from ._frames import safe_frames
 from ._retry import Failure, Lost, ProxyPage, Status, Unsent
 from ._sources import StrPath
 from ._waiting import CloseSignal, Deadline, Waiter
 
 if TYPE_CHECKING:
-    from grpc import _CallFuture, _CallIterator
+    from grpc import _CallFuture
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 _TCP = re.compile(r"(?:(https?)://)?(([\w.-]+|\[[\w:.%]+\]):\d+)/?")
@@ -43,6 +44,8 @@ _SERVER_ONLY = (
     grpc.StatusCode.DATA_LOSS,
     grpc.StatusCode.NOT_FOUND,
 )
+
+Ended: TypeAlias = Attempt | grpc.Call
 
 
 class PrivateAddress(str):
@@ -147,6 +150,7 @@ class Connection:
     metadata: tuple[tuple[str, str], ...]
     retries: int
     waiter: Waiter
+    watchdog: Watchdog
     # Learnt from a refusal, because a server may be replaced by one with a lower limit.
     needs_safe_frames: bool = False
     # It grows with each reply and confirmed cut. Calls look only at whether it has changed.
@@ -164,41 +168,33 @@ class Connection:
 
     def close(self) -> None:
         self.closed.set()
+        self.watchdog.close()
         self.channel.calls.close()
 
     def check_open(self) -> None:
         if self.closed.is_set:
             raise cancelled("the client was closed during the call")
 
-    def start(
-        self, method: str, request: bytes | list[bytes], deadline: Deadline
-    ) -> _CallFuture[bytes]:
-        """A list is a stream of requests."""
+    def start(self, method: str, request: bytes | Iterator[bytes], deadline: Deadline) -> Attempt:
+        """Heartbeats make a stream of replies of any call."""
         path = _SERVICE + method
-        timeout = deadline.remaining()
+        period = ("hashlane-heartbeat-ms", f"{1000 * self.watchdog.heartbeat_seconds:.0f}")
+        settings = deadline.remaining(), (*self.metadata, period)
+        calls = self.channel.calls
         if isinstance(request, bytes):
-            unary: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.calls.unary_unary(path)
-            return unary.future(request, timeout, self.metadata)
-        stream: grpc.StreamUnaryMultiCallable[bytes, bytes] = self.channel.calls.stream_unary(path)
-        requests = safe_frames(request) if self.needs_safe_frames else iter(request)
-        return stream.future(requests, timeout, self.metadata)
+            one: grpc.UnaryStreamMultiCallable[bytes, bytes] = calls.unary_stream(path)
+            return Attempt(one(request, *settings), self.watchdog)
+        many: grpc.StreamStreamMultiCallable[bytes, bytes] = calls.stream_stream(path)
+        return Attempt(many(request, *settings), self.watchdog)
 
-    def start_two_way(
-        self, method: str, requests: Iterator[bytes], deadline: Deadline
-    ) -> _CallIterator[bytes]:
+    def start_short(self, method: str, request: bytes, deadline: Deadline) -> _CallFuture[bytes]:
+        """No thread has to wait for this. It has no heartbeats, so it ends as if it were silent."""
+        seconds = min(self.watchdog.silence_seconds, deadline.remaining() or math.inf)
         path = _SERVICE + method
-        call: grpc.StreamStreamMultiCallable[bytes, bytes] = self.channel.calls.stream_stream(path)
-        return call(requests, deadline.remaining(), self.metadata)
+        unary: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.calls.unary_unary(path)
+        return unary.future(request, seconds, self.metadata)
 
-    def start_reading(
-        self, method: str, request: bytes, deadline: Deadline
-    ) -> _CallIterator[bytes]:
-        """A call with one request and a stream of replies."""
-        path = _SERVICE + method
-        call: grpc.UnaryStreamMultiCallable[bytes, bytes] = self.channel.calls.unary_stream(path)
-        return call(request, deadline.remaining(), self.metadata)
-
-    def error(self, attempt: grpc.Call) -> Error:
+    def error(self, attempt: Ended) -> Error:
         if isinstance(failure := failure_of(attempt), ProxyPage):
             return from_proxy_page(attempt.code(), failure.http_status, self.address)
         ids = (value for name, value in attempt.trailing_metadata() or () if name == "x-request-id")
@@ -206,7 +202,7 @@ class Connection:
         return from_status(attempt.code(), attempt.details() or "", self.address, request_id)
 
 
-def failure_of(attempt: grpc.Call) -> Failure:
+def failure_of(attempt: Ended) -> Failure:
     """Translates what grpcio reports into a failure that the retry rules know.
 
     grpcio gives its own failures a status code as if a server had sent it, so only the text tells
@@ -227,6 +223,6 @@ def failure_of(attempt: grpc.Call) -> Failure:
     return Lost() if _LOST.search(details) else Status(code.name)
 
 
-def may_hide_page(attempt: grpc.Call) -> bool:
+def may_hide_page(attempt: Ended) -> bool:
     """If a page ends the stream in mid-write, grpcio at times reports the end and not the page."""
     return "END_STREAM" in (attempt.details() or "")

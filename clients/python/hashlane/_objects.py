@@ -9,20 +9,18 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import grpc
 
 from . import messages
+from ._attempt import Attempt
 from ._call import Retrier
 from ._connection import Connection
 from ._errors import InvalidArgument, broken_reply, cancelled, ignored
 from ._options import ObjectOptions, checked
 from ._results import ExtraDigest, HashedObject, ObjectDigests, ObjectErrorKind, ObjectSummary
 from ._waiting import CloseSignal, Deadline, complete
-
-if TYPE_CHECKING:
-    from grpc import _CallIterator
 
 Name: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
@@ -122,7 +120,7 @@ class ObjectJob:
         self._deadline = deadline
         self._retrier = Retrier(connection)
         self._cancelled = CloseSignal()
-        self._attempt: _CallIterator[bytes] | None = None
+        self._attempt: Attempt | None = None
         self._read_bytes = self._attempt_read_bytes = 0
         self._object_count = self._failed_count = self._size_bytes = 0
         self._skipped_link_count = self._special_file_count = 0
@@ -133,14 +131,14 @@ class ObjectJob:
         waiter = self._connection.waiter
         while attempt := self._attempt or self._start_attempt():
             self._check_wanted()
-            if (reply := await waiter.next_reply(attempt)) is None:
+            if (reply := await waiter.run(attempt.next_reply)) is None:
                 await self._pause_after(attempt)
                 continue
             page = messages.HashObjectsResponse.FromString(reply)
             results = self._accept(page)
             if page.HasField("summary"):
                 # The summary is the proof, but a call left unread would count as cancelled.
-                await waiter.next_reply(attempt)
+                await waiter.run(attempt.next_reply)
                 self._found_any |= page.summary.found_any
                 self._place.complete_call()
                 self._retrier.progressed()
@@ -162,12 +160,12 @@ class ObjectJob:
         if attempt := self._attempt:
             attempt.cancel()
 
-    def _start_attempt(self) -> _CallIterator[bytes] | None:
+    def _start_attempt(self) -> Attempt | None:
         if (request := self._place.next_request(self._first)) is None:
             return None
         self._check_wanted()
         self._attempt_read_bytes = 0
-        self._attempt = self._connection.start_reading("HashObjects", request, self._deadline)
+        self._attempt = self._connection.start("HashObjects", request, self._deadline)
         return self._attempt
 
     def _check_wanted(self) -> None:
@@ -198,7 +196,7 @@ class ObjectJob:
             self._progress(self._read_bytes)
         return results
 
-    async def _pause_after(self, attempt: grpc.Call) -> None:
+    async def _pause_after(self, attempt: Attempt) -> None:
         """For an attempt that ended without a summary. Raises unless there may be another."""
         self._attempt = None
         self._check_wanted()

@@ -4,8 +4,8 @@ That last choice is the only difference between the two clients. The shared logi
 as coroutines over a `Waiter`. The blocking waiter never yields, so `complete` runs them with no
 event loop.
 
-Both wait on grpcio's futures. `grpc.aio` is not used: it reports a stream that fails in mid-write
-as INTERNAL, in place of the server's status.
+Both use grpcio's blocking interface. `grpc.aio` is not used: it reports a stream that fails in
+mid-write as INTERNAL, in place of the server's status.
 """
 
 from __future__ import annotations
@@ -72,10 +72,8 @@ class Waiter(Protocol):
     async def sleep(self, seconds: float, closed: CloseSignal) -> None:
         """Ends early if the client is closed."""
 
-    async def until_done(self, call: grpc.Future[bytes]) -> None: ...
-
-    async def next_reply(self, call: Iterator[bytes]) -> bytes | None:
-        """None once the call has ended, in whatever way. After an interruption, cancel the call."""
+    async def run(self, read: Callable[[], T]) -> T:
+        """Calls a function that blocks on a call. After an interruption, cancel the call."""
 
 
 class Blocking:
@@ -84,11 +82,8 @@ class Blocking:
         with closed.calling(woken.set):
             woken.wait(seconds)
 
-    async def until_done(self, call: grpc.Future[bytes]) -> None:
-        call.exception()
-
-    async def next_reply(self, call: Iterator[bytes]) -> bytes | None:
-        return _next_reply(call)
+    async def run(self, read: Callable[[], T]) -> T:
+        return read()
 
 
 class Asyncio:
@@ -98,31 +93,26 @@ class Asyncio:
             async with asyncio.timeout(seconds):
                 await woken.wait()
 
-    async def until_done(self, call: grpc.Future[bytes]) -> None:
-        done = asyncio.Event()
-        call.add_done_callback(_setter(done))
-        await done.wait()
-
-    async def next_reply(self, call: Iterator[bytes]) -> bytes | None:
-        reply: Future[bytes | None] = Future()
+    async def run(self, read: Callable[[], T]) -> T:
+        reply: Future[T] = Future()
         reply.set_running_or_notify_cancel()
 
-        def read() -> None:
+        def settle() -> None:
             try:
-                reply.set_result(_next_reply(call))
+                reply.set_result(read())
             except Exception as error:  # noqa: BLE001 - the waiting task raises it
                 reply.set_exception(error)
 
         # grpcio has no future for one reply of a stream. Waiting calls could fill the loop's pool.
-        threading.Thread(target=read, daemon=True).start()
+        threading.Thread(target=settle, daemon=True).start()
         return await asyncio.wrap_future(reply)
 
 
-def _next_reply(call: Iterator[bytes]) -> bytes | None:
-    try:
-        return next(call, None)
-    except grpc.RpcError:  # The call keeps its status.
-        return None
+async def until_done(call: grpc.Future[bytes]) -> None:
+    """Needs an event loop."""
+    done = asyncio.Event()
+    call.add_done_callback(_setter(done))
+    await done.wait()
 
 
 def _setter(event: asyncio.Event) -> Callable[..., None]:

@@ -197,7 +197,7 @@ impl Client {
                     source.clone(),
                     objects,
                     self.readers.clone(),
-                    Box::new(|_| Box::pin(async {})),
+                    std::sync::Arc::new(()),
                 )?))
             }
             #[cfg(all(feature = "engine", not(feature = "sources")))]

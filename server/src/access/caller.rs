@@ -1,16 +1,26 @@
 //! Who makes one call, what it may use, and how much data it has had hashed.
 
 use std::sync::{
-    Arc,
+    Arc, LazyLock,
     atomic::{AtomicU64, Ordering::Relaxed},
 };
 
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    task::spawn_blocking,
+};
 use tonic::Status;
 
 use super::{
     LocalUser,
-    tenants::{Tenant, TenantUsage},
+    tenants::{Tenant, TenantUsage, cores},
 };
+
+/// Less JSON than this is converted sooner than another thread would wake.
+const SHORT_JSON_BYTES: usize = 8 * 1024;
+
+/// The threads that may compute at once, beside the backends' workers.
+static COMPUTING: LazyLock<Arc<Semaphore>> = LazyLock::new(|| Arc::new(Semaphore::new(cores())));
 
 /// What a server knows of a caller.
 pub(crate) enum CallerKind {
@@ -99,6 +109,38 @@ impl Caller {
     pub fn has_byte_rate(&self) -> bool {
         self.usage()
             .is_some_and(|usage| usage.throttle.rate().is_some())
+    }
+
+    /// `None` if no other tenant is calling.
+    pub async fn turn(&self) -> Option<OwnedSemaphorePermit> {
+        self.usage()?.turns.take().await
+    }
+
+    /// Runs work in its tenant's turn, and on a thread that serves no connection. The turn lasts
+    /// until the work has ended, so cancelling gains nothing.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Status> {
+        let turn = self.turn().await;
+        let thread = COMPUTING.clone().acquire_owned().await;
+        let task = spawn_blocking(move || {
+            let _held = (turn, thread);
+            work()
+        });
+        task.await.map_err(|_| Status::internal("the call crashed"))
+    }
+
+    /// As `compute`, for converting this many bytes from or to JSON.
+    pub async fn convert<T: Send + 'static>(
+        &self,
+        len: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Status> {
+        match len {
+            ..SHORT_JSON_BYTES => Ok(work()),
+            _ => Box::pin(self.compute(work)).await,
+        }
     }
 
     /// Waits until its tenant's rate lets these bytes pass. Dropping the future loses nothing.

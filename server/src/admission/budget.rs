@@ -72,6 +72,17 @@ impl Charge {
         Ok(())
     }
 
+    /// For memory that only makes work faster. It is granted while half of the budget stays free.
+    pub fn try_set_spare(&mut self, bytes: usize) -> bool {
+        let more = bytes.saturating_sub(self.bytes);
+        let is_spare = self.budget.used() + more <= self.budget.refusal_bytes() / 2;
+        let is_granted = more == 0 || is_spare;
+        if is_granted {
+            self.set(bytes);
+        }
+        is_granted
+    }
+
     fn check_room(&self, bytes: usize) -> Result<(), Status> {
         let budget = &*self.budget;
         let more = bytes - self.bytes;

@@ -55,7 +55,10 @@ impl Call {
     ) -> Self {
         let caller = state.identify(&peer, head, is_grpc);
         let is_recorded = state.request_log.is_some() || state.traces.is_some();
-        let tenant = caller.usage().map(|usage| usage.in_engine.clone());
+        let tenant = caller.usage().map(|usage| {
+            usage.turns.visit();
+            usage.in_engine.clone()
+        });
         // A stranger must not decide what is sampled.
         let has_parent = state.traces.is_some() && caller.check().is_ok();
         Self {

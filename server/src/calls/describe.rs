@@ -31,9 +31,9 @@ pub(super) async fn describe(call: &Call, reader: Reader) -> Result<DescribeResp
             .state
             .sources
             .open_to(Some(&call.caller))
-            .map(|(name, source, _)| Source {
-                name: name.into(),
-                kind: source.kind().into(),
+            .map(|served| Source {
+                name: served.name.clone(),
+                kind: served.source.kind().into(),
             })
             .collect(),
         algorithms: REGISTRY.iter().map(algorithm).collect(),

@@ -25,16 +25,17 @@ use crate::{
     reading::Reader,
     replying::{
         grpc::frame,
-        pages::{self, Convert, Page, Pages, Replies},
+        pages::{self, Page, Pages, Replies, ToJson},
     },
 };
 
+type RunSingle = for<'a> fn(&'a Call, Reader) -> Running<'a, Bytes>;
 type RunPaged = for<'a> fn(&'a Call, Reader, &'a Replies) -> Running<'a, ()>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Handler {
     /// Gives one framed reply.
-    Single(for<'a> fn(&'a Call, Reader) -> Running<'a, Bytes>),
+    Single(RunSingle),
     /// Sends replies as it goes.
     Paged(Thread, RunPaged),
 }
@@ -48,13 +49,24 @@ pub(crate) enum Thread {
     Pool,
 }
 
+/// Runs a call that has one reply, and gives that with its prefix.
+pub(crate) async fn run_single(
+    call: Call,
+    reader: Reader,
+    run: RunSingle,
+) -> Result<Bytes, Status> {
+    let outcome = call.supervise(run(&call, reader)).await;
+    let outcome = outcome.map(|framed| call.track(framed));
+    call.end(outcome)
+}
+
 /// Starts a call that has pages.
 pub(crate) fn start_paged(
     call: Call,
     mut reader: Reader,
     thread: Thread,
     run: RunPaged,
-    convert: Convert,
+    to_json: Option<ToJson>,
 ) -> Pages {
     // Its data piles up in the transport until its task gets a thread.
     if let Err(status) = call.caller.check().and_then(|()| reader.retain(0, true)) {
@@ -64,7 +76,7 @@ pub(crate) fn start_paged(
         Thread::Network => Handle::current(),
         Thread::Pool => call.state.pool.clone(),
     };
-    pages::spawn(&runtime, convert, |replies| async move {
+    pages::spawn(&runtime, to_json, |replies| async move {
         let outcome = call.supervise(run(&call, reader, &replies)).await;
         call.end(outcome)
     })

@@ -25,7 +25,7 @@ use crate::{
 
 /// What a request of either call asks for: the prehasher, and the object if it names one.
 macro_rules! asked_by {
-    ($request:expr, $algorithm:expr) => {{
+    ($call:expr, $request:expr, $algorithm:expr) => {{
         let mut options = SignerOptions::default();
         options.context = $request.context.to_vec();
         options.namespace = $request.namespace.clone();
@@ -42,7 +42,7 @@ macro_rules! asked_by {
             $request.path_bytes.to_vec(),
         )?;
         (
-            prehasher(&$request.scheme, $algorithm, options).await?,
+            prehasher($call, &$request.scheme, $algorithm, options).await?,
             object(&$request.source, path)?,
         )
     }};
@@ -66,7 +66,7 @@ pub(super) async fn unary(call: &Call, reader: Reader) -> Result<PrehashResponse
     let (request, data): (PrehashRequest, _) = reader.only().await?;
     let default = prehash_algorithm(&request.scheme, &request.curve, &request.signing_algorithm);
     let algorithm = algorithm_or(&request.algorithm, default)?;
-    let (prehasher, object) = asked_by!(request, algorithm);
+    let (prehasher, object) = asked_by!(call, request, algorithm);
     let for_signer = prehasher.request(&request.backend);
     let hashed = match object {
         Some(_) if data.has_remaining() => return Err(source_and_data()),
@@ -84,7 +84,7 @@ pub(super) async fn stream(call: &Call, reader: Reader) -> Result<PrehashStreamR
     // The request and the prehasher each keep the key for the stream's life.
     let mut charge = call.charge();
     charge.try_set(2 * upload.options.public_key.len())?;
-    let (prehasher, object) = asked_by!(upload.options, upload.request.algorithms[0]);
+    let (prehasher, object) = asked_by!(call, upload.options, upload.request.algorithms[0]);
     upload.request = prehasher.request(&upload.options.backend);
     let source = upload.options.source.clone();
     let outcome = match object {
@@ -113,6 +113,7 @@ pub(super) async fn stream(call: &Call, reader: Reader) -> Result<PrehashStreamR
 }
 
 async fn prehasher(
+    call: &Call,
     scheme: &str,
     algorithm: Algorithm,
     options: SignerOptions,
@@ -122,8 +123,11 @@ async fn prehasher(
     }
     // Reading a key can take arithmetic, which must not hold up the thread's other connections.
     let scheme = scheme.to_owned();
-    let made =
-        tokio::task::spawn_blocking(move || Prehasher::new(&scheme, algorithm, options)).await;
+    let made = Box::pin(
+        call.caller
+            .compute(move || Prehasher::new(&scheme, algorithm, options)),
+    )
+    .await;
     made.map_err(|_| Status::invalid_argument("the public key could not be read"))?
         .map_err(from_engine)
 }

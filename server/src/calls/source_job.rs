@@ -1,85 +1,121 @@
 //! A job on a source, within the limits of the server and of the caller's tenant.
 
-use futures_util::FutureExt;
+use std::sync::Arc;
+
+use futures_util::{FutureExt, future::BoxFuture};
 use hashlane_engine::Engine;
-use hashlane_files::{Error, SourceJob};
+use hashlane_files::{Effort, Error, SourceJob, Sponsor};
+use hashlane_storage::Room;
 use hashlane_types::{ObjectPage, Objects, Request};
-use tokio::sync::SemaphorePermit;
+use prometheus_client::metrics::counter::Counter;
+use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit};
 use tonic::Status;
 
 use crate::{
-    access::{sources::JOB_BYTES, tenants},
-    admission::{budget::Charge, call::Call},
+    access::{
+        caller::Caller,
+        sources::{JOB_BYTES, ServedSource},
+        tenants::{self, Permit, ReadersGuard},
+    },
+    admission::{
+        budget::{Budget, Charge},
+        call::Call,
+    },
     replying::status::{from_engine, overloaded},
-    watching::metrics::SourceCounters,
 };
 
 /// What a path costs beyond its bytes.
 const PATH_OVERHEAD_BYTES: usize = 64;
+/// Against a tenant's rate, a file and a listed name count as the data that takes as long to hash.
+const FILE_COST_BYTES: usize = 2048;
+const NAME_COST_BYTES: usize = 256;
 
 pub(super) struct AdmittedJob<'a> {
     pub job: SourceJob<Engine>,
-    counters: &'a SourceCounters,
-    charge: Charge,
-    held_bytes: usize,
+    served: &'a ServedSource,
+    _charge: Charge,
     /// It comes before the permits, so that it is dropped before another job is admitted.
     _throttled: Option<tenants::OpenJob<'a>>,
-    _permits: (Option<tenants::Permit<'a>>, SemaphorePermit<'a>),
+    _permits: (Option<Permit<'a>>, (Permit<'a>, SemaphorePermit<'a>)),
+}
+
+/// Charges a job's work to its caller.
+struct CallerPays {
+    caller: Arc<Caller>,
+    budget: Arc<Budget>,
+    source_bytes: Counter,
+    _readers_guard: Option<ReadersGuard>,
+}
+
+impl Sponsor for CallerPays {
+    fn pay(&self, effort: Effort) -> BoxFuture<'_, ()> {
+        self.source_bytes.inc_by(effort.bytes as u64);
+        self.caller.count(effort.bytes);
+        let cost = effort.bytes + effort.files * FILE_COST_BYTES + effort.names * NAME_COST_BYTES;
+        async move {
+            if let Some(usage) = self.caller.usage() {
+                usage.throttle.pay_for_read(cost).await;
+            }
+        }
+        .boxed()
+    }
+
+    fn turn(&self) -> BoxFuture<'_, Option<OwnedSemaphorePermit>> {
+        self.caller.turn().boxed()
+    }
+
+    fn room(&self) -> Room {
+        let mut charge = self.budget.charge(self.caller.usage().cloned());
+        Box::new(move |bytes| charge.try_set_spare(bytes))
+    }
 }
 
 impl<'a> AdmittedJob<'a> {
     pub async fn start(call: &'a Call, request: Request, objects: Objects) -> Result<Self, Status> {
         let sources = &call.state.sources;
         let tenant = call.caller.tenant();
-        let (source, counters) = sources.find(&objects.source, &call.caller)?;
+        let served = sources.find(&objects.source, &call.caller)?;
         call.source.get_or_init(|| objects.source.clone());
-        let paths = objects.paths.iter().flatten();
-        let held_bytes = JOB_BYTES
-            + paths
-                .map(|path| path.len() + PATH_OVERHEAD_BYTES)
-                .sum::<usize>();
         let tenant_permit = tenant
             .map(|tenant| tenant.admit_source_job(sources.free_jobs()))
             .transpose()?;
-        let permits = (tenant_permit, sources.admit()?);
+        let permits = (tenant_permit, sources.admit(served)?);
+        let paths = objects.paths.iter().flatten();
+        let path_bytes: usize = paths.map(|path| path.len() + PATH_OVERHEAD_BYTES).sum();
         let mut charge = call.charge();
-        charge.try_set(held_bytes)?;
+        charge.try_set(JOB_BYTES + path_bytes)?;
 
         if let Some(tenant) = tenant {
             tenant.usage.throttle.settle().await;
         }
 
         let throttled = tenant.map(|tenant| tenant.usage.throttle.begin_job());
-        let readers_guard = throttled.as_ref().map(tenants::OpenJob::readers_guard);
-        let bytes_read = counters.bytes.clone();
-        let caller = call.caller.clone();
-        let on_read = move |bytes: usize| {
-            let _held = &readers_guard;
-            let usage = caller.usage().cloned();
-            bytes_read.inc_by(bytes as u64);
-            caller.count(bytes);
-            async move {
-                if let Some(usage) = usage {
-                    usage.throttle.pay_for_read(bytes).await;
-                }
-            }
-            .boxed()
+        let sponsor = Arc::new(CallerPays {
+            caller: call.caller.clone(),
+            budget: call.state.budget.clone(),
+            source_bytes: served.counters.bytes.clone(),
+            _readers_guard: throttled.as_ref().map(tenants::OpenJob::readers_guard),
+        });
+        let readers = tenant
+            .map_or(&sources.readers, |tenant| &tenant.readers)
+            .clone();
+        let has_patterns = !objects.exclude.is_empty();
+        let engine = call.engine.clone();
+        let source = served.source.clone();
+        let new_job = move || {
+            let backends = engine.backends();
+            SourceJob::new(
+                engine, &backends, request, source, objects, readers, sponsor,
+            )
         };
-        let readers = tenant.map_or(&sources.readers, |tenant| &tenant.readers);
-        let job = SourceJob::new(
-            call.engine.clone(),
-            &call.engine.backends(),
-            request,
-            source.clone(),
-            objects,
-            readers.clone(),
-            Box::new(on_read),
-        );
+        let job = match has_patterns {
+            true => call.caller.compute(new_job).await?,
+            false => new_job(),
+        };
         Ok(Self {
             job: job.map_err(from_engine)?,
-            counters,
-            charge,
-            held_bytes,
+            served,
+            _charge: charge,
             _throttled: throttled,
             _permits: permits,
         })
@@ -89,17 +125,15 @@ impl<'a> AdmittedJob<'a> {
         let Some(page) = self.job.next_page().await.map_err(from_job)? else {
             return Ok(None);
         };
-        self.charge
-            .try_set(self.held_bytes + self.job.listed_bytes())?;
+        self.served.check_answers()?;
         let failed = page
             .objects
             .iter()
             .filter(|object| object.outcome.is_err())
             .count();
-        self.counters.failed.inc_by(failed as u64);
-        self.counters
-            .hashed
-            .inc_by((page.objects.len() - failed) as u64);
+        let counters = &self.served.counters;
+        counters.failed.inc_by(failed as u64);
+        counters.hashed.inc_by((page.objects.len() - failed) as u64);
         Ok(Some(page))
     }
 }

@@ -3,8 +3,9 @@
 mod routes;
 mod standard;
 
-use std::{convert::identity, sync::Arc};
+use std::sync::Arc;
 
+use futures_util::FutureExt;
 use http::{Request, Response, request::Parts};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
@@ -21,7 +22,9 @@ use crate::{
         grpc_head::{self, RequestEncoding},
     },
     replying::{
-        grpc, json,
+        grpc,
+        heartbeat::Heartbeat,
+        json,
         status::{overloaded, silence},
     },
     state::ServerState,
@@ -97,7 +100,8 @@ impl Dispatcher {
             let (method, handler) = calls::find(name);
             let call = begin(method);
             let reader = Reader::grpc(&call, body, encoding);
-            (call.id, call_grpc(call, reader, handler).await)
+            let heartbeat = Heartbeat::asked_in(&head.headers);
+            (call.id, call_grpc(call, reader, handler, heartbeat).await)
         };
         if is_grpc && encoding != RequestEncoding::Identity {
             grpc_head::name_accepted_encodings(reply.headers_mut());
@@ -169,20 +173,28 @@ impl Dispatcher {
     }
 }
 
-async fn call_grpc(call: Call, reader: Reader, handler: Handler) -> Response<Body> {
-    match handler {
-        Handler::Single(run) => {
-            let outcome = call.supervise(run(&call, reader)).await;
-            let outcome = outcome.map(|framed| call.track(framed));
-            call.end(outcome)
-                .map_or_else(Status::into_http, grpc::single_reply)
+async fn call_grpc(
+    call: Call,
+    reader: Reader,
+    handler: Handler,
+    heartbeat: Option<Heartbeat>,
+) -> Response<Body> {
+    match (handler, heartbeat) {
+        (Handler::Single(run), Some(heartbeat)) => {
+            heartbeat
+                .before(calls::run_single(call, reader, run).boxed())
+                .await
         }
-        Handler::Paged(thread, run) => grpc::streaming_reply(calls::start_paged(
-            call,
-            reader,
-            thread,
-            run,
-            Box::new(identity),
-        )),
+        (Handler::Single(run), None) => {
+            let outcome = calls::run_single(call, reader, run).await;
+            outcome.map_or_else(Status::into_http, grpc::single_reply)
+        }
+        (Handler::Paged(thread, run), _) => {
+            let pages = calls::start_paged(call, reader, thread, run, None);
+            grpc::streaming_reply(match heartbeat {
+                Some(heartbeat) => heartbeat.between(pages),
+                None => pages,
+            })
+        }
     }
 }

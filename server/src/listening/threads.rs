@@ -7,6 +7,9 @@ use std::{future::pending, io, sync::Arc, thread};
 
 use tokio::runtime::{Builder, Handle};
 
+/// Each source bounds its own threads. A bound on all would let a few hung ones stop the rest.
+pub const MAX_BLOCKING_THREADS: usize = 1 << 20;
+
 /// Each running task holds a clone of its thread's handle.
 pub(crate) struct Threads(Vec<Arc<Handle>>);
 
@@ -16,6 +19,7 @@ impl Threads {
             let runtime = Builder::new_current_thread()
                 .enable_io()
                 .enable_time()
+                .max_blocking_threads(MAX_BLOCKING_THREADS)
                 .build()?;
             let handle = Arc::new(runtime.handle().clone());
             thread::Builder::new()

@@ -141,7 +141,7 @@ impl Reader {
             let request = match &mut self.form {
                 BodyForm::Grpc(frames) => frames.next(&mut self.inflow).await?,
                 BodyForm::Plain(plain, engine) => {
-                    Box::pin(plain.next(&mut self.inflow, engine)).await?
+                    Box::pin(plain.next(&mut self.inflow, engine, &self.caller)).await?
                 }
             };
             match request {

@@ -5,6 +5,7 @@ use std::mem;
 use bytes::{Buf, Bytes};
 use hashlane_engine::Engine;
 use hashlane_types::Objects;
+use memchr::memchr_iter;
 use prost::encoding::{WireType, encode_key, encode_varint};
 use prost_reflect::MessageDescriptor;
 use tonic::Status;
@@ -15,6 +16,7 @@ use super::{
     rope::Rope,
     transcode,
 };
+use crate::access::caller::Caller;
 
 /// The field `finish` of every client stream's request, set.
 const FINISH: [u8; 2] = [4 << 3, 1];
@@ -41,6 +43,7 @@ impl PlainBody {
         &mut self,
         inflow: &mut Inflow,
         engine: &Engine,
+        caller: &Caller,
     ) -> Result<Option<Rope>, Status> {
         let mut request = Rope::default();
         match self {
@@ -51,7 +54,7 @@ impl PlainBody {
             }
             Self::Data if inflow.fill(1, Awaited::Start).await? => return Ok(Some(data(inflow))),
             Self::Data => request.push(Bytes::from_static(&FINISH)),
-            Self::Json(kind) => request.push(from_json(kind, inflow, engine).await?),
+            Self::Json(kind) => request.push(from_json(kind, inflow, engine, caller).await?),
             Self::Empty if inflow.fill(1, Awaited::Start).await? => {
                 return Err(Status::invalid_argument("this request takes no body"));
             }
@@ -84,6 +87,7 @@ async fn from_json(
     kind: &MessageDescriptor,
     inflow: &mut Inflow,
     engine: &Engine,
+    caller: &Caller,
 ) -> Result<Bytes, Status> {
     let limits = inflow.limits;
     let max_values = (limits.max_batch_items as usize).max(Objects::MAX_PATHS) + MAX_OTHER_FIELDS;
@@ -96,9 +100,15 @@ async fn from_json(
             limits.max_message_bytes
         )));
     }
-    let json = inflow.unread.copy_to_bytes(inflow.unread.remaining());
-    // Every list is one of strings, so this bounds the parser's memory before it starts.
-    let string_count = json.iter().filter(|&&byte| byte == b'"').count() / 2;
+    let len = inflow.unread.remaining();
+    let mut segments = inflow.unread.split_to(len);
+    let join = move || {
+        let json = segments.copy_to_bytes(len);
+        // Every list is one of strings, so this bounds the parser's memory before it starts.
+        let string_count = memchr_iter(b'"', &json).count() / 2;
+        (json, string_count)
+    };
+    let (json, string_count) = caller.convert(len, join).await?;
     if string_count > max_values {
         return Err(Status::resource_exhausted(format!(
             "the body lists over {} items (the server's max_batch_items) or {} paths; split it",
@@ -109,8 +119,12 @@ async fn from_json(
     inflow.in_hand_bytes = 3 * json.len() + string_count * PARSED_VALUE_BYTES;
     inflow.update_charge(false)?;
     verify(json.clone(), inflow, engine).await?;
+    let kind = kind.clone();
+    let encoded = caller
+        .convert(len, move || transcode::from_json(&kind, &json))
+        .await?;
     inflow.in_hand_bytes = 0;
-    transcode::from_json(kind, &json)
+    encoded
 }
 
 async fn verify(body: Bytes, inflow: &mut Inflow, engine: &Engine) -> Result<(), Status> {

@@ -1,6 +1,6 @@
 //! Between the schema's messages and protobuf's JSON.
 
-use std::sync::LazyLock;
+use std::{io::Read, sync::LazyLock};
 
 use bytes::Bytes;
 use hashlane_proto::{DESCRIPTORS, SERVICE_NAME};
@@ -29,7 +29,11 @@ pub(crate) fn method(name: &str) -> MethodDescriptor {
 
 /// Gives the encoded message. A field has either of its names, and an unknown one is refused.
 pub(crate) fn from_json(kind: &MessageDescriptor, json: &[u8]) -> Result<Bytes, Status> {
-    let mut parser = serde_json::Deserializer::from_reader(hashlane_storage::decode_text(json));
+    let mut text = Vec::with_capacity(json.len());
+    hashlane_storage::decode_text(json)
+        .read_to_end(&mut text)
+        .expect("memory can be read");
+    let mut parser = serde_json::Deserializer::from_slice(&text);
     let message = DynamicMessage::deserialize(kind.clone(), &mut parser);
     let message = message.and_then(|message| parser.end().map(|()| message));
     let encoded = message.map(|message| message.encode_to_vec().into());

@@ -1,18 +1,20 @@
 //! Keeps gRPC's health service in step with the server, and answers `/healthz`.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use hashlane_engine::Observer;
 use hashlane_hashes::Fault;
 use hashlane_proto::SERVICE_NAME;
 use http::{Response, StatusCode, header::RETRY_AFTER};
-use tokio::sync::Notify;
+use tokio::{sync::Notify, time::sleep};
 use tonic_health::{ServingStatus, server::HealthReporter};
 
 use crate::{replying::status::RETRY_AFTER_SECONDS, state::ServerState};
 
 pub(crate) const PATH: &str = "/healthz";
 const BACKEND_PREFIX: &str = "hashlane.backend.";
+const SOURCE_PREFIX: &str = "hashlane.source.";
+const SOURCE_WATCH_PERIOD: Duration = Duration::from_millis(500);
 
 pub(crate) fn reply(state: &ServerState) -> Response<String> {
     if state.is_healthy() {
@@ -49,11 +51,13 @@ impl Health {
     /// Publishes each change, for ever.
     pub async fn follow(&mut self, state: &ServerState) {
         let mut stage = state.stage.subscribe();
+        let has_sources = state.sources.open_to(None).next().is_some();
         loop {
             self.publish(state).await;
             tokio::select! {
                 () = self.changed.notified() => {}
                 _ = stage.changed() => {}
+                () = sleep(SOURCE_WATCH_PERIOD), if has_sources => {}
             }
         }
     }
@@ -62,6 +66,13 @@ impl Health {
         for backend in state.engine.backends() {
             let is_up = backend.unavailable_reason.is_none() && !state.is_stopping();
             self.set(&format!("{BACKEND_PREFIX}{}", backend.name), is_up)
+                .await;
+        }
+        // A stuck source leaves the server healthy, or one volume would take every replica out.
+        for served in state.sources.open_to(None) {
+            served.watch();
+            let is_up = !served.is_stuck() && !state.is_stopping();
+            self.set(&format!("{SOURCE_PREFIX}{}", served.name), is_up)
                 .await;
         }
         for service in ["", SERVICE_NAME] {

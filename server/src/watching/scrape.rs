@@ -6,7 +6,10 @@ use http::{HeaderValue, Request, Response, StatusCode, header::CONTENT_TYPE};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 
-use super::{health, metrics::Levels};
+use super::{
+    health,
+    metrics::{Levels, SourceFigures},
+};
 use crate::{
     access::{LocalUser, caller::Caller},
     listening::socket::AcceptedSocket,
@@ -26,7 +29,11 @@ pub(crate) fn reply(state: &ServerState, caller: Option<&Caller>) -> Response<St
     };
     let sources = state.sources.open_to(caller);
     let sources: Vec<_> = sources
-        .map(|(name, _, counters)| (name, counters))
+        .map(|served| SourceFigures {
+            name: &served.name,
+            counters: &served.counters,
+            is_stuck: served.is_stuck(),
+        })
         .collect();
     let tenants = match caller {
         Some(caller) => caller.tenant().into_iter().cloned().collect(),

@@ -136,10 +136,20 @@ impl Traces {
         activity: &Activity,
         engine: &Engine,
     ) -> Option<String> {
+        let is_known = call.method != "other";
+        let (name, method) = match is_known {
+            true => (format!("{SERVICE_NAME}/{}", call.method), None),
+            false => ("grpc".into(), Some("_OTHER".into())),
+        };
+        let for_samplers = [
+            KeyValue::new("rpc.system.name", "grpc"),
+            KeyValue::new("rpc.method", method.unwrap_or_else(|| name.clone())),
+        ];
         let mut span = self
             .tracer
-            .span_builder(format!("{SERVICE_NAME}/{}", call.method))
+            .span_builder(name)
             .with_kind(SpanKind::Server)
+            .with_attributes(for_samplers)
             .with_start_time(call.end - call.duration)
             .start_with_context(&self.tracer, &parent.0);
         if !span.is_recording() {
@@ -160,6 +170,7 @@ impl Traces {
             );
         }
         if SERVER_FAILURES.contains(&call.status) {
+            span.set_attribute(KeyValue::new("error.type", call.status));
             span.set_status(Status::error(call.status));
         }
         let context = span.span_context();
@@ -176,7 +187,6 @@ fn attributes(call: &CallRecord<'_>, activity: &Activity) -> impl Iterator<Item 
     ];
     let known = known.map(|(key, value)| Some(KeyValue::new(key, value?.to_owned())));
     [
-        KeyValue::new("rpc.method", call.method),
         KeyValue::new("rpc.response.status_code", call.status),
         KeyValue::new("hashlane.request_id", call.id.to_string()),
         KeyValue::new("hashlane.peer", call.peer.to_owned()),

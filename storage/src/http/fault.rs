@@ -1,6 +1,6 @@
-//! The failures that another try may mend.
+//! The failures of one try, most of which another may mend.
 
-use std::{error::Error, iter};
+use std::{error::Error, iter, time::Duration};
 
 use object_store::client::{HttpError, HttpErrorKind};
 
@@ -11,12 +11,21 @@ pub enum Fault {
     /// The connection failed, broke or fell silent before a reply began.
     #[error("no answer: {0}")]
     Unanswered(String),
-    /// The reply says that the service is busy or in trouble.
+    /// The reply says that the service is busy or in trouble, and perhaps for how long.
     #[error("the service answered {0}")]
-    Unavailable(String),
+    Unavailable(String, Option<Duration>),
     /// The reply began, and then broke or fell silent.
     #[error("the answer broke off: {0}")]
     BrokenOff(String),
+    /// The bucket is in another region.
+    #[error("{0}")]
+    WrongRegion(String),
+    /// The request could not be signed.
+    #[error("{0}")]
+    NoCredentials(String),
+    /// The service lacks something that an upload has asked for.
+    #[error("the service answered 501 Not Implemented")]
+    Unimplemented,
 }
 
 impl Fault {

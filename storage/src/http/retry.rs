@@ -32,6 +32,8 @@ pub struct Retrier {
     warn: fn(&str),
     has_answered: AtomicBool,
     last_warning: Mutex<Option<Instant>>,
+    /// The first and the latest failure since the last success.
+    failures: Mutex<Option<(Instant, Instant)>>,
 }
 
 impl Retrier {
@@ -45,6 +47,7 @@ impl Retrier {
             warn,
             has_answered: AtomicBool::new(false),
             last_warning: Mutex::new(None),
+            failures: Mutex::new(None),
         }
     }
 
@@ -59,7 +62,7 @@ impl Retrier {
                 Err(error) if tries.again(&error).await => {}
                 outcome => {
                     if outcome.is_ok() {
-                        self.was_answered();
+                        self.has_succeeded();
                     }
                     return outcome;
                 }
@@ -67,7 +70,7 @@ impl Retrier {
         }
     }
 
-    /// For a caller that makes each try itself, and says when one `was_answered`.
+    /// For a caller that makes each try itself, and says when one `has_succeeded`.
     pub fn begin(&self) -> Tries<'_> {
         Tries {
             retrier: self,
@@ -77,19 +80,31 @@ impl Retrier {
         }
     }
 
-    pub fn was_answered(&self) {
+    pub fn has_succeeded(&self) {
         self.has_answered.store(true, Relaxed);
+        *self.failures.lock() = None;
     }
 
-    fn warn_sometimes(&self, fault: &Fault, time_left: Duration) {
+    fn has_failed(&self) {
+        let now = Instant::now();
+        let mut failures = self.failures.lock();
+        let recent = failures.filter(|&(_, latest)| now - latest < OUTAGE_TIME);
+        *failures = Some((recent.map_or(now, |(first, _)| first), now));
+    }
+
+    /// Whether every request has failed for some time, and one has lately.
+    pub fn is_failing(&self) -> bool {
+        let failures = *self.failures.lock();
+        failures.is_some_and(|(first, latest)| {
+            latest - first >= WARN_AFTER && latest.elapsed() < OUTAGE_TIME
+        })
+    }
+
+    pub fn warn_sometimes(&self, problem: &str) {
         let mut last = self.last_warning.lock();
         if last.is_none_or(|last| last.elapsed() >= WARN_EVERY) {
             *last = Some(Instant::now());
-            let label = &self.label;
-            let seconds = time_left.as_secs_f64().ceil();
-            (self.warn)(&format!(
-                "{label}: {fault}; retrying for up to {seconds} s more"
-            ));
+            (self.warn)(&format!("{}: {problem}", self.label));
         }
     }
 }
@@ -108,11 +123,16 @@ impl Tries<'_> {
         let retrier = self.retrier;
         let fault = Fault::within(error);
         if !matches!(fault, Some(Fault::Unanswered(_))) {
-            retrier.was_answered();
+            retrier.has_answered.store(true, Relaxed);
         }
-        let Some(fault) = fault else {
-            return false;
+        let (fault, least_pause) = match fault {
+            None | Some(Fault::WrongRegion(_) | Fault::NoCredentials(_) | Fault::Unimplemented) => {
+                return false;
+            }
+            Some(fault @ Fault::Unavailable(_, Some(asked))) => (fault, *asked),
+            Some(fault) => (fault, Duration::ZERO),
         };
+        retrier.has_failed();
         let failing_for = self
             .first_failure
             .get_or_insert_with(Instant::now)
@@ -124,14 +144,16 @@ impl Tries<'_> {
                 .first_contact_time
                 .saturating_sub(self.start.elapsed())
         };
-        if time_left.is_zero() {
+        if time_left <= least_pause {
             return false;
         }
-        if self.start.elapsed() >= WARN_AFTER {
-            retrier.warn_sometimes(fault, time_left);
+        if self.start.elapsed() + least_pause >= WARN_AFTER {
+            let seconds = time_left.as_secs_f64().ceil();
+            retrier.warn_sometimes(&format!("{fault}; retrying for up to {seconds} s more"));
         }
         // The random factor keeps requests that failed together from returning together.
-        sleep(self.pause.mul_f64(0.5 + fastrand::f64()).min(time_left)).await;
+        let pause = least_pause + self.pause.mul_f64(0.5 + fastrand::f64());
+        sleep(pause.min(time_left)).await;
         self.pause = (self.pause * 2).min(LONGEST_PAUSE);
         true
     }

@@ -3,12 +3,16 @@
 use std::{
     pin::Pin,
     task::{Context, Poll, ready},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use http::{HeaderMap, header::CONTENT_LENGTH};
+use chrono::DateTime;
+use http::{
+    HeaderMap, Method, StatusCode,
+    header::{CONTENT_LENGTH, RETRY_AFTER},
+};
 use http_body::{Body, Frame, SizeHint};
 use http_body_util::{BodyExt, Limited};
 use object_store::{
@@ -32,6 +36,7 @@ const BUFFERED_BYTES_PER_TIMEOUT: usize = 32 << 10;
 /// Those buffers are finite, so the wait does not grow with the upload for ever.
 const MAX_TIMEOUTS: usize = 10;
 pub const MAX_ERROR_PAGE_BYTES: usize = 64 << 10;
+const BUCKET_REGION: &str = "x-amz-bucket-region";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 fn choose_tls() {
@@ -41,21 +46,26 @@ fn choose_tls() {
 }
 
 /// Makes clients that follow no redirect, which the library's own cannot be told.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Connector {
     pub timeout: Duration,
+    /// Those to trust in place of the system's.
+    pub authorities: Option<Vec<Certificate>>,
 }
 
 impl HttpConnector for Connector {
     fn connect(&self, options: &ClientOptions) -> object_store::Result<HttpClient> {
         Ok(HttpClient::new(Transport {
-            client: HttpClient::new(client(options).map_err(of_request)?),
+            client: HttpClient::new(client(options, self.authorities.clone()).map_err(of_request)?),
             timeout: self.timeout,
         }))
     }
 }
 
-fn client(options: &ClientOptions) -> reqwest::Result<reqwest::Client> {
+fn client(
+    options: &ClientOptions,
+    authorities: Option<Vec<Certificate>>,
+) -> reqwest::Result<reqwest::Client> {
     let option = |key| options.get_config_value(&key);
     let allows_http = option(ClientConfigKey::AllowHttp).is_some_and(|value| is_true(&value));
     choose_tls();
@@ -65,6 +75,9 @@ fn client(options: &ClientOptions) -> reqwest::Result<reqwest::Client> {
         .connect_timeout(CONNECT_TIMEOUT)
         .http1_only()
         .https_only(!allows_http);
+    if let Some(authorities) = authorities {
+        builder = builder.tls_certs_only(authorities);
+    }
     if let Some(address) = option(ClientConfigKey::ProxyUrl) {
         let excluded = option(ClientConfigKey::ProxyExcludes).unwrap_or_default();
         builder = builder.proxy(Proxy::all(address)?.no_proxy(NoProxy::from_string(&excluded)));
@@ -89,6 +102,7 @@ struct Transport {
 #[async_trait]
 impl HttpService for Transport {
     async fn call(&self, request: HttpRequest) -> Result<HttpResponse, HttpError> {
+        let is_upload = request.method() == Method::PUT;
         let response = self.send(request).await?.map(|body| {
             HttpResponseBody::new(TimedBody {
                 body,
@@ -96,6 +110,9 @@ impl HttpService for Transport {
                 silence: None,
             })
         });
+        if is_upload && response.status() == StatusCode::NOT_IMPLEMENTED {
+            return Err(Fault::Unimplemented.into());
+        }
         check_status(response).await
     }
 }
@@ -191,17 +208,58 @@ async fn check_status(response: HttpResponse) -> Result<HttpResponse, HttpError>
         501 | 505 => return Ok(response),
         408 | 429 | 500..=599 => true,
         400 => false,
+        301 | 307 if response.headers().contains_key(BUCKET_REGION) => false,
         _ => return Ok(response),
     };
     let (head, body) = response.into_parts();
     let page = error_page(body).await;
     let code = error_code(&page);
+    let detail = code
+        .map(|code| format!(" ({code:.64})"))
+        .unwrap_or_default();
     // S3 reports an upload that paused for too long as a bad request.
     if may_pass || code == Some("RequestTimeout") {
-        let detail = code.map(|code| format!(" ({code})")).unwrap_or_default();
-        return Err(Fault::Unavailable(format!("{status}{detail}")).into());
+        let pause = retry_after(&head.headers);
+        let wish = pause.map(|pause| format!(", and asks for a pause of {} s", pause.as_secs()));
+        let words = format!("{status}{detail}{}", wish.unwrap_or_default());
+        return Err(Fault::Unavailable(words, pause).into());
+    }
+    if let Some(region) = region_to_use(status, &head.headers, &page) {
+        return Err(Fault::WrongRegion(format!(
+            "the service answered {status}{detail}, since the bucket is in region {region:.64}; set AWS_REGION to that"
+        )).into());
     }
     Ok(HttpResponse::from_parts(head, page.into()))
+}
+
+/// It is seconds or a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get(RETRY_AFTER)?.to_str().ok()?;
+    let until_date = || {
+        let date = SystemTime::from(DateTime::parse_from_rfc2822(text).ok()?);
+        date.duration_since(SystemTime::now()).ok()
+    };
+    text.parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
+}
+
+/// The bucket's own, if the request was refused for having another.
+fn region_to_use<'a>(
+    status: StatusCode,
+    headers: &'a HeaderMap,
+    page: &'a [u8],
+) -> Option<&'a str> {
+    let is_wrong_region = matches!(
+        error_code(page),
+        None | Some("AuthorizationHeaderMalformed" | "IllegalLocationConstraintException")
+    );
+    let in_header = headers
+        .get(BUCKET_REGION)
+        .and_then(|region| region.to_str().ok());
+    let region = in_header.or_else(|| element(page, "Region"));
+    region.filter(|_| status.is_redirection() || is_wrong_region)
 }
 
 pub fn content_length(headers: &HeaderMap) -> Option<u64> {
@@ -216,6 +274,12 @@ pub async fn error_page(body: HttpResponseBody) -> Bytes {
 
 /// S3's name for the error on such a page.
 pub fn error_code(page: &[u8]) -> Option<&str> {
-    let (_, rest) = str::from_utf8(page).ok()?.split_once("<Code>")?;
-    Some(rest.split_once("</Code>")?.0)
+    element(page, "Code")
+}
+
+fn element<'a>(page: &'a [u8], name: &str) -> Option<&'a str> {
+    let (_, rest) = str::from_utf8(page)
+        .ok()?
+        .split_once(&format!("<{name}>"))?;
+    Some(rest.split_once('<')?.0)
 }

@@ -4,13 +4,15 @@ mod file;
 mod pieces;
 mod root;
 mod streams;
+mod volume;
 mod walk;
 
 pub use file::{Kind, OpenFile, WHOLE_FILE_BYTES};
-pub use pieces::{FilePieces, blocking};
+pub use pieces::FilePieces;
 pub use root::Root;
 pub use streams::{
     Text, decode_text, is_readable_within, is_standard_stream, open_path, open_text, output_file,
     reads_terminal,
 };
-pub use walk::Walk;
+pub use volume::{OnVolume, Threads};
+pub use walk::{Room, Walk};

@@ -4,16 +4,18 @@ use std::{collections::VecDeque, ops::Range, sync::Arc};
 
 use bytes::Bytes;
 use rustix::io::Errno;
-use tokio::task::spawn_blocking;
 
-use super::file::{OpenFile, PIECE_BYTES};
+use super::{
+    file::{OpenFile, PIECE_BYTES},
+    volume::OnVolume,
+};
 use crate::Error;
 
 /// One is being hashed, one waits, and one is free.
 const KEPT_PIECES: usize = 3;
 
 pub struct FilePieces {
-    file: Arc<OpenFile>,
+    file: Arc<OnVolume<OpenFile>>,
     rest: Range<u64>,
     /// False on a file system that cannot read without waiting.
     may_try_cache: bool,
@@ -22,7 +24,7 @@ pub struct FilePieces {
 }
 
 impl FilePieces {
-    pub fn new(file: Arc<OpenFile>, range: Range<u64>) -> Self {
+    pub fn new(file: Arc<OnVolume<OpenFile>>, range: Range<u64>) -> Self {
         Self {
             file,
             rest: range,
@@ -57,20 +59,7 @@ impl FilePieces {
                 Err(error) => self.may_try_cache = error == Errno::AGAIN,
             }
         }
-        let file = self.file.clone();
-        blocking(move || file.read(range)).await.map(Some)
-    }
-}
-
-/// Runs the work on a thread that may block, and passes its panic on.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match spawn_blocking(work)
-        .await
-        .map_err(|error| error.try_into_panic())
-    {
-        Ok(result) => result,
-        Err(Ok(panic)) => std::panic::resume_unwind(panic),
-        // The runtime is stopping, and will drop this task too.
-        Err(Err(_)) => std::future::pending().await,
+        let piece = self.file.clone().run(|file| file.read(range));
+        piece.await.map(Some)
     }
 }

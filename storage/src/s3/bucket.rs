@@ -1,9 +1,12 @@
 //! A prefix of a bucket, and the requests to it.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
+};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use http::{HeaderMap, Method, Request};
+use http::{HeaderMap, Method, Request, StatusCode};
 use object_store::{
     ObjectStore, ObjectStoreExt, PutMode, PutPayload,
     aws::AwsAuthorizer,
@@ -16,9 +19,10 @@ use tokio::sync::OnceCell;
 
 use super::settings::{BucketSettings, Clients, clients};
 use crate::http::{
-    fault::of_request,
+    Presence,
+    fault::{Fault, of_request},
     retry::Retrier,
-    transport::{error_code, error_page},
+    transport::{content_length, error_code, error_page},
 };
 
 /// What a signature needs escaped.
@@ -37,6 +41,9 @@ pub struct Bucket {
     address: String,
     /// The bucket's own URL, which ends in `/`.
     url: OnceCell<String>,
+    /// Its name and its endpoint, unless errors must not tell them.
+    place: Option<String>,
+    is_versioned: AtomicBool,
 }
 
 /// What became of writing an object.
@@ -59,23 +66,43 @@ impl Bucket {
         if name.is_empty() || !name.chars().all(is_plain) {
             return Err("expected a folder, or s3://BUCKET/PREFIX".into());
         }
+        if name.ends_with("--x-s3") || name.ends_with("--xa-s3") {
+            return Err("it is a directory bucket, which lists in no order and cannot resume a listing; use a general purpose bucket".into());
+        }
+        let clients = clients(name, settings)?;
+        let label = format!("{address} at {}", clients.endpoint);
         Ok(Self {
             prefix: Path::parse(prefix).map_err(|error| error.to_string())?,
-            clients: clients(name, settings)?,
-            retrier: Retrier::new(address.into(), settings.retry_time, settings.warn),
+            place: (!settings.is_private).then(|| format!("bucket {name} at {}", clients.endpoint)),
+            is_versioned: AtomicBool::new(false),
+            clients,
+            retrier: Retrier::new(label, settings.retry_time, settings.warn),
             address: address.into(),
             url: OnceCell::new(),
         })
     }
 
-    /// `None` if there is no such object.
-    pub async fn size_of(&self, name: &str) -> Result<Option<u64>, String> {
-        let path = self.path(name)?;
-        let found = self
+    /// It downloads nothing.
+    pub async fn look(&self, name: &str) -> Result<Presence, String> {
+        let target = escape(self.path(name)?.as_ref().as_bytes());
+        let head = async || self.ask(Method::HEAD, &target, HeaderMap::new()).await;
+        let reply = self
             .retrier
-            .run(async || self.clients.s3.head(&path).await)
-            .await;
-        self.if_present(found.map(|object| object.size))
+            .run(head)
+            .await
+            .map_err(|error| self.failure(&error))?;
+        match reply.status() {
+            StatusCode::OK if is_archived(reply.headers()) => Ok(Presence::Archived),
+            StatusCode::OK => {
+                Ok(content_length(reply.headers()).map_or(Presence::Unsized, Presence::Sized))
+            }
+            StatusCode::NOT_FOUND => Ok(Presence::Missing),
+            _ => Err(format!(
+                "{}: {}",
+                self.address,
+                self.placed(&refusal(reply).await)
+            )),
+        }
     }
 
     /// The object appears whole or not at all, and only if the service finds its checksum right.
@@ -86,7 +113,9 @@ impl Bucket {
             .retrier
             .run(async || self.clients.s3.put(&path, data.clone()).await)
             .await;
-        reply.map(drop).map_err(|error| self.failure(&error))
+        let stored = reply.map_err(|error| self.failure(&error))?;
+        self.note_version(stored.version.as_deref().map(str::as_bytes));
+        Ok(())
     }
 
     /// As `upload`, for a caller that can go on without it. Not every service heeds `must_be_new`.
@@ -98,18 +127,22 @@ impl Bucket {
     ) -> Result<PutOutcome, String> {
         let path = self.path(name)?;
         let data = PutPayload::from(data);
-        let mode = if must_be_new {
-            PutMode::Create
-        } else {
-            PutMode::Overwrite
-        };
-        let put = async || {
-            self.clients
-                .s3
-                .put_opts(&path, data.clone(), mode.clone().into())
+        let put = async |mode: PutMode| {
+            let s3 = &self.clients.s3;
+            self.retrier
+                .run(async || s3.put_opts(&path, data.clone(), mode.clone().into()).await)
                 .await
         };
-        match self.retrier.run(put).await {
+        let is_unimplemented =
+            |error: &_| matches!(Fault::within(error), Some(Fault::Unimplemented));
+        let reply = match must_be_new {
+            true => match put(PutMode::Create).await {
+                Err(error) if is_unimplemented(&error) => put(PutMode::Overwrite).await,
+                reply => reply,
+            },
+            false => put(PutMode::Overwrite).await,
+        };
+        match reply {
             Ok(_) => Ok(PutOutcome::Done),
             Err(object_store::Error::AlreadyExists { .. }) => Ok(PutOutcome::Exists),
             Err(object_store::Error::PermissionDenied { .. }) => Ok(PutOutcome::Denied),
@@ -144,7 +177,52 @@ impl Bucket {
     }
 
     fn failure(&self, error: &object_store::Error) -> String {
-        format!("{}: {error}", self.address)
+        let words = Fault::within(error).map_or_else(|| error.to_string(), Fault::to_string);
+        format!("{}: {}", self.address, self.placed(&words))
+    }
+
+    /// Adds where a failure was, unless that is private.
+    pub(super) fn placed(&self, words: &str) -> String {
+        match &self.place {
+            Some(place) => format!("{words} ({place})"),
+            None => words.into(),
+        }
+    }
+
+    /// For a failure of the whole bucket. Where a private one is goes to a warning.
+    pub(super) fn report(&self, words: &str) -> String {
+        if self.place.is_none() {
+            self.retrier.warn_sometimes(words);
+        }
+        self.placed(words)
+    }
+
+    /// The same, once retries have run out.
+    pub(super) fn given_up(&self, error: &object_store::Error) -> crate::Error {
+        let words = self.report(&Fault::words_for(error));
+        match Fault::within(error) {
+            // A credential process may print anything.
+            Some(Fault::NoCredentials(_)) if self.place.is_none() => crate::Error::Unusable(
+                "the server gets no credentials for it, and its log says why".into(),
+            ),
+            Some(Fault::NoCredentials(_) | Fault::WrongRegion(_)) => crate::Error::Unusable(words),
+            _ => crate::Error::Unavailable(words),
+        }
+    }
+
+    pub(crate) fn is_failing(&self) -> bool {
+        self.retrier.is_failing()
+    }
+
+    /// Whether a reply has shown that a deleted object stays as an old version.
+    pub fn is_versioned(&self) -> bool {
+        self.is_versioned.load(Relaxed)
+    }
+
+    fn note_version(&self, version: Option<&[u8]>) {
+        if version.is_some_and(|version| version != b"null") {
+            self.is_versioned.store(true, Relaxed);
+        }
     }
 
     fn if_present<T>(&self, found: object_store::Result<T>) -> Result<Option<T>, String> {
@@ -163,12 +241,13 @@ impl Bucket {
         }
     }
 
-    /// One try of a GET for an escaped key or a query.
+    /// One try of a GET or a HEAD for an escaped key or a query.
     ///
     /// The library's own calls take only tidy names: it drops a key's outer slashes, and one key
     /// with a tab or `//` fails a whole listing. So it only signs and sends these.
-    pub(super) async fn get(
+    pub(super) async fn ask(
         &self,
+        method: Method,
         target: &str,
         headers: HeaderMap,
     ) -> object_store::Result<HttpResponse> {
@@ -177,6 +256,7 @@ impl Bucket {
             http,
             region,
             requester_pays,
+            ..
         } = &self.clients;
         let url = self
             .url
@@ -194,7 +274,9 @@ impl Bucket {
         } else {
             url
         };
-        let mut request = Request::get(format!("{url}{target}"))
+        let mut request = Request::builder()
+            .method(method)
+            .uri(format!("{url}{target}"))
             .body(HttpRequestBody::empty())
             .map_err(of_request)?;
         *request.headers_mut() = headers;
@@ -203,9 +285,22 @@ impl Bucket {
             .with_request_payer(*requester_pays)
             .try_authorize(&mut request, None)?;
         let response = http.execute(request).await.map_err(of_request)?;
-        self.retrier.was_answered();
+        self.retrier.has_succeeded();
+        self.note_version(
+            response
+                .headers()
+                .get("x-amz-version-id")
+                .map(|id| id.as_bytes()),
+        );
         Ok(response)
     }
+}
+
+/// Intelligent-Tiering has a header of its own for that.
+fn is_archived(headers: &HeaderMap) -> bool {
+    let class = headers.get("x-amz-storage-class");
+    class.is_some_and(|class| class == "GLACIER" || class == "DEEP_ARCHIVE")
+        || headers.contains_key("x-amz-archive-status")
 }
 
 pub(super) fn escape(key: &[u8]) -> String {
@@ -226,6 +321,9 @@ pub(super) async fn refusal(response: HttpResponse) -> String {
         .map(|code| format!(" ({code:.64})"))
         .unwrap_or_default();
     match status.is_redirection() {
+        _ if error_code(&page) == Some("InvalidObjectState") => {
+            format!("it is archived{detail}, and must be restored before it can be read")
+        }
         true => format!(
             "the service answered {status}{detail}, and a bucket's redirects are not followed; check its endpoint and region"
         ),

@@ -3,15 +3,12 @@
 use std::{sync::Arc, time::SystemTime};
 
 use chrono::DateTime;
-use http::{HeaderMap, StatusCode};
+use http::{HeaderMap, Method, StatusCode};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
 use super::bucket::{Bucket, escape, has_dot_segment, refusal};
-use crate::{
-    Entry, Error, Listed, Selection, Skipped,
-    http::fault::{Fault, of_request},
-};
+use crate::{Entry, Error, Listed, Names, Selection, Skipped, http::fault::of_request};
 
 /// The objects whose names start with a prefix.
 pub struct BucketListing {
@@ -117,7 +114,7 @@ impl BucketListing {
     pub(crate) async fn next_selected(
         &mut self,
         selection: &Selection,
-    ) -> Result<Option<Vec<Listed>>, Error> {
+    ) -> Result<Option<Names>, Error> {
         let folder_len = selection.folder_len();
         let select = |object: Stored| match object.is_folder_marker
             || selection.exclusions.cover(&object.name[folder_len..])
@@ -126,7 +123,10 @@ impl BucketListing {
             false => Listed::File(Entry::listed(object.name)),
         };
         let page = self.next_page().await?;
-        Ok(page.map(|objects| objects.into_iter().map(select).collect()))
+        Ok(page.map(|objects| Names {
+            read_count: objects.len(),
+            listed: objects.into_iter().map(select).collect(),
+        }))
     }
 
     /// `None` after the last.
@@ -187,16 +187,21 @@ impl BucketListing {
         let mut tries = self.bucket.retrier.begin();
         loop {
             match self.try_fetch(query).await {
-                Ok(page) => return page.map_err(Error::Unlistable),
+                Ok(page) => {
+                    return page.map_err(|words| Error::Unlistable(self.bucket.report(&words)));
+                }
                 Err(error) if tries.again(&error).await => {}
-                Err(error) => return Err(Error::Unavailable(Fault::words_for(&error))),
+                Err(error) => return Err(self.bucket.given_up(&error)),
             }
         }
     }
 
     /// The inner error is one that another try would not mend.
     async fn try_fetch(&self, query: &str) -> object_store::Result<Result<Page, String>> {
-        let response = self.bucket.get(query, HeaderMap::new()).await?;
+        let response = self
+            .bucket
+            .ask(Method::GET, query, HeaderMap::new())
+            .await?;
         if response.status() != StatusCode::OK {
             return Ok(Err(refusal(response).await));
         }

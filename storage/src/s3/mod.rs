@@ -4,6 +4,7 @@ mod as_stored;
 mod bucket;
 mod listing;
 mod object;
+mod profile;
 mod settings;
 
 pub use bucket::{Bucket, PutOutcome};

@@ -4,7 +4,7 @@ use std::{io::ErrorKind, mem, ops::Range, sync::Arc};
 
 use bytes::Bytes;
 use http::{
-    HeaderMap, HeaderValue, StatusCode,
+    HeaderMap, HeaderValue, Method, StatusCode,
     header::{CONTENT_RANGE, ETAG, IF_MATCH, RANGE},
 };
 use http_body_util::BodyExt;
@@ -56,14 +56,14 @@ impl BucketObject {
         let target = escape(&key);
         let mut tries = bucket.retrier.begin();
         let response = loop {
-            match bucket.get(&target, HeaderMap::new()).await {
+            match bucket.ask(Method::GET, &target, HeaderMap::new()).await {
                 Ok(response) => break response,
                 Err(error) if tries.again(&error).await => {}
-                Err(error) => return Err(given_up(&error)),
+                Err(error) => return Err(given_up(&bucket, &error)),
             }
         };
         if response.status() != StatusCode::OK {
-            return Err(refused(response).await);
+            return Err(refused(&bucket, response).await);
         }
         let length = content_length(response.headers());
         Ok(Self {
@@ -95,7 +95,7 @@ impl BucketObject {
         let span = format!("{}-{}", range.start, range.end - 1);
         let asked = format!("bytes={span}").parse().expect("it is ASCII");
         let headers = HeaderMap::from_iter([(RANGE, asked), (IF_MATCH, version.clone())]);
-        let response = self.bucket.get(&self.target, headers).await?;
+        let response = self.bucket.ask(Method::GET, &self.target, headers).await?;
         let header = |name| response.headers().get(name);
         let is_range = |given: &HeaderValue| *given == *format!("bytes {span}/{}", self.size_bytes);
         Ok(match response.status().as_u16() {
@@ -107,7 +107,7 @@ impl BucketObject {
             200 | 206 => Err(other(
                 "the service did not give the range that was asked for",
             )),
-            _ => Err(refused(response).await),
+            _ => Err(refused(&self.bucket, response).await),
         })
     }
 }
@@ -148,7 +148,7 @@ impl BucketPieces {
                 Ok(piece) => return piece.map(Some),
                 Err(_) if mem::take(&mut self.has_advanced) => {}
                 Err(error) if tries.again(&error).await => {}
-                Err(error) => return Err(given_up(&error)),
+                Err(error) => return Err(given_up(&object.bucket, &error)),
             }
         }
     }
@@ -236,7 +236,9 @@ impl Bucket {
 
     fn about(&self, error: &Error) -> String {
         match error {
-            Error::Unavailable(cause) => format!("{}: {cause}", self.address()),
+            Error::Unavailable(cause) | Error::Unusable(cause) => {
+                format!("{}: {cause}", self.address())
+            }
             error => format!("{}: {error}", self.address()),
         }
     }
@@ -248,14 +250,16 @@ fn other(cause: &str) -> Error {
 
 /// The error once retries have run out. If the service never answered, the whole source fails,
 /// since the next object would only wait as long again.
-fn given_up(error: &object_store::Error) -> Error {
+fn given_up(bucket: &Bucket, error: &object_store::Error) -> Error {
     match Fault::within(error) {
-        Some(Fault::Unanswered(_)) | None => Error::Unavailable(Fault::words_for(error)),
-        Some(fault) => other(&fault.to_string()),
+        Some(fault @ (Fault::Unavailable(..) | Fault::BrokenOff(_))) => {
+            other(&bucket.placed(&fault.to_string()))
+        }
+        _ => bucket.given_up(error),
     }
 }
 
-async fn refused(response: HttpResponse) -> Error {
+async fn refused(bucket: &Bucket, response: HttpResponse) -> Error {
     let status = response.status();
     let words = refusal(response).await;
     let kind = match status {
@@ -263,5 +267,5 @@ async fn refused(response: HttpResponse) -> Error {
         StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => ErrorKind::PermissionDenied,
         _ => ErrorKind::Other,
     };
-    Error::of_file(kind, words)
+    Error::of_file(kind, bucket.placed(&words))
 }

@@ -54,6 +54,8 @@ pub struct Pruned {
     pub deleted_chunks: u64,
     /// Their size.
     pub deleted_bytes: u64,
+    /// Whether the bucket keeps them as old versions, so that deleting frees nothing.
+    pub is_versioned: bool,
     /// Those that an index needs, and that the store lacks.
     pub missing_chunks: u64,
     /// The indexes that were given up, or in a dry run would be.
@@ -129,6 +131,7 @@ pub fn prune(
         spared_bytes: unneeded_bytes - stored_bytes(&deleted),
         deleted_chunks: deleted.len() as u64,
         deleted_bytes: stored_bytes(&deleted),
+        is_versioned: store.is_versioned(),
         missing_chunks: stock.missing_chunks,
         forgotten_indexes: forgetting.count() as u64,
     }))

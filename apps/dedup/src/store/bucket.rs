@@ -6,6 +6,7 @@ use std::{
 };
 
 use bytes::Bytes;
+use hashlane_storage::Presence;
 
 use super::{
     bucket_access::{BucketAccess, DELETIONS_AT_ONCE, PRUNE_MARK},
@@ -46,15 +47,15 @@ impl ReadStore for BucketStore {
             .any(|chunk| matches!(chunk, Err(ChunkFlaw::Refused(_))))
         {
             // With wrong keys this fails too, and then no chunk is to blame.
-            requests.wait(bucket.size_of(PRUNE_MARK))?;
+            requests.wait(bucket.look(PRUNE_MARK))?;
         }
         Ok(found)
     }
 
-    fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error> {
+    fn look(&self, entries: &[Entry]) -> Result<Vec<Presence>, Error> {
         self.0
             .requests
-            .stored_bytes(entries, async |name| self.0.bucket.size_of(name).await)
+            .look(entries, async |name| self.0.bucket.look(name).await)
     }
 
     fn concurrency(&self) -> usize {
@@ -83,11 +84,12 @@ impl Store for BucketStore {
             match self
                 .0
                 .requests
-                .wait(self.0.bucket.size_of(&entry.id.relative_path()))?
+                .wait(self.0.bucket.look(&entry.id.relative_path()))?
             {
-                None => Err(ChunkFlaw::Missing),
-                Some(0) => Err(ChunkFlaw::Unreadable("it is empty".into())),
-                Some(_) => Ok(()),
+                Presence::Missing => Err(ChunkFlaw::Missing),
+                Presence::Sized(0) => Err(ChunkFlaw::Unreadable("it is empty".into())),
+                Presence::Archived => Err(ChunkFlaw::Unreadable("it is archived".into())),
+                Presence::Sized(_) | Presence::Unsized => Ok(()),
             },
         )
     }
@@ -128,6 +130,10 @@ impl Store for BucketStore {
         names
             .chunks(DELETIONS_AT_ONCE)
             .try_for_each(|turn| self.0.requests.wait(self.0.bucket.delete(turn)))
+    }
+
+    fn is_versioned(&self) -> bool {
+        self.0.bucket.is_versioned()
     }
 
     fn claims(&self) -> Box<dyn Claims + '_> {

@@ -1,7 +1,7 @@
 //! The claims of an `add` in a bucket.
 
 use bytes::Bytes;
-use hashlane_storage::PutOutcome;
+use hashlane_storage::{Presence, PutOutcome};
 use tokio::time::timeout;
 
 use super::{
@@ -54,14 +54,12 @@ impl Claims for BucketClaims<'_> {
         // One more claim shows any later prune that it lives.
         let again = self.ids[0];
         self.claim(&[again])?;
-        let found = self
-            .access
-            .requests
-            .wait(self.access.bucket.size_of(&first))?;
+        let found = self.access.requests.wait(self.access.bucket.look(&first))?;
         let problem = "this add paused for so long that a prune took it for dead; run it again";
-        found
-            .map(drop)
-            .ok_or_else(|| Error::Unsafe(self.access.about(problem)))
+        match found {
+            Presence::Missing => Err(Error::Unsafe(self.access.about(problem))),
+            _ => Ok(()),
+        }
     }
 
     fn release(&mut self) {

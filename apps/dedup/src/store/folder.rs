@@ -11,6 +11,7 @@ use std::{
 };
 
 use bytes::Bytes;
+use hashlane_storage::Presence;
 use hashlane_storage::is_shortage;
 use rustix::{
     fs::{OFlags, syncfs},
@@ -141,7 +142,7 @@ impl ReadStore for Folder {
         entries.iter().map(|entry| self.get_one(entry)).collect()
     }
 
-    fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error> {
+    fn look(&self, entries: &[Entry]) -> Result<Vec<Presence>, Error> {
         self.check()?;
         let size = |entry: &Entry, form| {
             Some(
@@ -158,6 +159,7 @@ impl ReadStore for Folder {
                 ChunkForm::ALL
                     .into_iter()
                     .find_map(|form| size(entry, form))
+                    .map_or(Presence::Missing, Presence::Sized)
             })
             .collect())
     }

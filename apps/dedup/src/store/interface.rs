@@ -6,6 +6,7 @@
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
+use hashlane_storage::Presence;
 
 use crate::{ChunkFlaw, ChunkId, Entry, Error, Readers, id::ChunkForm};
 
@@ -34,13 +35,13 @@ pub trait ReadStore: Send + Sync {
     /// A result for each entry.
     fn get(&self, entries: &[Entry]) -> Result<Vec<Result<Held, ChunkFlaw>>, Error>;
 
-    /// What each takes in the store, unless it is missing.
-    fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error>;
+    /// What each takes in the store, if it is there.
+    fn look(&self, entries: &[Entry]) -> Result<Vec<Presence>, Error>;
 
     /// Whether it shows each, without sending it. It may have one that it does not show.
     fn shows(&self, entries: &[Entry]) -> Result<Vec<bool>, Error> {
-        let sizes = self.stored_bytes(entries)?;
-        Ok(sizes.into_iter().map(|size| size > Some(0)).collect())
+        let is_readable = |found| matches!(found, Presence::Sized(1..) | Presence::Unsized);
+        Ok(self.look(entries)?.into_iter().map(is_readable).collect())
     }
 
     /// How many calls at once keep it busy.
@@ -85,6 +86,11 @@ pub trait Store: ReadStore {
 
     /// An absent one is no failure.
     fn remove_notes(&self, names: &[String]) -> Result<(), Error>;
+
+    /// Whether it is known to keep what is deleted, as old versions.
+    fn is_versioned(&self) -> bool {
+        false
+    }
 
     /// For one `add`. It touches nothing yet.
     fn claims(&self) -> Box<dyn Claims + '_>;

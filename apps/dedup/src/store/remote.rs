@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytes::Bytes;
 use futures_util::future::try_join_all;
-use hashlane_storage::Download;
+use hashlane_storage::{Download, Presence};
 use tokio::{runtime::Handle, sync::Semaphore};
 
 use super::interface::Held;
@@ -45,17 +45,21 @@ impl Requests {
         })
     }
 
-    pub fn stored_bytes(
+    pub fn look(
         &self,
         entries: &[Entry],
-        size_of: impl AsyncFn(&str) -> Result<Option<u64>, String>,
-    ) -> Result<Vec<Option<u64>>, Error> {
-        let sizes = self.each(entries, async |entry, form| {
-            Ok(size_of(&entry.id.path_in(form))
-                .await?
-                .ok_or(ChunkFlaw::Missing))
-        });
-        Ok(sizes?.into_iter().map(Result::ok).collect())
+        look: impl AsyncFn(&str) -> Result<Presence, String>,
+    ) -> Result<Vec<Presence>, Error> {
+        let found = self.each(entries, async |entry, form| {
+            Ok(match look(&entry.id.path_in(form)).await? {
+                Presence::Missing => Err(ChunkFlaw::Missing),
+                found => Ok(found),
+            })
+        })?;
+        Ok(found
+            .into_iter()
+            .map(|found| found.unwrap_or(Presence::Missing))
+            .collect())
     }
 
     /// Asks for each chunk in one form, and then in the other. Some servers refuse what they lack.

@@ -1,6 +1,6 @@
 //! A store that a web server or a CDN serves.
 
-use hashlane_storage::Web;
+use hashlane_storage::{Presence, Web};
 use tokio::runtime::Handle;
 
 use super::{
@@ -31,9 +31,9 @@ impl ReadStore for WebStore {
         })
     }
 
-    fn stored_bytes(&self, entries: &[Entry]) -> Result<Vec<Option<u64>>, Error> {
+    fn look(&self, entries: &[Entry]) -> Result<Vec<Presence>, Error> {
         self.requests
-            .stored_bytes(entries, async |name| self.web.size_of(name).await)
+            .look(entries, async |name| self.web.look(name).await)
     }
 
     fn shows(&self, entries: &[Entry]) -> Result<Vec<bool>, Error> {

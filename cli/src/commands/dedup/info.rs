@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "average_bytes": average,
             "max_bytes": max,
             "origins": shares::as_json(&needs.shares),
-            "download_bytes": has_stores.then(|| shares::download_bytes(&needs.shares)),
+            "download_bytes": shares::download_bytes(&needs.shares).filter(|_| has_stores),
             "missing_bytes": needs.other_bytes,
             "missing_chunks": needs.other_chunks,
         });
@@ -103,7 +103,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     rows.extend(has_stores.then(|| {
         vec![
             "to download".into(),
-            amount(shares::download_bytes(&needs.shares)),
+            shares::download_bytes(&needs.shares)
+                .map_or("unknown, since a store gives no sizes".into(), amount),
         ]
     }));
     table::print(&rows)?;

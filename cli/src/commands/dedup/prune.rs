@@ -85,6 +85,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "the store lacks {missing} of the indexes; `hashlane dedup verify` names them"
         ));
     }
+    if pruned.is_versioned && pruned.deleted_chunks > 0 {
+        output::warn(
+            "the bucket is versioned, so deleting frees nothing until a lifecycle rule expires its old versions",
+        );
+    }
     if args.json {
         let report = json!({
             "dry_run": args.dry_run,
@@ -94,6 +99,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "spared_chunks": pruned.spared_chunks,
             "deleted_bytes": pruned.deleted_bytes,
             "deleted_chunks": pruned.deleted_chunks,
+            "freed_bytes": if pruned.is_versioned { 0 } else { pruned.deleted_bytes },
             "missing_chunks": pruned.missing_chunks,
             "forgotten_indexes": pruned.forgotten_indexes,
         });
@@ -108,10 +114,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             pruned.spared_chunks,
         ),
         chunk_row(
-            if args.dry_run {
-                "would delete"
-            } else {
-                "deleted"
+            match (args.dry_run, pruned.is_versioned) {
+                (true, _) => "would delete",
+                (false, true) => "kept only as old versions",
+                (false, false) => "deleted",
             },
             pruned.deleted_bytes,
             pruned.deleted_chunks,

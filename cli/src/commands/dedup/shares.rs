@@ -15,13 +15,16 @@ fn word_for(kind: OriginKind) -> &'static str {
     }
 }
 
-/// All that was read from stores, as it is stored there.
-pub fn download_bytes(shares: &[Share]) -> u64 {
-    shares
+/// All that was read from stores, as it is stored there. `None` if one does not tell.
+pub fn download_bytes(shares: &[Share]) -> Option<u64> {
+    let stores = shares
         .iter()
-        .filter(|share| share.kind == OriginKind::Store)
-        .map(|share| share.stored_bytes)
-        .sum()
+        .filter(|share| share.kind == OriginKind::Store);
+    stores.map(stored_bytes).sum()
+}
+
+fn stored_bytes(share: &Share) -> Option<u64> {
+    (!share.hides_sizes).then_some(share.stored_bytes)
 }
 
 pub fn as_json(shares: &[Share]) -> Value {
@@ -31,7 +34,7 @@ pub fn as_json(shares: &[Share]) -> Value {
             "name": share.name,
             "chunk_count": share.chunks,
             "size_bytes": share.size_bytes,
-            "stored_bytes": share.stored_bytes,
+            "stored_bytes": stored_bytes(share),
             "damaged_chunks": share.damaged_chunks,
         })
     };
@@ -41,7 +44,7 @@ pub fn as_json(shares: &[Share]) -> Value {
 pub fn as_rows(shares: &[Share]) -> impl Iterator<Item = Vec<String>> {
     shares.iter().map(|share| {
         let mut note = count(share.chunks, "chunk");
-        if share.kind >= OriginKind::Cache {
+        if share.kind >= OriginKind::Cache && !share.hides_sizes {
             note += &format!(", {} as stored", amount(share.stored_bytes));
         }
         if share.damaged_chunks > 0 {

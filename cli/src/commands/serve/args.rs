@@ -260,7 +260,8 @@ pub struct ServedSourceArgs {
 
 impl ServedSourceArgs {
     pub fn open(&self) -> Result<BTreeMap<String, Source>> {
-        let settings = self.buckets.settings(|message| tracing::warn!("{message}"));
+        let mut settings = self.buckets.settings(|message| tracing::warn!("{message}"));
+        settings.is_private = true;
         let mut sources = BTreeMap::new();
         for (name, place) in &self.source {
             let source = Source::open(place, &settings)

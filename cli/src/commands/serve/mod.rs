@@ -8,10 +8,10 @@ use std::{process::ExitCode, sync::mpsc, thread, time::Duration};
 
 use anyhow::Result;
 use hashlane_engine::{Absence, Config, Engine};
-use hashlane_server::Server;
+use hashlane_server::{MAX_BLOCKING_THREADS, Server};
 use rustix::process::{Signal, set_parent_process_death_signal};
 use tokio::{
-    runtime::Runtime,
+    runtime::Builder,
     signal::unix::{SignalKind, signal},
 };
 
@@ -30,7 +30,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.exit_with_parent {
         set_parent_process_death_signal(Some(Signal::KILL))?;
     }
-    let runtime = Runtime::new()?;
+    let runtime = Builder::new_multi_thread()
+        .enable_all()
+        .max_blocking_threads(MAX_BLOCKING_THREADS)
+        .build()?;
     let engine = runtime.block_on(serve(args, &log))?;
     if !closes_in_time((runtime, engine)) {
         tracing::warn!("a device is busy or hung, and is left open");

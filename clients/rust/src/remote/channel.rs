@@ -36,6 +36,7 @@ pub async fn connect(address: &str, connection: &Connection) -> Result<Transport
     Ok(Transport {
         channel,
         authorization,
+        runtime: tokio::runtime::Handle::current(),
     })
 }
 

@@ -198,7 +198,7 @@ fn start_call(remote: &Remote, pages: mpsc::Sender<Vec<ChunkInfo>>) -> ChunkCall
         let mut summary = None;
         while let Some(page) = replies.message().await? {
             let _ = pages.send(page.chunks);
-            summary = page.summary;
+            summary = page.summary.or(summary);
         }
         summary
             .map(Response::new)

@@ -99,12 +99,13 @@ impl RemoteObjects {
             });
         }
         let call = self.call.as_mut().expect("it was just opened");
-        let reply = call
-            .pages
-            .message()
-            .await
-            .map_err(explain)?
-            .ok_or_else(|| bad_reply("no summary"))?;
+        let reply = loop {
+            let reply = call.pages.message().await.map_err(explain)?;
+            match reply.ok_or_else(|| bad_reply("no summary"))? {
+                heartbeat if heartbeat == v1::HashObjectsResponse::default() => {}
+                page => break page,
+            }
+        };
         if reply.algorithm.parse().ok() != Some(self.request.algorithms[0]) {
             return Err(bad_reply("another algorithm"));
         }

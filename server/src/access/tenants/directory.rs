@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::{
     file::{self, Credential, Mistake, TOKEN_FILE_TENANT, TenantEntry},
     tenant::{Tenant, TenantUsage},
+    turns::{RecentTenants, Turns},
 };
 use crate::access::token::{TokenDigest, Tokens};
 
@@ -47,6 +48,7 @@ impl Directory {
 pub(crate) struct DirectoryLoader {
     engine: Engine,
     readers: SharedReaders,
+    recent: RecentTenants,
     source_names: Vec<String>,
     has_client_ca: bool,
     /// Each tenant's usage, by name. A tenant that leaves the file and returns finds its open calls
@@ -64,6 +66,7 @@ impl DirectoryLoader {
         Self {
             engine,
             readers,
+            recent: RecentTenants::default(),
             source_names,
             has_client_ca,
             usages: Mutex::default(),
@@ -126,6 +129,7 @@ impl DirectoryLoader {
                 name,
                 self.engine.add_tenant(),
                 self.readers.half(),
+                Turns::new(self.recent.clone()),
             ))
         };
         let usage = self

@@ -4,9 +4,11 @@ mod directory;
 mod file;
 mod tenant;
 mod throttle;
+mod turns;
 
 pub(crate) use self::{
     directory::{Directory, DirectoryLoader},
-    tenant::{Permit, Tenant, TenantUsage},
-    throttle::OpenJob,
+    tenant::{Permit, Permits, Tenant, TenantUsage, share_of},
+    throttle::{OpenJob, ReadersGuard},
+    turns::cores,
 };

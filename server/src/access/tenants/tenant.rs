@@ -9,7 +9,7 @@ use hashlane_engine::Tenant as EngineTenant;
 use hashlane_files::SharedReaders;
 use tonic::Status;
 
-use super::throttle::Throttle;
+use super::{throttle::Throttle, turns::Turns};
 use crate::replying::status::{CODE_NAMES, overloaded};
 
 /// A tenant as one version of the file has it.
@@ -44,8 +44,8 @@ impl Tenant {
     }
 }
 
-/// With none free, a tenant that holds none is left to the server's own refusal.
-fn share_of(free: usize) -> usize {
+/// With none free, one that holds none is left to the server's own refusal.
+pub(crate) fn share_of(free: usize) -> usize {
     EngineTenant::most_while_free(free).max(1)
 }
 
@@ -55,6 +55,7 @@ pub(crate) struct TenantUsage {
     pub in_engine: hashlane_engine::Tenant,
     pub readers: SharedReaders,
     pub throttle: Throttle,
+    pub turns: Turns,
     pub streams: Permits,
     pub source_jobs: Permits,
     /// Its part of the memory budget, without its backlog.
@@ -66,12 +67,18 @@ pub(crate) struct TenantUsage {
 }
 
 impl TenantUsage {
-    pub fn new(name: &str, in_engine: hashlane_engine::Tenant, readers: SharedReaders) -> Self {
+    pub fn new(
+        name: &str,
+        in_engine: hashlane_engine::Tenant,
+        readers: SharedReaders,
+        turns: Turns,
+    ) -> Self {
         Self {
             name: name.into(),
             in_engine,
             readers,
             throttle: Throttle::new(),
+            turns,
             streams: Permits::default(),
             source_jobs: Permits::default(),
             charged_bytes: AtomicUsize::new(0),

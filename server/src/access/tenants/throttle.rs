@@ -106,12 +106,14 @@ impl Throttle {
 /// A job's readers stop a moment after it is dropped. The tenant's next job waits for them.
 pub(crate) struct OpenJob<'a> {
     throttle: &'a Throttle,
-    readers: Arc<OnceLock<Arc<()>>>,
+    readers: ReadersGuard,
 }
+
+pub(crate) type ReadersGuard = Arc<OnceLock<Arc<()>>>;
 
 impl OpenJob<'_> {
     /// What the readers must hold for as long as they run.
-    pub fn readers_guard(&self) -> impl Send + Sync + use<> {
+    pub fn readers_guard(&self) -> ReadersGuard {
         self.readers.clone()
     }
 }

@@ -6,7 +6,7 @@ mod route;
 use std::{convert::Infallible, future::ready, sync::Arc};
 
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
+use futures_util::{FutureExt, StreamExt, TryFutureExt, stream};
 use http::{HeaderValue, Response, StatusCode, header::CONTENT_TYPE, request::Parts};
 use http_body::Frame;
 use http_body_util::StreamBody;
@@ -72,15 +72,19 @@ pub(crate) async fn answer(
     let (_, handler) = calls::find(Some(route.call));
     let status = match handler {
         Handler::Single(run) => {
-            let outcome = call.supervise(run(&call, reader)).await;
-            let outcome = outcome.map(|framed| call.track(route.converter()(framed)));
+            let answer =
+                run(&call, reader).and_then(|framed| route.to_json().convert(&call, framed));
+            let outcome = call
+                .supervise(answer.boxed())
+                .await
+                .map(|json| call.track(json));
             match call.end(outcome) {
                 Ok(reply) => return json::reply(StatusCode::OK, reply),
                 Err(status) => status,
             }
         }
         Handler::Paged(thread, run) => {
-            let mut pages = calls::start_paged(call, reader, thread, run, route.converter());
+            let mut pages = calls::start_paged(call, reader, thread, run, Some(route.to_json()));
             // The head waits for the first page, so that a refusal has an HTTP status of its own.
             match pages.next().await {
                 Some(Page::End(Err(status))) => status,

@@ -1,5 +1,7 @@
 //! The routes, and how each turns its request and its replies into those of a gRPC call.
 
+use std::sync::Arc;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use hashlane_engine::ExpectedDigest;
@@ -18,7 +20,7 @@ use crate::{
         digest_fields::{self, StatedDigests},
         transcode,
     },
-    replying::{grpc::PREFIX_BYTES, pages::Convert},
+    replying::{grpc::PREFIX_BYTES, pages::ToJson},
 };
 
 pub(super) struct Route {
@@ -107,13 +109,16 @@ impl Route {
         }
     }
 
-    /// From a framed reply to a line of JSON.
-    pub fn converter(&self) -> Convert {
+    pub fn to_json(&self) -> ToJson {
         if self.path == HASH_PATH {
-            return Box::new(|framed: Bytes| hash_reply_to_json(framed.slice(PREFIX_BYTES..)));
+            return ToJson(Arc::new(|framed| {
+                hash_reply_to_json(framed.slice(PREFIX_BYTES..))
+            }));
         }
         let kind = transcode::method(self.call).output();
-        Box::new(move |framed| transcode::to_json(&kind, framed.slice(PREFIX_BYTES..)))
+        ToJson(Arc::new(move |framed| {
+            transcode::to_json(&kind, framed.slice(PREFIX_BYTES..))
+        }))
     }
 }
 

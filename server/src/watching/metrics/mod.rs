@@ -93,7 +93,7 @@ impl Metrics {
         &self,
         now: &Levels,
         backends: Vec<BackendStatus>,
-        sources: &[(&str, &SourceCounters)],
+        sources: &[SourceFigures<'_>],
         tenants: &[Arc<Tenant>],
     ) -> String {
         for (gauge, level) in &self.levels {
@@ -321,14 +321,34 @@ pub(crate) struct SourceCounters {
     pub bytes: Counter,
 }
 
+pub(crate) struct SourceFigures<'a> {
+    pub name: &'a str,
+    pub counters: &'a SourceCounters,
+    pub is_stuck: bool,
+}
+
 /// Adds the present figures of these sources. Only the operator names sources, so their labels
 /// are few.
-fn report_sources(registry: &mut Registry, sources: &[(&str, &SourceCounters)]) {
+fn report_sources(registry: &mut Registry, sources: &[SourceFigures<'_>]) {
     let mut family = |name, help| add(registry, name, help, Series::<Counter>::default());
     let objects = family("source_objects", "Objects of a source that got a result");
     let bytes = family("source_bytes", "Bytes read from a source");
-    for &(name, counters) in sources {
+    let stuck = add(
+        registry,
+        "source_stuck",
+        "Whether a source has stopped answering",
+        Series::<Gauge>::default(),
+    );
+    for &SourceFigures {
+        name,
+        counters,
+        is_stuck,
+    } in sources
+    {
         let source = ("source", name.to_owned());
+        stuck
+            .get_or_create(&vec![source.clone()])
+            .set(is_stuck.into());
         for (outcome, count) in [("ok", &counters.hashed), ("failed", &counters.failed)] {
             let labels = vec![source.clone(), ("outcome", outcome.into())];
             objects.get_or_create(&labels).inc_by(count.get());
