@@ -1,5 +1,6 @@
 """A call whose replica falls silent goes elsewhere, and one that is only slow stays."""
 
+import os
 import signal
 
 import pytest
@@ -21,6 +22,11 @@ def throttled(tmp_path, start_server):
     return start_server("--tenant-file", write_tenants(tmp_path, slow=slow), *serving(tmp_path))
 
 
+def freeze(server):
+    server.process.send_signal(signal.SIGSTOP)
+    os.waitpid(server.process.pid, os.WUNTRACED)
+
+
 def test_heartbeats_come_only_if_they_are_asked_for(throttled):
     call = throttled.stub.channel.unary_stream(f"/{SERVICE.full_name}/Hash")
     request = pb.HashRequest(data=bytes(RATE)).SerializeToString()
@@ -36,7 +42,7 @@ def test_python_leaves_a_throttled_call_alone(throttled, tmp_path, kind):
     write_files(tmp_path, {b"object": data})
     with connected(kind, throttled.address, token="slow", keepalive=1, retries=0) as patient:
         assert patient.hash(data).digest == digest(data)
-        assert [each.digest for each in patient.hash_batch([data])] == [digest(data)]
+        assert patient.hash_batch([data]) == [digest(data)]
         assert sum(chunk.size_bytes for chunk in patient.chunks(data)) == len(data)
         assert [each.digest for each in patient.hash_objects("data", ["object"])] == [digest(data)]
     assert throttled.metric("hashlane_requests_total", code="CANCELLED") == 0
@@ -57,7 +63,7 @@ def test_python_names_the_silence_behind_a_proxy(start_server, tmp_path, kind):
         connected(kind, address, keepalive=1, retries=0) as hasty,
     ):
         hasty.hash(b"abc")
-        server.process.send_signal(signal.SIGSTOP)
+        freeze(server)
         with pytest.raises(client.Unavailable, match="sent nothing for 1 s"):
             hasty.hash(b"abc")
 
@@ -65,6 +71,6 @@ def test_python_names_the_silence_behind_a_proxy(start_server, tmp_path, kind):
 def test_the_command_names_the_silence_behind_a_proxy(start_server, tmp_path):
     server = start_server()
     with haproxy(tmp_path, [server]) as address:
-        server.process.send_signal(signal.SIGSTOP)
+        freeze(server)
         done = hashlane("sum", "--retries=0", "--server", address, code=1, timeout=60)
     assert b"sent nothing for 10s" in done.stderr

@@ -77,4 +77,4 @@ def test_scan_keeps_names_that_are_not_utf8_apart(tmp_path):
         "identical_files"
     ]
     assert [base64.b64decode(path) for path in group["paths_base64"]] == names
-    assert rb"a\xFE" in hashlane("dedup", "scan", ".", cwd=tmp_path).stdout
+    assert rb"a\xfe" in hashlane("dedup", "scan", ".", cwd=tmp_path).stdout

@@ -138,7 +138,9 @@ def test_a_chosen_retry_time_waits_aloud_for_the_first_answer(tmp_path):
             warning = job.stderr.readline().decode()
             late.start()
             assert job.wait() == 0
-    assert "s3://chunks: no answer: Connection refused" in warning
+    assert (
+        f"s3://chunks at http://127.0.0.1:{bucket.port}: no answer: Connection refused" in warning
+    )
     assert "retrying for up to" in warning
     assert len(late.chunks()) == 1
 
@@ -150,7 +152,7 @@ def test_a_chosen_retry_time_waits_aloud_for_the_first_answer(tmp_path):
         ("PUT", 403, "SignatureDoesNotMatch"),
         ("PUT", 404, "NoSuchBucket"),
         ("PUT", 400, "ExpiredToken"),
-        ("PUT", 501, "NotImplemented"),
+        ("PUT", 501, "Not Implemented"),
     ],
 )
 def test_a_lasting_refusal_is_not_retried(mocked, bucket, method, status, code):

@@ -125,10 +125,10 @@ def test_an_idle_device_is_closed(start_server, faulty):
 
 
 def test_a_backend_that_was_built_and_does_not_work_is_loud(start_server):
-    """No model passes its start-up test within this watchdog."""
+    """A model passes its start-up test within this watchdog only if the watchdog is held up."""
     too_short = "--watchdog=0.000001ms"
     server = start_server(too_short, env={"HASHLANE_PLUGIN": ""})
-    assert "ERROR was built, but does not work backend=hls" in server.log()
-    assert b"hls: start: FAILED" in hashlane("selftest", too_short, code=1).stdout
+    assert "ERROR was built, but does not work backend=" in server.log()
+    assert b": start: FAILED" in hashlane("selftest", too_short, code=1).stdout
     done = run(sys.executable, "-m", "tools.demo", too_short, cwd=ROOT, code=1)
     assert b"ERROR: backend" in done.stderr

@@ -12,7 +12,7 @@ from tests.support.dedup import Dedup
 from tests.support.mock_bucket import MockBucket, refuse
 from tests.support.pki import Authority
 from tests.support.proxies import https_front
-from tests.support.tools import hashlane, program
+from tests.support.tools import eventually, hashlane, program
 from tests.support.wire import MIB, Code, digest, refused
 from tools.seaweed import KEY, SECRET, aws_settings, seaweed
 
@@ -104,7 +104,7 @@ def test_a_failing_process_is_quoted_but_not_to_a_servers_callers(settings, star
     server = start_server("--source=data=s3://b", env=env)
     with refused(Code.FAILED_PRECONDITION, "its log says why"):
         hashed(server)
-    assert "vault is sealed" in server.log()
+    eventually(lambda: "vault is sealed" in server.log())
 
 
 def test_a_role_is_assumed(bucket, settings):

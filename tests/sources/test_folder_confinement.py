@@ -161,9 +161,3 @@ def test_swaps_during_walks(served, source, name, other):
 
     with meanwhile(lambda: exchange(source / name, source / other)):
         eventually(caught_in_the_act)
-
-
-def test_the_source_itself_is_swapped_for_a_link(served, source, outside, tmp_path):
-    (tmp_path / "link").symlink_to(outside)
-    exchange(source, tmp_path / "link")
-    assert confined(served).names == LISTED

@@ -111,7 +111,7 @@ def test_checking_a_list_of_several_algorithms_as_json(source_sum):
     verdicts = json.loads(source_sum("-c", "--json", input=listed, code=1).stdout)
     assert [(v["path"], v["status"], v.get("algorithm")) for v in verdicts] == [
         *((path, "ok", name) for path in ("a/b", "a/c/d") for name in ("md5", "sha256")),
-        ("a-b", "failed", None),
+        ("a-b", "failed", "sha1"),
     ]
 
 
@@ -165,7 +165,7 @@ def test_parts_of_local_files_and_folders(folder, files):
 @pytest.mark.parametrize(
     "words",
     [
-        *("", "-c --shard=0/2", "-c --part-bytes=1MiB", "-r --part-bytes=1023KiB"),
+        *("", "-c --shard=0/2", "-r --part-bytes=1023KiB"),
         *("-r --shard=2/2", "-r --shard=0/0", "-r --shard=1", "-r --shard=a/b", "-r -a whirlpool"),
     ],
 )

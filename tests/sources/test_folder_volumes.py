@@ -180,7 +180,7 @@ def test_a_volume_that_hangs_harms_only_its_own_calls(volume, tmp_path, start_se
         for job in (waiting, start_job(server, token, source="nfs", paths=["small"])):
             with refused(Code.UNAVAILABLE, "source nfs is stuck"):
                 list(job)
-        assert "the source is stuck" in server.log()
+        eventually(lambda: "the source is stuck" in server.log())
         services = ("", "hashlane.source.data", "hashlane.source.nfs")
         assert [health_of(server, service) for service in services] == [True, True, False]
         hashlane("health", "--metrics-listen", server.metrics_address)

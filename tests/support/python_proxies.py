@@ -3,6 +3,7 @@
 import contextlib
 import socket
 import threading
+import time
 
 import grpc
 
@@ -46,7 +47,13 @@ def reset(code):
 
 def page(status):
     fields = {":status": str(status), "content-type": "text/html"}
-    return lambda stream: headers(stream, fields) + frame(DATA, END_STREAM, stream, b"<html>")
+
+    def answer(stream):
+        # grpcio loses the status of a page that comes before it has asked for the headers.
+        time.sleep(0.05)
+        return headers(stream, fields) + frame(DATA, END_STREAM, stream, b"<html>")
+
+    return answer
 
 
 def no_trailers(stream):

@@ -123,7 +123,7 @@ def test_cancelling_a_job_does_not_get_around_the_byte_rate(start, tmp_path, dat
     (folder := tmp_path / "data").mkdir()
     for number in range(40):
         (folder / str(number)).write_bytes(data[:400_000])
-    server, a, _ = start(f"--source=data={folder}", max_bytes_per_second=100, sources=["data"])
+    server, a, _ = start(f"--source=data={folder}", max_bytes_per_second=50_000, sources=["data"])
     job = a.HashObjects(pb.HashObjectsRequest(source="data"))
     eventually(lambda: server.metric("hashlane_tenant_bytes_total", tenant="a"))
     job.cancel()

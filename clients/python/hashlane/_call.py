@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import time
 from typing import TYPE_CHECKING, NoReturn
 
 import grpc
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 _RANDOM = random.SystemRandom()
 
 _TOO_LARGE = Status("RESOURCE_EXHAUSTED", pushback=None)
-_TOO_SLOW = Status("DEADLINE_EXCEEDED", pushback=None)
 # An event loop may have thousands of such calls open, and cannot spare a thread for each.
 _SHORT_BYTES = 64 << 10
 
@@ -74,6 +74,7 @@ class Call:
         self._request = request
         self._may_shrink = isinstance(request, list) and not connection.needs_safe_frames
         self._may_be_short = method != "Prehash" and isinstance(connection.waiter, Asyncio)
+        self._short_start = 0.0
         self._attempt: Attempt | _CallFuture[bytes] | None = self._start(deadline)
 
     async def reply(self, deadline: Deadline) -> bytes:
@@ -96,7 +97,7 @@ class Call:
             if self._may_shrink and failure_of(attempt) == _TOO_LARGE:
                 connection.needs_safe_frames = True
                 self._may_shrink = False
-            elif not isinstance(attempt, Attempt) and failure_of(attempt) == _TOO_SLOW:
+            elif not isinstance(attempt, Attempt) and self._has_timed_out(attempt):
                 self._may_be_short = False
             else:
                 pause = retrier.pause_after(attempt, deadline)
@@ -110,8 +111,14 @@ class Call:
             frames = safe_frames(request) if connection.needs_safe_frames else iter(request)
             return connection.start(self._method, frames, deadline)
         if self._may_be_short and len(request) <= _SHORT_BYTES:
+            self._short_start = time.monotonic()
             return connection.start_short(self._method, request, deadline)
         return connection.start(self._method, request, deadline)
+
+    def _has_timed_out(self, short: Ended) -> bool:
+        """Unlike one that the server has ended with the same code."""
+        is_late = time.monotonic() - self._short_start > self._connection.watchdog.heartbeat_seconds
+        return is_late and short.code() == grpc.StatusCode.DEADLINE_EXCEEDED
 
     def cancel(self) -> None:
         if self._attempt:
