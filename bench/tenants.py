@@ -96,10 +96,10 @@ def neighbours(server: Served) -> dict[str, Callable[[], contextlib.AbstractCont
     items = [base64.b64encode(os.urandom(32)).decode() for _ in range(50_000)]
     return {
         "64 uploads": partial(uploading, server, "busy", 64),
-        "16 batches of small items": partial(
-            grpc, calls="batch", sizes=32, concurrency=16, **{"batch-items": 50_000}
+        "10 batches of 50,000 items": partial(
+            grpc, calls="batch", sizes=32, concurrency=10, **{"batch-items": 50_000}
         ),
-        "16 such batches in JSON": partial(posting, server, "batch", {"items": items}, 16),
+        "10 such batches in JSON": partial(posting, server, "batch", {"items": items}, 10),
         "24 listings of 150,000 names": partial(
             posting, server, "objects", {"source": "data", "prefix": "none"}, 24
         ),
