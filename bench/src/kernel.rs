@@ -16,7 +16,8 @@ use crate::clock::cpu_seconds;
 pub struct Args {
     /// One of ours, or the peer blake2b_simd
     kernel: String,
-    algorithm: Algorithm,
+    /// Several, joined with +, hash the same message, stitched where the backend offers that
+    algorithms: String,
     message_bytes: usize,
     /// The messages in each call
     at_once: usize,
@@ -25,7 +26,9 @@ pub struct Args {
 
 /// Like the peers, it pays for padding and for writing each digest out.
 pub fn speed(args: &Args) -> Result<f64> {
-    let algorithm = args.algorithm;
+    let algorithms = args.algorithms.split('+').map(str::parse);
+    let algorithms = algorithms.collect::<Result<Vec<Algorithm>, _>>()?;
+    let algorithm = algorithms[0];
     let data = vec![0x5a; args.at_once * args.message_bytes];
     let messages = || data.chunks(args.message_bytes);
     if args.kernel == "blake2b_simd" {
@@ -39,6 +42,9 @@ pub fn speed(args: &Args) -> Result<f64> {
         }));
     }
     let backend = CpuBackend::new(&args.kernel)?;
+    if algorithms.len() > 1 {
+        return Ok(repeat(args, several_digests(&backend, &algorithms, &data)));
+    }
     let mut jobs = Vec::new();
     Ok(repeat(args, || {
         jobs.clear();
@@ -48,6 +54,24 @@ pub fn speed(args: &Args) -> Result<f64> {
             black_box(algorithm.digest_of(&job.state));
         }
     }))
+}
+
+/// It calls the backend as the engine does: once for the stitched families, and once for each other.
+fn several_digests(backend: &CpuBackend, algorithms: &[Algorithm], data: &[u8]) -> impl FnMut() {
+    let families: Vec<_> = algorithms.iter().map(|of| of.family()).collect();
+    let stitched = backend.stitches(&families).into_iter().next();
+    let stitched = stitched.unwrap_or_default();
+    let (together, apart): (Vec<Algorithm>, Vec<_>) =
+        (algorithms.iter()).partition(|algorithm| stitched.contains(&algorithm.family()));
+    move || {
+        for call in apart.chunks(1).chain([&together[..]]) {
+            let mut jobs: Vec<_> = call.iter().map(|&of| Job::whole(of, data)).collect();
+            backend.run(&mut jobs);
+            for (algorithm, job) in call.iter().zip(&jobs) {
+                black_box(algorithm.digest_of(&job.state));
+            }
+        }
+    }
 }
 
 /// Bytes per CPU second, of a call that hashes all the messages.

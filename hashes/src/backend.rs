@@ -12,6 +12,18 @@ pub trait Backend: Send + Sync {
     /// Runs independent jobs, any number of them, and returns when each has a result or a fault.
     /// Neighbours of one [group](FamilySupport::group) may share lanes.
     fn run(&self, jobs: &mut [Job<'_>]) -> RunCost;
+
+    /// How it runs many jobs of this family. A backend that measures a family only when it is
+    /// first asked may have promised more lanes in its [`info`](Self::info).
+    fn measured_support(&self, family: Family) -> Option<&FamilySupport> {
+        self.info().support(family)
+    }
+
+    /// The sets among these families that it stitches, the largest first. A call with exactly one
+    /// job of each family in a set is faster than those jobs are one after another.
+    fn stitches(&self, _among: &[Family]) -> Vec<Vec<Family>> {
+        Vec::new()
+    }
 }
 
 /// The fixed facts about a backend.

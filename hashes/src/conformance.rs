@@ -11,6 +11,9 @@ use crate::{
     reference,
 };
 
+/// The most that a stitched kernel takes of each message at a time.
+const STITCH_BYTES: usize = 512;
+
 /// How a backend failed a check.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -20,7 +23,7 @@ pub struct Failure(String);
 pub type Check = fn(&dyn Backend) -> Result<(), Failure>;
 
 /// The whole suite, by name.
-pub const CHECKS: [(&str, Check); 5] = [
+pub const CHECKS: [(&str, Check); 6] = [
     ("known answers", known_answers),
     ("every length around the padding boundaries", every_length),
     (
@@ -29,16 +32,17 @@ pub const CHECKS: [(&str, Check); 5] = [
     ),
     ("random splits", random_splits),
     ("lengths past 2^32 bits and bytes", long_counts),
+    ("stitched families", stitched_splits),
 ];
 
-/// The checks that apply to a backend. The last two need one that can load a state.
+/// The checks that apply to a backend. The last three need one that can load a state.
 pub fn checks_for(backend: &dyn Backend) -> &'static [(&'static str, Check)] {
-    &CHECKS[..if loads_states(backend) { 5 } else { 3 }]
+    &CHECKS[..if loads_states(backend) { 6 } else { 3 }]
 }
 
 /// The start-up test. Each message runs alone, in half of the lanes and in all, since those may be
 /// different kernels; so does one long enough for a kernel that works on several blocks at a time.
-/// Last comes a message in two jobs, as every stream is.
+/// Then comes a message in two jobs, as every stream is, and last each set of stitched families.
 pub fn known_answers(backend: &dyn Backend) -> Result<(), Failure> {
     for &FamilySupport { family, lanes, .. } in &backend.info().families {
         let plain = first_algorithm(backend, family);
@@ -71,6 +75,11 @@ pub fn known_answers(backend: &dyn Backend) -> Result<(), Failure> {
             backend,
             [Job::new(family, state, bytes_before, end, true)].into(),
         )?;
+    }
+    for stitched in stitches(backend) {
+        let data = pattern(2 * STITCH_BYTES + 200);
+        let job = |(place, &family)| Job::whole(first_algorithm(backend, family), &data[place..]);
+        compare(backend, stitched.iter().enumerate().map(job).collect())?;
     }
     Ok(())
 }
@@ -141,33 +150,61 @@ fn random_splits(backend: &dyn Backend) -> Result<(), Failure> {
     let mut random = Random(2);
     for (algorithms, lanes) in mixtures(backend) {
         let data = pattern(47 * unit_bytes(algorithms[0].family()));
-        let mut messages: Vec<Job<'_>> = (0..2 * lanes + 3)
+        let messages = (0..2 * lanes + 3)
             .map(|index| {
                 let algorithm = algorithms[index % algorithms.len()];
                 Job::whole(algorithm, &data[random.below(data.len())..])
             })
             .collect();
-        while !messages.is_empty() {
-            let pieces = messages.iter().map(|rest| {
-                let family = rest.family;
-                let mut piece = rest.clone();
-                let len = random.below(14 * unit_bytes(family));
-                let len = len - len % family.block_bytes();
-                if len + family.held_bytes(rest.data.len() as u64) <= rest.data.len() {
-                    piece.data = &rest.data[..len];
-                    piece.last = false;
-                }
-                piece
+        in_random_pieces(backend, messages, 14, &mut random)?;
+    }
+    Ok(())
+}
+
+/// Stitched messages come in any order, and are seldom at the same place or equally long.
+fn stitched_splits(backend: &dyn Backend) -> Result<(), Failure> {
+    let mut random = Random(3);
+    let data = pattern(40 * STITCH_BYTES);
+    for mut stitched in stitches(backend) {
+        for _ in 0..2 * stitched.len() {
+            stitched.rotate_left(1);
+            let messages = stitched.iter().map(|&family| {
+                let start = random.below(4 * STITCH_BYTES);
+                Job::whole(first_algorithm(backend, family), &data[start..])
             });
-            let mut pieces = compare(backend, pieces.collect())?.into_iter();
-            messages.retain_mut(|rest| {
-                let piece = pieces.next().expect("one piece for each message");
-                rest.state = piece.state;
-                rest.bytes_before += piece.data.len() as u64;
-                rest.data = &rest.data[piece.data.len()..];
-                !piece.last
-            });
+            in_random_pieces(backend, messages.collect(), 60, &mut random)?;
         }
+    }
+    Ok(())
+}
+
+/// Each call has the next piece of every message that has not ended.
+fn in_random_pieces(
+    backend: &dyn Backend,
+    mut messages: Vec<Job<'_>>,
+    most_units: usize,
+    random: &mut Random,
+) -> Result<(), Failure> {
+    while !messages.is_empty() {
+        let pieces = messages.iter().map(|rest| {
+            let family = rest.family;
+            let mut piece = rest.clone();
+            let len = random.below(most_units * unit_bytes(family));
+            let len = len - len % family.block_bytes();
+            if len + family.held_bytes(rest.data.len() as u64) <= rest.data.len() {
+                piece.data = &rest.data[..len];
+                piece.last = false;
+            }
+            piece
+        });
+        let mut pieces = compare(backend, pieces.collect())?.into_iter();
+        messages.retain_mut(|rest| {
+            let piece = pieces.next().expect("one piece for each message");
+            rest.state = piece.state;
+            rest.bytes_before += piece.data.len() as u64;
+            rest.data = &rest.data[piece.data.len()..];
+            !piece.last
+        });
     }
     Ok(())
 }
@@ -205,6 +242,10 @@ fn unit_bytes(family: Family) -> usize {
 
 fn families(backend: &dyn Backend) -> impl Iterator<Item = Family> {
     backend.info().families.iter().map(|support| support.family)
+}
+
+fn stitches(backend: &dyn Backend) -> Vec<Vec<Family>> {
+    backend.stitches(&families(backend).collect::<Vec<_>>())
 }
 
 fn loads_states(backend: &dyn Backend) -> bool {

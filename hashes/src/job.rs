@@ -120,6 +120,9 @@ pub enum Fault {
     /// The cross-check got another state. No backend reports this of itself.
     #[error("the device gave a wrong result, which the cross-check caught")]
     Mismatch,
+    /// A kernel that is tested only when it is first needed failed that test.
+    #[error("the kernel failed its known-answer test; `hashlane selftest` says how")]
+    WrongAnswer,
     /// Nobody wanted the result any more, so the backend did not run the job.
     #[error("the job was cancelled")]
     Cancelled,

@@ -1,17 +1,18 @@
 use alloc::vec::Vec;
 
-use hashlane_hashes::{Backend, BackendInfo, FamilySupport, Job, RunCost, conformance};
+use hashlane_hashes::{Backend, BackendInfo, Family, FamilySupport, Job, RunCost, conformance};
 
 use crate::{
     group::Group,
-    kernels,
+    kernels::Kernels,
     select::{self, KernelError},
+    stitch::are_one_of_each,
 };
 
 /// Hashes on the calling thread. It exists only if its kernels gave the known answers.
 pub struct CpuBackend {
     info: BackendInfo,
-    groups: Vec<Group>,
+    kernels: Kernels,
 }
 
 impl CpuBackend {
@@ -41,7 +42,7 @@ impl CpuBackend {
         kernel: &str,
         break_even_lanes: usize,
     ) -> Result<Vec<Self>, KernelError> {
-        let groups = kernels::groups(select::by_name(kernel)?.1);
+        let groups = Kernels::all(select::by_name(kernel)?.1).groups;
         let count = groups
             .iter()
             .fold(1, |most, group| group.wide.len().max(most));
@@ -50,32 +51,55 @@ impl CpuBackend {
     }
 
     fn with_candidate(kernel: &str, break_even: usize, index: usize) -> Result<Self, KernelError> {
-        Self::start(kernel, |group| {
-            group.wide.drain(..index.min(group.wide.len()));
-            group
-                .wide
-                .iter_mut()
-                .for_each(|kernel| kernel.break_even = break_even);
+        Self::start(kernel, |kernels| {
+            for Group { wide, .. } in &mut kernels.groups {
+                wide.drain(..index.min(wide.len()));
+                wide.iter_mut()
+                    .for_each(|kernel| kernel.break_even = break_even);
+            }
         })
     }
 
-    fn start(kernel: &str, choose: impl Fn(&mut Group)) -> Result<Self, KernelError> {
+    /// It has the families of the groups that `choose` leaves.
+    pub(crate) fn start(
+        kernel: &str,
+        choose: impl FnOnce(&mut Kernels),
+    ) -> Result<Self, KernelError> {
         let (name, instructions) = select::by_name(kernel)?;
-        let mut groups = kernels::groups(instructions);
-        groups.iter_mut().for_each(choose);
-        let info = BackendInfo {
-            name: Self::NAME.into(),
-            kernel: name.into(),
-            families: groups.iter().enumerate().flat_map(supports).collect(),
-            runs_on_caller: true,
-            simulated: false,
-            projected_bytes_per_second: None,
-            whole_messages: None,
+        let mut kernels = Kernels::all(instructions);
+        choose(&mut kernels);
+        let backend = Self {
+            info: info_of(name, &kernels),
+            kernels,
         };
-        let backend = Self { info, groups };
         conformance::known_answers(&backend)
             .map_err(|failure| KernelError::Wrong { name, failure })?;
         Ok(backend)
+    }
+
+    fn run_in_groups(&self, mut jobs: &mut [Job<'_>]) {
+        while let Some(first) = jobs.first() {
+            let family = first.family;
+            let support = self.info.support(first.family);
+            let group = &self.kernels.groups[support.expect("the CPU has every family").group];
+            let belongs =
+                |job: &&Job<'_>| job.family == family || group.families.contains(&job.family);
+            let count = jobs.iter().take_while(belongs).count();
+            group.run(jobs.split_off_mut(..count).expect("they were counted"));
+        }
+    }
+}
+
+pub(crate) fn info_of(kernel: &str, kernels: &Kernels) -> BackendInfo {
+    let groups = kernels.groups.iter().enumerate();
+    BackendInfo {
+        name: CpuBackend::NAME.into(),
+        kernel: kernel.into(),
+        families: groups.flat_map(supports).collect(),
+        runs_on_caller: true,
+        simulated: false,
+        projected_bytes_per_second: None,
+        whole_messages: None,
     }
 }
 
@@ -99,16 +123,18 @@ impl Backend for CpuBackend {
         &self.info
     }
 
-    fn run(&self, mut jobs: &mut [Job<'_>]) -> RunCost {
-        while let Some(first) = jobs.first() {
-            let family = first.family;
-            let support = self.info.support(first.family);
-            let group = &self.groups[support.expect("the CPU has every family").group];
-            let belongs =
-                |job: &&Job<'_>| job.family == family || group.families.contains(&job.family);
-            let count = jobs.iter().take_while(belongs).count();
-            group.run(jobs.split_off_mut(..count).expect("they were counted"));
+    fn run(&self, jobs: &mut [Job<'_>]) -> RunCost {
+        let mut stitches = self.kernels.stitches.iter();
+        match stitches.find(|stitch| are_one_of_each(jobs, &stitch.families)) {
+            Some(stitch) => stitch.run(jobs, |rest| self.run_in_groups(rest)),
+            None => self.run_in_groups(jobs),
         }
         RunCost::default()
+    }
+
+    fn stitches(&self, among: &[Family]) -> Vec<Vec<Family>> {
+        let stitches = self.kernels.stitches.iter().rev();
+        let fitting = stitches.filter(|stitch| stitch.is_among(among));
+        fitting.map(|stitch| stitch.families.clone()).collect()
     }
 }

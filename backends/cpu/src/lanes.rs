@@ -25,7 +25,7 @@ impl Word for u32 {
 }
 
 #[inline]
-fn load<W: Word, const WORDS: usize>(job: &Job<'_>) -> [W; WORDS] {
+pub(crate) fn load<W: Word, const WORDS: usize>(job: &Job<'_>) -> [W; WORDS] {
     match job.state.first_chunk::<WORDS>() {
         Some(words) => words.map(W::from_low_bits),
         None => load_with_counts(job),
@@ -45,7 +45,7 @@ fn load_with_counts<W: Word, const WORDS: usize>(job: &Job<'_>) -> [W; WORDS] {
 }
 
 #[inline]
-fn store<W: Word, const WORDS: usize>(job: &mut Job<'_>, state: [W; WORDS]) {
+pub(crate) fn store<W: Word, const WORDS: usize>(job: &mut Job<'_>, state: [W; WORDS]) {
     let state = state.map(W::into);
     match job.state.first_chunk_mut() {
         Some(words) => *words = state,

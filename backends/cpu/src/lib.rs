@@ -15,7 +15,12 @@ mod group;
 mod kernel;
 mod kernels;
 mod lanes;
+#[cfg(feature = "std")]
+mod on_demand;
 mod select;
+mod stitch;
 
 pub use backend::CpuBackend;
+#[cfg(feature = "std")]
+pub use on_demand::OnDemandCpu;
 pub use select::{KERNEL_NAMES, KernelError};

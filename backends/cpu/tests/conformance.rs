@@ -4,7 +4,7 @@ mod cavp;
 
 use std::{env, path::Path};
 
-use hashlane_cpu::{CpuBackend, KERNEL_NAMES, KernelError};
+use hashlane_cpu::{CpuBackend, KERNEL_NAMES, KernelError, OnDemandCpu};
 use hashlane_hashes::{Backend, Family, conformance::CHECKS};
 use libtest_mimic::{Arguments, Trial};
 
@@ -54,6 +54,14 @@ fn main() {
             trials.push(trial.with_ignored_flag(missing.is_some() || is_excused));
         }
     }
+
+    trials.push(Trial::test("auto::on_demand", || {
+        let backend = OnDemandCpu::new("auto")?;
+        for (name, check) in CHECKS {
+            check(&backend).map_err(|failure| format!("{name}: {failure}"))?;
+        }
+        Ok(())
+    }));
 
     // The name holds the kernel, so that a script that knows the CPU can check the choice.
     let best = KERNEL_NAMES

@@ -48,6 +48,17 @@ pub fn advance(state: &mut [u64], bytes_before: u64, data: &[u8], last: bool) {
     );
 }
 
+/// Continues `state` with a range of the message that was hashed apart, into `later`.
+///
+/// Ranges are `range_bytes` long, which is a power of two. `state` lacks only `last_chunk` of the
+/// `end_bytes` before the range, and `later` lacks only the range's own last chunk. So `later` has
+/// the subtrees below a range's level, and its higher places do not count.
+pub fn join(state: &mut [u64], last_chunk: &[u8], end_bytes: u64, later: &[u64], range_bytes: u64) {
+    advance(state, end_bytes - CHUNK_LEN as u64, last_chunk, false);
+    let lower_words = 4 * (range_bytes / CHUNK_LEN as u64).ilog2() as usize;
+    state[..lower_words].copy_from_slice(&later[..lower_words]);
+}
+
 /// Hashes at most `2^max_level` chunks at a time.
 fn run(state: &mut [u64], input: ReferenceInput<'_>, max_level: u32) {
     let held_bytes = if input.last {

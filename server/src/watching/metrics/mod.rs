@@ -303,7 +303,7 @@ impl Meter for BackendMeter {
             Fault::Device(_) => error.inc(),
             Fault::Hung => hang.inc(),
             Fault::Broken => broken.inc(),
-            Fault::Mismatch => mismatch.inc(),
+            Fault::Mismatch | Fault::WrongAnswer => mismatch.inc(),
             Fault::Cancelled => 0,
         };
     }

@@ -8,7 +8,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod portable;
-mod rounds;
+pub(super) mod rounds;
 
 use hashlane_hashes::families::md5::MD5;
 

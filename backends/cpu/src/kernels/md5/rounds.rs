@@ -28,7 +28,7 @@ impl Rounds<4> for Md5 {
 }
 
 #[inline(always)]
-fn step<L: Lanes, const ROUND: usize>(
+pub(crate) fn step<L: Lanes, const ROUND: usize>(
     [a, b, c, d]: [L; 4],
     block: &impl Fn(usize) -> L,
     step: usize,

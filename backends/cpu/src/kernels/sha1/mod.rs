@@ -8,7 +8,7 @@ mod portable;
 #[cfg(target_arch = "x86_64")]
 mod rounds;
 #[cfg(target_arch = "x86_64")]
-mod sha_ni;
+pub(super) mod sha_ni;
 
 use hashlane_hashes::families::sha1::SHA1;
 

@@ -9,7 +9,7 @@ mod portable;
 #[cfg(target_arch = "x86_64")]
 mod rounds;
 #[cfg(target_arch = "x86_64")]
-mod sha_ni;
+pub(super) mod sha_ni;
 
 use hashlane_hashes::families::sha2::SHA256;
 

@@ -26,65 +26,108 @@ impl Wide<u32, 2, 8, 64> for TwoLanes {
     }
 }
 
-/// The words of the state in the two registers that the instructions take, lowest element first.
-const LAYOUT: [[usize; 4]; 2] = [[5, 4, 1, 0], [7, 6, 3, 2]];
-
 #[target_feature(enable = "sha,sse4.1,ssse3")]
 fn compress<const N: usize>(words: &mut [[u32; N]; 8], blocks: [&[Block]; N]) {
     let blocks = Blocks::new(blocks);
-    let mut states: [_; N] =
-        array::from_fn(|lane| LAYOUT.map(|indices| pack(indices.map(|index| words[index][lane]))));
+    let mut states: [_; N] = array::from_fn(|lane| State::of(words.map(|row| row[lane])));
     for index in 0..blocks.count() {
-        let mut working = states;
-        let mut schedules = [[_mm_setzero_si128(); 4]; N];
-        for (lane, schedule) in schedules.iter_mut().enumerate() {
+        let mut working = [Working::IDLE; N];
+        for lane in 0..N {
             blocks.prefetch_after(lane, index);
-            let block = blocks.get(lane, index);
-            unroll!(Q in [0 1 2 3] => {
-                schedule[Q] = _mm_shuffle_epi8(load_quarter(block, Q), SWAP_BYTES)
-            });
+            working[lane] = states[lane].begin(blocks.get(lane, index));
         }
         unroll!(GROUP in [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] => {
-            for lane in 0..N {
-                four_rounds::<GROUP>(&mut working[lane], &mut schedules[lane]);
+            for lane in &mut working {
+                lane.four_rounds::<GROUP>();
             }
         });
-        for (register, addend) in states
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(working.as_flattened())
-        {
-            *register = _mm_add_epi32(*register, *addend);
+        for (state, working) in states.iter_mut().zip(working) {
+            state.end(working);
         }
     }
     for (lane, state) in states.into_iter().enumerate() {
-        for (indices, register) in LAYOUT.into_iter().zip(state) {
-            for (index, word) in indices.into_iter().zip(unpack(register)) {
-                words[index][lane] = word;
-            }
+        for (row, word) in words.iter_mut().zip(state.words()) {
+            row[lane] = word;
         }
     }
 }
 
-/// `schedule` holds the words of this group of rounds and the next three, each at its group
-/// modulo 4.
-#[inline]
-#[target_feature(enable = "sha,sse4.1,ssse3")]
-fn four_rounds<const GROUP: usize>([abef, cdgh]: &mut [__m128i; 2], schedule: &mut [__m128i; 4]) {
-    let words = schedule[GROUP % 4];
-    let sums = _mm_add_epi32(words, pack(ROUND_CONSTANTS.as_chunks().0[GROUP]));
-    // Two rounds turn ABEF into CDGH, so the registers swap roles and then swap back.
-    *cdgh = _mm_sha256rnds2_epu32(*cdgh, *abef, sums);
-    *abef = in_order(_mm_sha256rnds2_epu32(
-        *abef,
-        *cdgh,
-        _mm_shuffle_epi32::<0b11_10>(sums),
-    ));
-    if GROUP < 12 {
-        let newest = schedule[(GROUP + 3) % 4];
-        let partial = _mm_sha256msg1_epu32(words, schedule[(GROUP + 1) % 4]);
-        let seven_back = _mm_alignr_epi8::<4>(newest, schedule[(GROUP + 2) % 4]);
-        schedule[GROUP % 4] =
-            _mm_sha256msg2_epu32(in_order(_mm_add_epi32(partial, seven_back)), newest);
+/// The words in the two registers that the instructions take, each with its first word highest.
+#[derive(Clone, Copy)]
+pub(crate) struct State {
+    abef: __m128i,
+    cdgh: __m128i,
+}
+
+/// A block on its way.
+#[derive(Clone, Copy)]
+pub(crate) struct Working {
+    state: State,
+    /// The words of the next four groups of rounds, each at its group modulo 4.
+    schedule: [__m128i; 4],
+}
+
+impl State {
+    #[inline(always)]
+    pub const fn of([a, b, c, d, e, f, g, h]: [u32; 8]) -> Self {
+        Self {
+            abef: pack([f, e, b, a]),
+            cdgh: pack([h, g, d, c]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn words(self) -> [u32; 8] {
+        let [f, e, b, a] = unpack(self.abef);
+        let [h, g, d, c] = unpack(self.cdgh);
+        [a, b, c, d, e, f, g, h]
+    }
+
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1,ssse3")]
+    pub fn begin(self, block: &Block) -> Working {
+        let mut schedule = Working::IDLE.schedule;
+        unroll!(Q in [0 1 2 3] => schedule[Q] = _mm_shuffle_epi8(load_quarter(block, Q), SWAP_BYTES));
+        Working {
+            state: self,
+            schedule,
+        }
+    }
+
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1,ssse3")]
+    pub fn end(&mut self, working: Working) {
+        self.abef = _mm_add_epi32(self.abef, working.state.abef);
+        self.cdgh = _mm_add_epi32(self.cdgh, working.state.cdgh);
+    }
+}
+
+impl Working {
+    pub const IDLE: Self = Self {
+        state: State::of([0; 8]),
+        schedule: [pack([0; 4]); 4],
+    };
+
+    #[inline]
+    #[target_feature(enable = "sha,sse4.1,ssse3")]
+    pub fn four_rounds<const GROUP: usize>(&mut self) {
+        let State { abef, cdgh } = &mut self.state;
+        let schedule = &mut self.schedule;
+        let words = schedule[GROUP % 4];
+        let sums = _mm_add_epi32(words, pack(ROUND_CONSTANTS.as_chunks().0[GROUP]));
+        // Two rounds turn ABEF into CDGH, so the registers swap roles and then swap back.
+        *cdgh = _mm_sha256rnds2_epu32(*cdgh, *abef, sums);
+        *abef = in_order(_mm_sha256rnds2_epu32(
+            *abef,
+            *cdgh,
+            _mm_shuffle_epi32::<0b11_10>(sums),
+        ));
+        if GROUP < 12 {
+            let newest = schedule[(GROUP + 3) % 4];
+            let partial = _mm_sha256msg1_epu32(words, schedule[(GROUP + 1) % 4]);
+            let seven_back = _mm_alignr_epi8::<4>(newest, schedule[(GROUP + 2) % 4]);
+            schedule[GROUP % 4] =
+                _mm_sha256msg2_epu32(in_order(_mm_add_epi32(partial, seven_back)), newest);
+        }
     }
 }

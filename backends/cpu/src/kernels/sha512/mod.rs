@@ -16,13 +16,20 @@ mod rounds;
 #[cfg(target_arch = "x86_64")]
 mod ternary;
 #[cfg(target_arch = "x86_64")]
-mod x86_single;
+pub(super) mod x86_single;
 #[cfg(target_arch = "x86_64")]
 mod ymm;
 
 use hashlane_hashes::families::sha2::SHA512;
 
 use crate::{features::InstructionSet, group::Group};
+
+/// One round of one message, given the sum of its constant and its message word.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn scalar_round(working: [u64; 8], input: u64) -> [u64; 8] {
+    rounds::round(working, input)
+}
 
 pub(super) fn group(instructions: InstructionSet) -> Group {
     match instructions {

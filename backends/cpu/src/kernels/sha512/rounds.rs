@@ -56,7 +56,7 @@ pub(super) use eight_times;
 
 /// One round, given the sum of its constant and its message word.
 #[inline(always)]
-fn round<L: RoundFunctions>([a, b, c, d, e, f, g, h]: [L; 8], input: L) -> [L; 8] {
+pub(super) fn round<L: RoundFunctions>([a, b, c, d, e, f, g, h]: [L; 8], input: L) -> [L; 8] {
     let t1 = h.add(input).add(L::choose(e, f, g)).add(e.big_sigma1());
     let new_e = d.add(t1);
     let new_a = t1.add(L::majority(a, b, c)).add(a.big_sigma0());

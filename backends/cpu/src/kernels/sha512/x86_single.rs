@@ -33,12 +33,7 @@ pub(super) fn compress(state: &mut [u64; 8], blocks: &[Block]) {
 fn compress_in_fours(state: &mut [u64; 8], fours: &[[Block; 4]]) {
     let mut current = &mut FourBlocks::new();
     let mut next = &mut FourBlocks::new();
-    current.load(&fours[0]);
-    for t in 16..80 {
-        // SAFETY: `load` set sixteen words, and this loop the others before `t`.
-        let words = unsafe { current.schedule.extend(t) };
-        current.set_input(t, words);
-    }
+    current.expand(&fours[0]);
     for index in 0..fours.len() {
         // After the last four blocks, the vector units expand the same ones again for nobody.
         next.load(fours.get(index + 1).unwrap_or(&fours[index]));
@@ -50,7 +45,7 @@ fn compress_in_fours(state: &mut [u64; 8], fours: &[[Block; 4]]) {
 
 /// Four consecutive blocks, one in each lane.
 #[repr(C)]
-struct FourBlocks {
+pub(crate) struct FourBlocks {
     /// Each round's constant plus its message word.
     inputs: [MaybeUninit<Ymm>; 80],
     schedule: Schedule<Ymm>,
@@ -58,11 +53,25 @@ struct FourBlocks {
 
 impl FourBlocks {
     #[inline(always)]
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self {
             inputs: [const { MaybeUninit::uninit() }; 80],
             schedule: Schedule::new(),
         }
+    }
+
+    /// Gives each round's input for each of the blocks.
+    #[inline(never)]
+    #[target_feature(enable = "avx2,bmi1,bmi2")]
+    pub fn expand(&mut self, blocks: &[Block; 4]) -> &[[u64; 4]; 80] {
+        self.load(blocks);
+        for t in 16..80 {
+            // SAFETY: `load` set sixteen words, and this loop the others before `t`.
+            let words = unsafe { self.schedule.extend(t) };
+            self.set_input(t, words);
+        }
+        // SAFETY: all eighty are set, and each is four words.
+        unsafe { &*self.inputs.as_ptr().cast() }
     }
 
     #[inline(always)]
