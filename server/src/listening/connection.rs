@@ -8,7 +8,10 @@ use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
     server::conn::auto::Builder,
 };
-use tokio::time::{sleep, timeout};
+use tokio::{
+    io::BufReader,
+    time::{sleep, timeout},
+};
 
 use super::{
     peer::Peer,
@@ -26,6 +29,9 @@ use crate::{
 const CONNECTION_WINDOW_BYTES: u32 = 1 << 30;
 /// How long a connection that has been told to go may stay without a call.
 const GOAWAY_TIME: Duration = Duration::from_millis(500);
+
+/// rustls asks for only 4 KiB at a time, and a system call for each would cost more than decrypting it.
+const TLS_READ_BYTES: usize = 64 * 1024;
 
 /// For how long a connection accepts new calls.
 #[derive(Clone, Copy)]
@@ -113,7 +119,10 @@ async fn handshake(socket: Socket, state: &ServerState) -> Option<(Socket, Optio
     let Some(acceptor) = state.access.acceptor() else {
         return Some((socket, None));
     };
-    let secured = acceptor.accept(socket).await.ok()?;
+    let secured = acceptor
+        .accept(BufReader::with_capacity(TLS_READ_BYTES, socket))
+        .await
+        .ok()?;
     let certificate = secured
         .get_ref()
         .1

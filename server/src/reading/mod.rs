@@ -3,6 +3,7 @@
 //! The framing is done here and not by tonic, whose decoder copies every payload byte into a buffer
 //! that an idle stream then keeps.
 
+pub(crate) mod batch_json;
 mod decode;
 pub(crate) mod digest_fields;
 pub(crate) mod discard;

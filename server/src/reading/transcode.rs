@@ -11,6 +11,8 @@ use prost_reflect::{
 };
 use tonic::Status;
 
+use super::batch_json;
+
 /// serde's messages quote what they reject, however long it is.
 const MAX_CAUSE_CHARS: usize = 200;
 
@@ -29,6 +31,13 @@ pub(crate) fn method(name: &str) -> MethodDescriptor {
 
 /// Gives the encoded message. A field has either of its names, and an unknown one is refused.
 pub(crate) fn from_json(kind: &MessageDescriptor, json: &[u8]) -> Result<Bytes, Status> {
+    let usual = (kind.name() == "HashBatchRequest").then(|| batch_json::from_json(json));
+    usual
+        .flatten()
+        .map_or_else(|| from_any_json(kind, json), Ok)
+}
+
+pub(super) fn from_any_json(kind: &MessageDescriptor, json: &[u8]) -> Result<Bytes, Status> {
     let mut text = Vec::with_capacity(json.len());
     hashlane_storage::decode_text(json)
         .read_to_end(&mut text)

@@ -16,7 +16,7 @@ use super::query;
 use crate::{
     admission::call::Method,
     reading::{
-        PlainBody,
+        PlainBody, batch_json,
         digest_fields::{self, StatedDigests},
         transcode,
     },
@@ -116,8 +116,12 @@ impl Route {
             }));
         }
         let kind = transcode::method(self.call).output();
+        let to_json = match self.call {
+            "HashBatch" => batch_json::to_json,
+            _ => transcode::to_json,
+        };
         ToJson(Arc::new(move |framed| {
-            transcode::to_json(&kind, framed.slice(PREFIX_BYTES..))
+            to_json(&kind, framed.slice(PREFIX_BYTES..))
         }))
     }
 }
