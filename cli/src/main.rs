@@ -12,20 +12,23 @@ mod small_file;
 mod table;
 mod visible;
 
-use std::process::ExitCode;
+use std::{env, process::ExitCode};
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+const NAME: &str = "hashlane";
+const HELP_WIDTH: usize = 100;
 
 /// SHA-2, SHA-3, BLAKE and other hashes, as a service or in process.
 ///
 /// Exit codes: 0 success, 1 a mismatch or a failure, 2 wrong usage.
 #[derive(Parser)]
-#[command(name = "hashlane", version, max_term_width = 100)]
+#[command(name = NAME, version, max_term_width = HELP_WIDTH)]
 enum Command {
     /// Run the server
     Serve(commands::serve::Args),
-    /// Print or check the digests of files, as sha512sum and shasum do
-    Sum(commands::sum::Args),
+    #[command(flatten)]
+    Sum(SumCommand),
     /// Print the bytes that a signer must sign for a file
     Prehash(commands::prehash::Args),
     /// Verify a signer's raw signature, and write the file that verifiers read
@@ -48,13 +51,26 @@ enum Command {
     Completions(commands::completions::Args),
 }
 
+/// It stands apart, since setting up the other commands' flags takes longer than hashing a small file.
+#[derive(Subcommand)]
+enum SumCommand {
+    /// Print or check the digests of files, as sha512sum and shasum do
+    Sum(commands::sum::Args),
+}
+
 fn main() -> ExitCode {
-    let matches = flags::without_empty_variables(Command::command()).get_matches();
+    let parser = match env::args_os().nth(1).is_some_and(|name| name == "sum") {
+        true => {
+            SumCommand::augment_subcommands(clap::Command::new(NAME).max_term_width(HELP_WIDTH))
+        }
+        false => Command::command(),
+    };
+    let matches = flags::without_empty_variables(parser).get_matches();
     flags::EngineArgs::warn_if_unused(&matches);
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let outcome = match command {
         Command::Serve(args) => commands::serve::run(args),
-        Command::Sum(args) => commands::sum::run(args),
+        Command::Sum(SumCommand::Sum(args)) => commands::sum::run(args),
         Command::Prehash(args) => commands::prehash::run(args),
         Command::Envelope(args) => commands::envelope::run(args),
         Command::Dedup(command) => commands::dedup::run(command),

@@ -14,6 +14,10 @@ pub(crate) const GATHER_BYTES: usize = 4096;
 pub(crate) struct BlockCutter {
     family: Family,
     gathered: Vec<u8>,
+    may_keep: bool,
+    /// A segment of whole blocks, whose last the family holds back. Without that block, the rest of
+    /// a BLAKE3 segment would fall into many small subtrees. `gathered` is empty meanwhile.
+    kept: Option<Bytes>,
 }
 
 impl BlockCutter {
@@ -22,7 +26,14 @@ impl BlockCutter {
         Self {
             family,
             gathered: held.to_vec(),
+            may_keep: false,
+            kept: None,
         }
+    }
+
+    /// Lets it keep a whole segment instead of copying its last block.
+    pub fn keeping(self, may_keep: bool) -> Self {
+        Self { may_keep, ..self }
     }
 
     /// Whatever the segments make ready.
@@ -34,6 +45,12 @@ impl BlockCutter {
 
     fn push(&mut self, mut segment: Bytes, pieces: &mut Vec<Piece>) {
         let mut emit = |data| pieces.push(Piece { data, last: false });
+        if segment.is_empty() {
+            return;
+        }
+        if let Some(kept) = self.kept.take() {
+            emit(kept);
+        }
         if segment.len() < GATHER_BYTES {
             self.gathered.extend_from_slice(&segment);
             if self.gathered.len() < GATHER_BYTES {
@@ -48,6 +65,10 @@ impl BlockCutter {
             emit(mem::take(&mut self.gathered).into());
         }
         let ready = self.ready_bytes(&segment);
+        if self.may_keep && segment.len() - ready == self.family.block_bytes() {
+            self.kept = Some(segment);
+            return;
+        }
         self.gathered.extend_from_slice(&segment[ready..]);
         segment.truncate(ready);
         emit(segment);
@@ -55,7 +76,7 @@ impl BlockCutter {
 
     /// The whole blocks that are left, if any, and what the family holds back after them.
     pub fn suspend(&mut self) -> (Option<Piece>, Bytes) {
-        let mut rest = Bytes::from(mem::take(&mut self.gathered));
+        let mut rest = self.take_rest();
         let data = rest.split_to(self.ready_bytes(&rest));
         (
             (!data.is_empty()).then_some(Piece { data, last: false }),
@@ -66,9 +87,14 @@ impl BlockCutter {
     /// The piece that ends the message.
     pub fn finish(&mut self) -> Piece {
         Piece {
-            data: mem::take(&mut self.gathered).into(),
+            data: self.take_rest(),
             last: true,
         }
+    }
+
+    fn take_rest(&mut self) -> Bytes {
+        let gathered = mem::take(&mut self.gathered);
+        self.kept.take().unwrap_or_else(|| gathered.into())
     }
 
     /// How much of data that starts a block can be hashed before more comes.

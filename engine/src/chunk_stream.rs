@@ -112,7 +112,7 @@ impl ChunkStream {
         let scheduler = self.request.scheduler();
         let algorithm = self.request.algorithm();
         let planner = scheduler.planner();
-        let lanes = planner.workers * planner.groups[scheduler.group_of(algorithm)].count;
+        let lanes = planner.workers * planner.lanes(scheduler.group_of(algorithm)).count;
         let chunk_bytes = self.average_bytes.max(LEAST_CHUNK_BYTES);
         self.request.backlog_bytes() >= lanes * CHUNKS_A_LANE * chunk_bytes
     }

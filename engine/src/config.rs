@@ -1,6 +1,11 @@
 //! What an engine is made of.
 
-use std::{num::NonZeroUsize, sync::Arc, thread, time::Duration};
+use std::{
+    num::NonZeroUsize,
+    sync::{Arc, LazyLock},
+    thread,
+    time::Duration,
+};
 
 use hashlane_hashes::{Backend, BackendInfo, Fault};
 
@@ -12,6 +17,14 @@ type MeterFactory = dyn Fn(&str) -> Box<dyn Meter>;
 /// Hears that the backend of a given name was quarantined for a fault, or with `None` that it
 /// is back. Each backend's changes come in order, on a thread of the engine's.
 pub type Observer = dyn Fn(&str, Option<Fault>) + Send + Sync;
+
+/// How many cores this process may use. Finding out reads several files, so it is done once.
+#[doc(hidden)]
+pub fn cores() -> NonZeroUsize {
+    static CORES: LazyLock<NonZeroUsize> =
+        LazyLock::new(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
+    *CORES
+}
 
 /// What an engine is made of.
 #[non_exhaustive]
@@ -30,6 +43,12 @@ pub struct Config {
     pub retest_interval: Duration,
     /// Whether workers give way to other threads while small calls come in, as a server's should.
     pub favours_small_calls: bool,
+    /// Whether all calls come from one command. The CPU's threads then start only once they have
+    /// work, and a stream may keep a caller's buffer for longer.
+    pub serves_one_command: bool,
+    /// Whether callers hash on their own threads where there are no lanes to share, however long that
+    /// takes. It saves handing the data to another core.
+    pub borrows_callers: bool,
     /// Makes the meter for the backend of a given name.
     pub meters: Box<MeterFactory>,
     /// Hears of each quarantine and each return.
@@ -43,11 +62,13 @@ impl Config {
         Self {
             backends,
             missing: Vec::new(),
-            workers: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            workers: cores(),
             checker: None,
             max_backlog_bytes: 256 << 20,
             retest_interval: Duration::from_secs(1),
             favours_small_calls: false,
+            serves_one_command: false,
+            borrows_callers: false,
             meters: Box::new(|_| Box::new(NoMeter)),
             observer: Arc::new(|_, _| {}),
             route: Vec::new(),

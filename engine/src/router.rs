@@ -31,6 +31,7 @@ pub(crate) struct Router {
     pub max_backlog_bytes: usize,
     /// The data of the streams that have several algorithms.
     pub shared_data: Counter,
+    pub serves_one_command: bool,
     tenant_count: AtomicUsize,
 }
 
@@ -67,6 +68,7 @@ impl Router {
             checker,
             max_backlog_bytes: config.max_backlog_bytes,
             shared_data: Counter::default(),
+            serves_one_command: config.serves_one_command,
             tenant_count: AtomicUsize::new(0),
         })
     }

@@ -68,7 +68,10 @@ impl Stream {
         backend: &str,
     ) -> Result<Self, Error> {
         let size_bytes = from.size_bytes();
-        let requests = TaskSet::admit_each(router, caller, from, backend)?;
+        let mut requests = TaskSet::admit_each(router, caller, from, backend)?;
+        if requests.len() > 1 {
+            TaskSet::stitch(&mut requests);
+        }
         let backend = requests[0].scheduler().info();
         let is_own_state =
             |(algorithm, state, _): (Algorithm, &State, _)| *state != algorithm.first_state();
@@ -91,7 +94,8 @@ impl Stream {
                     state.clone(),
                     size_bytes - held.len() as u64,
                 ),
-                cutter: BlockCutter::new(algorithm.family(), held),
+                cutter: BlockCutter::new(algorithm.family(), held)
+                    .keeping(request.may_keep_segments()),
                 request,
             },
         );

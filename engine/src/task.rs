@@ -29,6 +29,8 @@ pub(crate) struct Owner {
     pub may_move: bool,
     /// How many algorithms hash the same data.
     pub sharers: usize,
+    /// Tasks with the same number are of one message, and run faster together than one by one.
+    pub stitch: Option<u64>,
     pub cancellation: Cancellation,
 }
 

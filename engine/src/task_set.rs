@@ -87,6 +87,7 @@ impl TaskSet {
                 algorithm,
                 may_move: is_auto,
                 sharers: 1,
+                stitch: None,
                 cancellation: Cancellation::default(),
             },
             size_bytes: 0,
@@ -116,6 +117,26 @@ impl TaskSet {
             Ok(request)
         };
         from.parts().map(admit).collect()
+    }
+
+    /// Marks those of one message's requests that their backend stitches. It comes before any task.
+    pub fn stitch(requests: &mut [Self]) {
+        let backend = requests[0].first;
+        let number = requests[0].owner.id;
+        let on_backend = || requests.iter().filter(|request| request.first == backend);
+        let families: Vec<_> = on_backend().map(|of| of.algorithm().family()).collect();
+        for family in requests[0].scheduler().stitched(&families) {
+            let has_family =
+                |of: &&mut Self| of.first == backend && of.algorithm().family() == family;
+            if let Some(request) = requests.iter_mut().find(has_family) {
+                request.owner.stitch = Some(number);
+            }
+        }
+    }
+
+    /// Whether a stream's last segment may wait whole for the next, so that it need not be cut.
+    pub fn may_keep_segments(&self) -> bool {
+        self.router.serves_one_command
     }
 
     /// The first request's digests, with those of the others in its receipt.

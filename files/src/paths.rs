@@ -34,6 +34,10 @@ const WINDOW: Window = Window {
     groups: 32,
 };
 
+/// Each keeps what it has sent. The server's lanes are fuller with more, but the caller loses more
+/// than that to page faults and cache misses.
+const MAX_UPLOADS: usize = 16;
+
 /// Where a command's paths are looked up.
 #[derive(Clone)]
 pub enum Place {
@@ -217,18 +221,21 @@ impl<H: SourceServer> Paths<H> {
     }
 
     fn readers(&self) -> usize {
-        useful_readers(&self.backends, &self.request.algorithms)
+        let useful = useful_readers(&self.backends, &self.request.algorithms);
+        match self.hasher.is_remote() {
+            true => useful.min(MAX_UPLOADS),
+            false => useful,
+        }
     }
 
     /// The work of hashing a file with these algorithms.
     pub fn digests(&self, algorithms: &[Algorithm], parts: Parts) -> Arc<Digests<H>> {
         let request = self.request.by(algorithms);
-        Arc::new(Digests::new(
-            self.hasher.clone(),
-            request,
-            parts,
-            &self.backends,
-        ))
+        let work = Digests::new(self.hasher.clone(), request, parts, &self.backends);
+        Arc::new(match self.hasher.is_remote() {
+            true => work,
+            false => work.on_all_cores(),
+        })
     }
 
     fn locator(&self) -> Locator {

@@ -25,6 +25,9 @@ pub type ServerPages<E> = BoxStream<'static, Result<(ObjectPage, ObjectSummary),
 
 /// A hasher that may have sources of its own.
 pub trait SourceServer: Hasher + Clone {
+    /// Whether data has to be sent to it, and kept until it has been acknowledged.
+    fn is_remote(&self) -> bool;
+
     /// Begins a `HashObjects` call, whose results follow the names that it was given.
     fn pages(
         &self,

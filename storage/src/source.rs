@@ -177,6 +177,11 @@ impl Object {
         }
     }
 
+    /// Whether it is a file, and not in a bucket.
+    pub fn is_local(&self) -> bool {
+        matches!(self.0, Either::Local(_))
+    }
+
     /// All of it.
     pub fn read_all(&self) -> Pieces {
         match (&self.0, self.size_bytes()) {

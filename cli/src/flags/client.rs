@@ -12,7 +12,7 @@ use hashlane_client::{Client, Connection};
 use hashlane_engine::Engine;
 use hashlane_files::{Parts, Paths, Place, Shard};
 use hashlane_types::Request;
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::{Builder, Runtime, RuntimeFlavor};
 
 use super::{EngineArgs, threads, values};
 use crate::{
@@ -37,7 +37,9 @@ impl Session {
         request: Request,
         bar: &Arc<DelayedBar>,
     ) -> Result<Paths<Client>> {
-        threads::reserve_reader(&self.runtime)?;
+        if self.runtime.handle().runtime_flavor() == RuntimeFlavor::MultiThread {
+            threads::reserve_reader(&self.runtime)?;
+        }
         let bar = bar.clone();
         Ok(Paths {
             hasher: self.client.clone(),
@@ -64,6 +66,13 @@ pub struct HashingArgs {
 impl HashingArgs {
     pub fn start(&self) -> Result<Session> {
         self.client.start(Some(&self.backend))
+    }
+
+    /// For so little work in this process that one thread ends it before another could start.
+    pub fn start_on_this_thread(&self) -> Result<Session> {
+        hashlane_storage::block_this_thread();
+        let runtime = Builder::new_current_thread().enable_time().build()?;
+        self.client.start_on(runtime, Some(&self.backend))
     }
 
     pub fn has_server(&self) -> bool {
@@ -94,6 +103,10 @@ impl ClientArgs {
             .thread_keep_alive(Duration::from_secs(u32::MAX.into()))
             .enable_all()
             .build()?;
+        self.start_on(runtime, backend)
+    }
+
+    fn start_on(&self, runtime: Runtime, backend: Option<&str>) -> Result<Session> {
         let client = match self.server.address() {
             Some(address) => {
                 let mut connection = self.server.tls.connection()?;

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args, Command, parser::ValueSource};
-use hashlane_cpu::{CpuBackend, KERNEL_NAMES, KernelError};
+use hashlane_cpu::{CpuBackend, KERNEL_NAMES, KernelError, OnDemandCpu};
 use hashlane_engine::{AUTO, Absence, Config, MissingBackend};
 use hashlane_hashes::Backend;
 use hashlane_plugin::PluginBackend;
@@ -78,16 +78,22 @@ impl EngineArgs {
 
     /// As `config`, and also starts `backend` if that is a variant.
     pub fn config_with(&self, backend: Option<&str>) -> Result<Config> {
-        self.start(backend, true)
+        self.start(Arc::new(start_cpu(&self.kernel)?), backend, true)
     }
 
-    /// For requests that all name `backend`. The simulators start only if those could reach them.
+    /// For a command whose requests all name `backend`. The simulators start only if those could
+    /// reach them, and each of the CPU's kernels only when it is needed.
     pub(super) fn config_for(&self, backend: Option<&str>) -> Result<Config> {
         let is_own = |name: &str| [AUTO, CpuBackend::NAME].contains(&name) || is_variant(name);
-        self.start(
-            backend,
-            !backend.is_some_and(is_own) || !self.route.is_empty(),
-        )
+        if backend.is_none() {
+            return self.config();
+        }
+        let cpu = OnDemandCpu::new(&self.kernel).map_err(refusal)?;
+        let needs_models = !backend.is_some_and(is_own) || !self.route.is_empty();
+        let mut config = self.start(Arc::new(cpu), backend, needs_models)?;
+        config.serves_one_command = true;
+        config.borrows_callers = self.workers.is_none();
+        Ok(config)
     }
 
     /// Adds those of the names that are variants, and builds all that the backends will need.
@@ -143,8 +149,13 @@ impl EngineArgs {
         variables
     }
 
-    fn start(&self, backend: Option<&str>, needs_models: bool) -> Result<Config> {
-        let mut config = Config::new(vec![Arc::new(start_cpu(&self.kernel)?)]);
+    fn start(
+        &self,
+        cpu: Arc<dyn Backend>,
+        backend: Option<&str>,
+        needs_models: bool,
+    ) -> Result<Config> {
+        let mut config = Config::new(vec![cpu]);
         config.checker = self.cross_check.then(|| config.backends[0].clone());
         config.retest_interval = self.retest_interval;
         let models: [(_, _, fn(_) -> _); 2] = [
@@ -257,8 +268,12 @@ impl EngineArgs {
 }
 
 fn start_cpu(kernel: &str) -> Result<CpuBackend> {
-    CpuBackend::new(kernel).map_err(|error| match error {
+    CpuBackend::new(kernel).map_err(refusal)
+}
+
+fn refusal(error: KernelError) -> anyhow::Error {
+    match error {
         KernelError::Unknown(_) => Usage(error.to_string()).into(),
         _ => error.into(),
-    })
+    }
 }

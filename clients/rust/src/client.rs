@@ -272,6 +272,10 @@ impl Hasher for Client {
 #[cfg(feature = "sources")]
 #[doc(hidden)]
 impl SourceServer for Client {
+    fn is_remote(&self) -> bool {
+        matches!(self.target, Target::Remote(_))
+    }
+
     fn pages(&self, request: &Request, objects: Objects) -> Result<ServerPages<Error>, Error> {
         let pages = self.begin_objects(request.clone(), objects)?;
         Ok(Box::pin(futures_util::stream::try_unfold(

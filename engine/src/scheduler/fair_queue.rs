@@ -79,6 +79,14 @@ impl<T> FairQueue<T> {
         Some(first.item)
     }
 
+    /// Takes an item out of turn. Its request must have no other.
+    pub fn take_only(&mut self, is_wanted: impl Fn(&T) -> bool) -> Option<T> {
+        let place = self.firsts().position(is_wanted)?;
+        let taken = self.rotation.remove(place)?;
+        self.behind.remove(&taken.request);
+        Some(taken.item)
+    }
+
     /// The first item of each request.
     pub fn firsts(&self) -> impl Iterator<Item = &T> {
         self.rotation.iter().map(|waiting| &waiting.item)

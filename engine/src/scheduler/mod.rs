@@ -12,17 +12,13 @@ mod queue;
 mod shared;
 mod small_calls;
 mod step;
+mod threads;
 mod uploads;
 mod worker;
 
-use std::{
-    io,
-    sync::Arc,
-    thread::{self, JoinHandle},
-    time::Instant,
-};
+use std::{io, sync::Arc, time::Instant};
 
-use hashlane_hashes::{Algorithm, Backend, BackendInfo, Cancellation, Fault};
+use hashlane_hashes::{Algorithm, Backend, BackendInfo, Cancellation, Family, Fault};
 use parking_lot::{Condvar, Mutex};
 
 pub(crate) use self::{check::Checker, planner::TaskCount, uploads::UploadMark};
@@ -32,6 +28,7 @@ use self::{
     queue::{Queue, QueuedTask},
     shared::Shared,
     small_calls::SmallCalls,
+    threads::Threads,
 };
 use crate::{
     backlog::Backlog, caller::Caller, config::Config, meter::Meter, piece::Piece, task::Task,
@@ -41,7 +38,6 @@ pub(crate) struct Scheduler {
     /// Its index among the router's schedulers.
     index: usize,
     shared: Arc<Shared>,
-    threads: Vec<JoinHandle<()>>,
 }
 
 impl Scheduler {
@@ -52,7 +48,7 @@ impl Scheduler {
         checker: Option<Checker>,
         config: &Config,
     ) -> io::Result<Self> {
-        let planner = Planner::new(backend.info(), config.workers.get());
+        let planner = Planner::new(backend.info(), config.workers.get(), config.borrows_callers);
         let now = Instant::now();
         let shared = Arc::new(Shared {
             running: (!backend.info().runs_on_caller).then(Mutex::default),
@@ -65,19 +61,27 @@ impl Scheduler {
             queue: Mutex::new(Queue::new(&planner, now)),
             planner,
             work_arrived: Condvar::new(),
+            threads: Threads::new(config),
         });
-        let mut scheduler = Self {
-            index,
-            shared,
-            threads: Vec::new(),
-        };
-        for index in 0..scheduler.planner().workers {
-            let thread = worker::spawn(scheduler.shared.clone(), index)?;
-            scheduler.threads.push(thread);
+        let scheduler = Self { index, shared };
+        let shared = &scheduler.shared;
+        // A cross-check's faults must be reported at once, and a device has no caller to run on.
+        if !config.serves_one_command
+            || !scheduler.info().runs_on_caller
+            || shared.checker.is_some()
+        {
+            for _ in 0..shared.planner.workers {
+                Threads::add_worker(shared)?;
+            }
+            Threads::start_supervisor(shared)?;
         }
-        let supervisor = worker::spawn_supervisor(scheduler.shared.clone(), config)?;
-        scheduler.threads.push(supervisor);
         Ok(scheduler)
+    }
+
+    /// The largest set among these families that the backend stitches.
+    pub fn stitched(&self, among: &[Family]) -> Vec<Family> {
+        let sets = self.shared.backend.stitches(among);
+        sets.into_iter().next().unwrap_or_default()
     }
 
     pub fn info(&self) -> &BackendInfo {
@@ -133,8 +137,10 @@ impl Scheduler {
         task_count: TaskCount,
         mark: Option<&mut UploadMark>,
     ) {
-        let shared = &*self.shared;
+        let shared = &self.shared;
         let planner = self.planner();
+        let group = self.group_of(task.owner.algorithm);
+        let shares_data = task.owner.sharers > 1;
         let demand = task.append(pieces);
         if let Some(demand) = demand {
             if let Some(small_calls) = &shared.small_calls
@@ -142,12 +148,19 @@ impl Scheduler {
             {
                 small_calls.saw_one(Instant::now());
             }
-            if planner.runs_inline(demand) {
+            if planner.runs_inline(group, demand, shares_data)
+                || !Threads::has_worker_for(shared, demand.pending)
+            {
                 return step::run_to_end(shared, task);
             }
+            planner.learn(group, || {
+                let support = shared
+                    .backend
+                    .measured_support(task.owner.algorithm.family());
+                support.expect("the router checked").into()
+            });
             task.count_in(self.backlog_of(&task.owner.caller));
         }
-        let group = self.group_of(task.owner.algorithm);
         let now = Instant::now();
         let mut queue = shared.queue.lock();
         if let Some(mark) = mark {
@@ -156,13 +169,14 @@ impl Scheduler {
         if let Some(demand) = demand {
             let entry = QueuedTask {
                 task: task.clone(),
+                group,
                 demand,
                 ready_since: now,
                 queued_at: now,
                 had_turn: false,
-                shares_data: task.owner.sharers > 1,
+                shares_data,
             };
-            queue.push(planner, group, planner.class(demand, task_count), entry);
+            queue.push(planner, planner.class(demand, task_count), entry);
             shared.wake_worker_if_needed(&mut queue, now);
         }
     }
@@ -196,11 +210,7 @@ impl Drop for Scheduler {
         self.shared.quarantine.close();
         // A device must close before the process exits, not on its worker while it does.
         if !self.info().runs_on_caller {
-            for worker in self.threads.drain(..) {
-                if worker.thread().id() != thread::current().id() {
-                    let _ = worker.join();
-                }
-            }
+            self.shared.threads.join();
         }
     }
 }

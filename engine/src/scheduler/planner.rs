@@ -1,9 +1,9 @@
 //! The scheduling policy, all of it: where a task waits, which turn a free worker takes next, and
 //! how far that turn goes. It has no clock, lock or thread.
 
-use std::time::Duration;
+use std::{sync::OnceLock, time::Duration};
 
-use hashlane_hashes::BackendInfo;
+use hashlane_hashes::{BackendInfo, FamilySupport};
 
 use crate::{
     piece::Piece,
@@ -36,9 +36,11 @@ const MAX_LAG_SLICES: usize = 128;
 /// What is fixed about one backend.
 pub(crate) struct Planner {
     pub workers: usize,
-    pub groups: Vec<GroupLanes>,
+    /// What the backend has promised of each group, and what it has measured since.
+    groups: Vec<(GroupLanes, OnceLock<GroupLanes>)>,
     slice_bytes: usize,
     runs_on_caller: bool,
+    borrows_callers: bool,
 }
 
 /// The lanes of one group of families.
@@ -47,6 +49,15 @@ pub(crate) struct GroupLanes {
     pub count: usize,
     /// The fewest jobs that are worth running together.
     break_even: usize,
+}
+
+impl From<&FamilySupport> for GroupLanes {
+    fn from(support: &FamilySupport) -> Self {
+        Self {
+            count: support.lanes,
+            break_even: support.break_even_lanes,
+        }
+    }
 }
 
 /// How many tasks a request has, counting those still to come.
@@ -131,16 +142,13 @@ impl History {
 }
 
 impl Planner {
-    pub fn new(info: &BackendInfo, cpu_workers: usize) -> Self {
+    pub fn new(info: &BackendInfo, cpu_workers: usize, borrows_callers: bool) -> Self {
         let lanes_of = |group| {
             let support = info
                 .families
                 .iter()
                 .find(|support| support.group == group)?;
-            Some(GroupLanes {
-                count: support.lanes,
-                break_even: support.break_even_lanes,
-            })
+            Some((support.into(), OnceLock::new()))
         };
         Self {
             workers: if info.runs_on_caller { cpu_workers } else { 1 },
@@ -151,7 +159,22 @@ impl Planner {
                 SLICE_BYTES
             },
             runs_on_caller: info.runs_on_caller,
+            borrows_callers,
         }
+    }
+
+    pub(super) fn group_count(&self) -> usize {
+        self.groups.len()
+    }
+
+    pub fn lanes(&self, group: usize) -> GroupLanes {
+        let (promised, measured) = &self.groups[group];
+        *measured.get().unwrap_or(promised)
+    }
+
+    /// Comes before a group's first task is queued.
+    pub(super) fn learn(&self, group: usize, measure: impl FnOnce() -> GroupLanes) {
+        self.groups[group].1.get_or_init(measure);
     }
 
     /// How a batch's items become tasks.
@@ -163,8 +186,9 @@ impl Planner {
     }
 
     /// Whether the caller should hash it on the spot.
-    pub(super) fn runs_inline(&self, demand: Demand) -> bool {
-        self.runs_on_caller && demand.pending <= INLINE_BYTES
+    pub(super) fn runs_inline(&self, group: usize, demand: Demand, shares_data: bool) -> bool {
+        let gains_nothing = self.borrows_callers && self.lanes(group).count == 1 && !shares_data;
+        self.runs_on_caller && (demand.pending <= INLINE_BYTES || gains_nothing)
     }
 
     /// Whether somebody is likely to care how soon its reply comes.
@@ -252,7 +276,7 @@ impl Planner {
     fn owed_turn(&self, view: &GroupView) -> Turn {
         let group = view.group;
         let ready = view.ready_behind;
-        let GroupLanes { count, break_even } = self.groups[group];
+        let GroupLanes { count, break_even } = self.lanes(group);
         let are_few = ready <= self.workers || ready < break_even || break_even > count;
         match ready {
             0 => Turn::Sleep,
@@ -273,7 +297,7 @@ impl Planner {
             uploading,
             ..
         } = *view;
-        let GroupLanes { count, break_even } = self.groups[group];
+        let GroupLanes { count, break_even } = self.lanes(group);
         let running = || {
             now.loads
                 .iter()
@@ -303,10 +327,10 @@ impl Planner {
 
     fn max_wait(&self, view: &GroupView, now: &Snapshot<'_>) -> Duration {
         let is_running = |load: &BulkLoad| load.group != view.group;
-        let is_full = |other: &GroupView| other.ready >= self.groups[other.group].count;
+        let is_full = |other: &GroupView| other.ready >= self.lanes(other.group).count;
         let others_are_busy =
             || now.loads.iter().flatten().any(is_running) || now.groups.iter().any(is_full);
-        let could_fill = view.uploading >= self.groups[view.group].count;
+        let could_fill = view.uploading >= self.lanes(view.group).count;
         if !could_fill {
             SHORT_WAIT
         } else if view.shares_data && others_are_busy() {
@@ -322,9 +346,17 @@ impl Planner {
 
     /// The most that a lane advances in a bulk turn which fills this many lanes.
     pub(super) fn turn_length(&self, group: usize, filled: usize, is_hurried: bool) -> usize {
-        match self.runs_on_caller && filled >= self.groups[group].count && !is_hurried {
+        match self.runs_on_caller && filled >= self.lanes(group).count && !is_hurried {
             true => UNHURRIED_SLICES * self.slice_bytes,
             false => self.slice_bytes,
+        }
+    }
+
+    /// A stitched turn has nobody to share lanes with, and so nobody who waits to join it.
+    pub(super) fn stitched_turn_length(&self, is_hurried: bool) -> usize {
+        match is_hurried {
+            true => self.slice_bytes,
+            false => UNHURRIED_SLICES * self.slice_bytes,
         }
     }
 
@@ -352,12 +384,12 @@ impl Planner {
 
     /// The share of its lanes that a turn fills, unless it is a thread that has none.
     pub(super) fn occupancy(&self, group: usize, filled: usize) -> Option<f64> {
-        let lanes = self.groups[group].count;
+        let lanes = self.lanes(group).count;
         (lanes > 1 || !self.runs_on_caller).then(|| (filled as f64 / lanes as f64).min(1.0))
     }
 
     fn turn_bytes(&self, group: usize) -> usize {
-        self.groups[group].count * self.slice_bytes
+        self.lanes(group).count * self.slice_bytes
     }
 }
 

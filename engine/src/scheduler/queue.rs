@@ -13,6 +13,7 @@ use crate::task::{Demand, Task};
 
 pub(super) struct QueuedTask {
     pub task: Arc<Task>,
+    pub group: usize,
     pub demand: Demand,
     /// When the task got its data, or last ran in full lanes. The wait for full lanes counts from
     /// here.
@@ -41,10 +42,19 @@ struct TenantQueue {
     ready: usize,
 }
 
+/// A message whose stitched tasks a worker is running.
+struct Stitching {
+    stitch: u64,
+    /// Those that got data meanwhile. Another worker would run them apart, and they would stay apart.
+    late: Vec<QueuedTask>,
+}
+
 pub(super) struct Queue {
     groups: Vec<LaneGroup>,
     shares: Shares,
     loads: Vec<Option<BulkLoad>>,
+    /// For each worker.
+    stitching: Vec<Option<Stitching>>,
     history: History,
     /// Kept between snapshots, to save an allocation.
     views: Vec<GroupView>,
@@ -89,10 +99,27 @@ impl LaneGroup {
         let waiting = &mut self.tenants[..self.waiting_tenants];
         waiting.sort_by_key(|queue| Reverse(shares.lag(queue.tenant)));
         let taken = take(|| waiting.iter_mut().find_map(&pop), goal, size);
+        self.set_empty_aside();
+        taken
+    }
+
+    fn take_stitched(&mut self, stitch: u64) -> Option<QueuedTask> {
+        let waiting = &mut self.tenants[..self.waiting_tenants];
+        let taken = waiting.iter_mut().find_map(|queue| {
+            let is_wanted = |entry: &QueuedTask| entry.task.owner.stitch == Some(stitch);
+            let entry = queue.bulk.take_only(is_wanted)?;
+            queue.ready -= entry.demand.width;
+            Some(entry)
+        })?;
+        self.set_empty_aside();
+        Some(taken)
+    }
+
+    fn set_empty_aside(&mut self) {
+        let waiting = &mut self.tenants[..self.waiting_tenants];
         let is_empty = |queue: &TenantQueue| queue.ready == 0 && queue.express.is_empty();
         waiting.sort_by_key(is_empty);
         self.waiting_tenants = waiting.partition_point(|queue| !is_empty(queue));
-        taken
     }
 }
 
@@ -105,9 +132,10 @@ impl Queue {
             uploads: ActiveUploads::new(now),
         };
         Self {
-            groups: planner.groups.iter().map(group).collect(),
+            groups: (0..planner.group_count()).map(group).collect(),
             shares: Shares::new(planner.max_lag()),
             loads: vec![None; planner.workers],
+            stitching: (0..planner.workers).map(|_| None).collect(),
             history: History::default(),
             views: Vec::new(),
             lingering_until: None,
@@ -119,8 +147,17 @@ impl Queue {
         &mut self.groups[group].uploads
     }
 
-    pub fn push(&mut self, planner: &Planner, group: usize, class: QueueClass, entry: QueuedTask) {
-        let group = &mut self.groups[group];
+    pub fn push(&mut self, planner: &Planner, class: QueueClass, entry: QueuedTask) {
+        if let Some(stitch) = entry.task.owner.stitch
+            && let Some(running) = self
+                .stitching
+                .iter_mut()
+                .flatten()
+                .find(|of| of.stitch == stitch)
+        {
+            return running.late.push(entry);
+        }
+        let group = &mut self.groups[entry.group];
         match class {
             QueueClass::Express => group.queue_of(&entry).express.push_back(entry),
             QueueClass::Bulk => {
@@ -157,7 +194,7 @@ impl Queue {
                 }
             }
             let firsts = group.waiting().iter().flat_map(|queue| queue.bulk.firsts());
-            for entry in firsts.take(planner.groups[index].count) {
+            for entry in firsts.take(planner.lanes(index).count) {
                 view.waited = view.waited.max(now - entry.ready_since);
                 view.shares_data &= entry.shares_data;
             }
@@ -198,22 +235,34 @@ impl Queue {
         entries
     }
 
+    /// Adds to a lone task those that are stitched with it, and says whether it has any such.
+    pub fn take_stitched(&mut self, worker: usize, entries: &mut Vec<QueuedTask>) -> bool {
+        let [lone] = &entries[..] else {
+            return false;
+        };
+        let Some(stitch) = lone.task.owner.stitch else {
+            return false;
+        };
+        let groups = self.groups.iter_mut();
+        entries.extend(groups.filter_map(|group| group.take_stitched(stitch)));
+        let late = Vec::new();
+        self.stitching[worker] = Some(Stitching { stitch, late });
+        true
+    }
+
     /// Counts work that has been done for a tenant.
     pub fn charge(&mut self, tenant: usize, bytes: usize) {
         self.shares.charge(tenant, bytes);
     }
 
     /// Ends a worker's turn.
-    pub fn put_back(
-        &mut self,
-        planner: &Planner,
-        worker: usize,
-        group: usize,
-        rest: Vec<QueuedTask>,
-    ) {
+    pub fn put_back(&mut self, planner: &Planner, worker: usize, mut rest: Vec<QueuedTask>) {
         self.loads[worker] = None;
+        if let Some(stitching) = self.stitching[worker].take() {
+            rest.extend(stitching.late);
+        }
         for entry in rest {
-            let queue = self.groups[group].queue_of(&entry);
+            let queue = self.groups[entry.group].queue_of(&entry);
             queue.ready += entry.demand.width;
             queue
                 .bulk

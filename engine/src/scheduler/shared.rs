@@ -11,6 +11,7 @@ use super::{
     quarantine::Quarantine,
     queue::Queue,
     small_calls::SmallCalls,
+    threads::Threads,
 };
 use crate::{backlog::Backlog, meter::Meter};
 
@@ -27,12 +28,13 @@ pub(super) struct Shared {
     pub running: Option<Mutex<Vec<Cancellation>>>,
     pub queue: Mutex<Queue>,
     pub work_arrived: Condvar,
+    pub threads: Threads,
 }
 
 impl Shared {
-    pub fn wake_worker_if_needed(&self, queue: &mut Queue, now: Instant) {
-        if queue.next_turn(&self.planner, now) != Turn::Sleep {
-            self.work_arrived.notify_one();
+    pub fn wake_worker_if_needed(self: &Arc<Self>, queue: &mut Queue, now: Instant) {
+        if queue.next_turn(&self.planner, now) != Turn::Sleep && !self.work_arrived.notify_one() {
+            Threads::add_worker_if_allowed(self);
         }
     }
 }

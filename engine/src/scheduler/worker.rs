@@ -1,13 +1,6 @@
 //! A worker thread: take a turn's tasks, run them, put back the rest.
 
-use std::{
-    io,
-    panic::{AssertUnwindSafe, catch_unwind},
-    process,
-    sync::Arc,
-    thread::{self, JoinHandle},
-    time::Instant,
-};
+use std::{sync::Arc, thread, time::Instant};
 
 use parking_lot::MutexGuard;
 
@@ -17,38 +10,8 @@ use super::{
     shared::Shared,
     step,
 };
-use crate::config::Config;
 
-pub(super) fn spawn(shared: Arc<Shared>, index: usize) -> io::Result<JoinHandle<()>> {
-    let name = format!("{}-{index}", shared.backend.info().name);
-    spawn_aborting_on_panic(name, move || work(&shared, index))
-}
-
-/// The thread that retests the backend while it is in quarantine.
-pub(super) fn spawn_supervisor(shared: Arc<Shared>, config: &Config) -> io::Result<JoinHandle<()>> {
-    let name = format!("{}-retest", shared.backend.info().name);
-    let interval = config.retest_interval;
-    let observer = config.observer.clone();
-    spawn_aborting_on_panic(name, move || {
-        shared
-            .quarantine
-            .supervise(&*shared.backend, interval, &*observer);
-    })
-}
-
-/// Without the thread, requests or the backend would wait for ever, which is worse than a crash.
-fn spawn_aborting_on_panic(
-    name: String,
-    body: impl FnOnce() + Send + 'static,
-) -> io::Result<JoinHandle<()>> {
-    thread::Builder::new().name(name).spawn(|| {
-        if catch_unwind(AssertUnwindSafe(body)).is_err() {
-            process::abort();
-        }
-    })
-}
-
-fn work(shared: &Shared, index: usize) {
+pub(super) fn work(shared: &Arc<Shared>, index: usize) {
     let mut queue = shared.queue.lock();
     let mut work_done = Vec::new();
     while !queue.is_closed {
@@ -73,6 +36,7 @@ fn work(shared: &Shared, index: usize) {
                 continue;
             }
         };
+        let is_stitched = class == QueueClass::Bulk && queue.take_stitched(index, &mut entries);
         let is_hurried = || {
             shared
                 .small_calls
@@ -82,15 +46,19 @@ fn work(shared: &Shared, index: usize) {
         shared.wake_worker_if_needed(&mut queue, now);
         MutexGuard::unlocked(&mut queue, || {
             refresh(&mut entries);
-            let filled = entries.iter().map(|entry| entry.demand.width).sum();
+            let in_lanes = entries.iter().filter(|entry| entry.group == group);
+            let filled = in_lanes.map(|entry| entry.demand.width).sum();
             record_start(shared, group, filled, &mut entries, now);
-            let length = shared.planner.turn_length(group, filled, is_hurried());
+            let length = match is_stitched {
+                true => shared.planner.stitched_turn_length(is_hurried()),
+                false => shared.planner.turn_length(group, filled, is_hurried()),
+            };
             take_turn(shared, class, length, &mut entries, &mut work_done);
         });
         work_done
             .drain(..)
             .for_each(|(tenant, bytes)| queue.charge(tenant, bytes));
-        queue.put_back(&shared.planner, index, group, entries);
+        queue.put_back(&shared.planner, index, entries);
         if is_hurried() {
             MutexGuard::unlocked(&mut queue, thread::yield_now);
         }
@@ -163,7 +131,7 @@ fn record_start(
         entry.had_turn = true;
         shared.meter.waited(now - entry.ready_since);
     }
-    if filled >= shared.planner.groups[group].count {
+    if filled >= shared.planner.lanes(group).count {
         entries.iter_mut().for_each(|entry| entry.ready_since = now);
     }
 }

@@ -1,12 +1,16 @@
 //! The usual work on a file: its digests, or those of its parts.
 
+mod ranges;
+
 use std::{cmp::Reverse, future::ready, io::ErrorKind, mem, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use hashlane_hashes::{Algorithm, Digest};
 use hashlane_storage::{Object, Pieces};
-use hashlane_types::{BackendStatus, Hasher, Message, ObjectDigests, Objects, Receipt, Request};
+use hashlane_types::{
+    BackendStatus, Checkpoint, Hashed, Hasher, Message, ObjectDigests, Objects, Receipt, Request,
+};
 use parking_lot::Mutex;
 use tokio::{sync::Semaphore, task::yield_now, time::sleep};
 
@@ -25,6 +29,7 @@ pub struct Digests<H> {
     request: Request,
     parts: Parts,
     takes_only_whole_messages: bool,
+    may_use_ranges: bool,
     receipt: Mutex<Receipt>,
 }
 
@@ -51,11 +56,20 @@ impl<H: Hasher> Digests<H> {
             takes_only_whole_messages: backends.iter().any(|backend| {
                 backend.whole_messages_only && backend.name.eq_ignore_ascii_case(&request.backend)
             }),
+            may_use_ranges: false,
             hasher,
             request,
             parts,
             receipt: Mutex::new(receipt),
         }
+    }
+
+    /// Lets one large file take all the cores, if its algorithm and its backend can do that.
+    pub(crate) fn on_all_cores(mut self) -> Self {
+        self.may_use_ranges = Checkpoint::has_ranges(&self.request.algorithms)
+            && self.request.affixes.is_empty()
+            && !self.takes_only_whole_messages;
+        self
     }
 
     /// What was asked for, and the backends and cycles so far.
@@ -106,13 +120,17 @@ impl<H: Hasher> Digests<H> {
         drop(pieces);
         let hashed = message.finish(last).await;
         let hashed = hashed.map_err(|error| self.blame(error, size_bytes))?;
+        Ok(self.digests_of(hashed, size_bytes))
+    }
+
+    fn digests_of(&self, hashed: Hashed, size_bytes: u64) -> ObjectDigests {
         let digests = hashed.digests();
         self.add_work(hashed.receipt);
-        Ok(ObjectDigests {
+        ObjectDigests {
             size_bytes,
             digests,
             part_count: 0,
-        })
+        }
     }
 
     /// A file that is too large for its backend says nothing of the next.
@@ -285,7 +303,12 @@ impl<H: Hasher> Work for Digests<H> {
         let no_size = || of_file("it is not a regular file, and so has no parts".into());
         let size = object.size_bytes().ok_or_else(no_size);
         let (size_bytes, cuts) = match self.parts {
-            Parts::Whole => return self.stream(object.read_all(), &reading).await,
+            Parts::Whole => {
+                return match self.size_in_ranges(&object) {
+                    Some(size_bytes) => self.in_ranges(object, size_bytes, reading).await,
+                    None => self.stream(object.read_all(), &reading).await,
+                };
+            }
             Parts::Of(part_bytes) => {
                 let size_bytes = size?;
                 let parts = self.parts_side_by_side(object, size_bytes, part_bytes, reading);

@@ -19,6 +19,7 @@ use rustix::{
     buffer::spare_capacity,
     fs::{FileType, OFlags, Stat, fstat},
     io::{Errno, ReadWriteFlags, pread, preadv2, read, retry_on_intr},
+    pipe::fcntl_setpipe_size,
 };
 
 use super::{
@@ -34,6 +35,9 @@ pub const WHOLE_FILE_BYTES: usize = PIECE_BYTES;
 /// How long a pipe's bytes wait for more. A fast pipe fills the buffer well within it, and a slow
 /// one must not look idle to a server.
 const GATHER_TIME: Duration = Duration::from_millis(20);
+
+/// The most that Linux grants by default.
+const PIPE_BYTES: usize = 1 << 20;
 
 /// What a name stands for. Only on the user's own machine may it be more than a regular file.
 pub enum Kind {
@@ -99,6 +103,10 @@ impl OpenFile {
         let opened_as = fstat(&file)?;
         if FileType::from_raw_mode(opened_as.st_mode) == FileType::Directory {
             return Err(Errno::ISDIR.into());
+        }
+        if FileType::from_raw_mode(opened_as.st_mode) == FileType::Fifo {
+            // The writer then goes on while a piece is hashed. A refusal only leaves it slower.
+            let _ = fcntl_setpipe_size(&file, PIPE_BYTES);
         }
         Ok(Self {
             file,

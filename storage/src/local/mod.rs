@@ -14,5 +14,5 @@ pub use streams::{
     Text, decode_text, is_readable_within, is_standard_stream, open_path, open_text, output_file,
     reads_terminal,
 };
-pub use volume::{OnVolume, Threads};
+pub use volume::{OnVolume, Threads, block_this_thread};
 pub use walk::{Room, Walk};

@@ -25,6 +25,13 @@ const PROBE_TIME: Duration = Duration::from_secs(5);
 
 thread_local! {
     static WORKS_FOR_VOLUME: Cell<bool> = const { Cell::new(false) };
+    static HAS_THREAD_TO_ITSELF: Cell<bool> = const { Cell::new(false) };
+}
+
+/// From now on, this thread reads this machine's files itself, and blocks while it does.
+#[doc(hidden)]
+pub fn block_this_thread() {
+    HAS_THREAD_TO_ITSELF.set(true);
 }
 
 pub struct Volume {
@@ -126,6 +133,7 @@ impl Threads {
                 let running = Running::begin(volume).await;
                 spawn_blocking(move || running.run(work))
             }
+            None if HAS_THREAD_TO_ITSELF.get() => return work(),
             None => spawn_blocking(work),
         };
         match task.await.map_err(|error| error.try_into_panic()) {

@@ -95,6 +95,7 @@ fn link(
     let mut compiler = cc::Build::new();
     compiler
         .cpp(true)
+        .cpp_link_stdlib(None)
         .flags(CXX_FLAGS)
         .warnings(false)
         .debug(false)
@@ -104,10 +105,22 @@ fn link(
         .flags(MODEL_FLAGS)
         .file(&generated.model)
         .try_compile(&format!("V{}", backend.name))?;
-    Ok(compiler
+    compiler
         .opt_level(0)
         .files(&generated.runtime)
-        .try_compile("verilated")?)
+        .try_compile("verilated")?;
+    link_standard_library(&compiler)
+}
+
+/// Loading the shared one takes a fifth of a small command's time. Some systems have no other.
+fn link_standard_library(compiler: &cc::Build) -> Result<()> {
+    let mut ask = compiler.try_get_compiler()?.to_command();
+    let archive = ask.arg("-print-file-name=libstdc++.a").output()?.stdout;
+    match archive.starts_with(b"/") {
+        true => println!("cargo::rustc-link-lib=static:-bundle=stdc++"),
+        false => println!("cargo::rustc-link-lib=stdc++"),
+    }
+    Ok(())
 }
 
 fn watch_installation(verilator: &Verilator) {

@@ -1,6 +1,6 @@
 //! A server as the client knows it.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::AtomicUsize};
 
 use hashlane_proto::v1::{DescribeRequest, DescribeResponse, Limits};
 use hashlane_types::BackendStatus;
@@ -25,6 +25,8 @@ pub(crate) struct Remote {
     pub(super) progress: ProgressCounter,
     /// The limits in the server's last description.
     pub(super) limits: Arc<Mutex<Option<Limits>>>,
+    /// How many are open.
+    pub(super) uploads: Arc<AtomicUsize>,
     /// The runtime that drives the connection.
     pub(super) runtime: tokio::runtime::Handle,
 }
@@ -38,6 +40,7 @@ impl Remote {
             retries: connection.retries,
             progress: ProgressCounter::default(),
             limits: Arc::default(),
+            uploads: Arc::default(),
             runtime: tokio::runtime::Handle::current(),
         })
     }

@@ -1,7 +1,13 @@
 //! One message as a chain of `HashStream` calls, each from the checkpoint of the one before.
 //! When a call fails, only its own data is sent again.
 
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
 
 use bytes::Bytes;
 use futures_util::stream;
@@ -20,10 +26,14 @@ use crate::Error;
 
 /// The data of one call, which is kept until the call ends.
 const SEGMENT_BYTES: usize = 8 << 20;
+/// A client's uploads share this much for their segments, as long as each gets the least.
+const SHARED_BYTES: usize = 16 << 20;
+const LEAST_SEGMENT_BYTES: usize = 1 << 20;
 /// A shorter message counts as this long, so that many of them cannot pin many large buffers.
 const LEAST_MESSAGE_BYTES: usize = MESSAGE_BYTES / 4;
 /// The caller goes on reading while the server ends a segment, so the next starts with a full window.
-const READ_AHEAD_MESSAGES: usize = 4;
+/// It reads this fraction of a segment.
+const READ_AHEAD_DIVISOR: usize = 8;
 
 pub struct RemoteUpload {
     remote: Remote,
@@ -37,6 +47,9 @@ pub struct RemoteUpload {
     /// This segment's data, its cost, and how many of its messages `call` has had.
     messages: Vec<Bytes>,
     segment_bytes: usize,
+    /// What this segment may cost.
+    full_bytes: usize,
+    open: OpenUpload,
     sent: usize,
     call: Option<Call<HashStreamResponse>>,
     attempts: Attempts,
@@ -44,6 +57,22 @@ pub struct RemoteUpload {
     receipt: Receipt,
     /// Once the retries are used up, everything fails with this.
     failure: Option<Error>,
+}
+
+/// Counts among a client's uploads until it is dropped.
+struct OpenUpload(Arc<AtomicUsize>);
+
+impl OpenUpload {
+    fn among(uploads: &Arc<AtomicUsize>) -> Self {
+        uploads.fetch_add(1, Relaxed);
+        Self(uploads.clone())
+    }
+}
+
+impl Drop for OpenUpload {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
 }
 
 impl RemoteUpload {
@@ -59,6 +88,8 @@ impl RemoteUpload {
             waiting: VecDeque::new(),
             messages: Vec::new(),
             segment_bytes: 0,
+            full_bytes: SEGMENT_BYTES,
+            open: OpenUpload::among(&remote.uploads),
             sent: 0,
             call: None,
             attempts: remote.attempts(),
@@ -74,13 +105,14 @@ impl RemoteUpload {
                     .push_back(data.split_to(data.len().min(MESSAGE_BYTES)));
             }
         }
-        self.flush(READ_AHEAD_MESSAGES).await
+        self.flush(self.full_bytes / READ_AHEAD_DIVISOR / MESSAGE_BYTES)
+            .await
     }
 
     /// Up to `may_wait` messages stay behind while a checkpoint is on its way.
     async fn flush(&mut self, may_wait: usize) -> Result<(), Error> {
         while !self.waiting.is_empty() {
-            if self.segment_bytes >= SEGMENT_BYTES {
+            if self.is_full() {
                 if let Some(call) = &mut self.call
                     && self.sent == self.messages.len()
                     && self.waiting.len() <= may_wait
@@ -100,6 +132,15 @@ impl RemoteUpload {
             }
         }
         Ok(())
+    }
+
+    /// Uploads that began together learn of each other only as they go, so a segment's limit may
+    /// shrink. It never grows again, since the segment's end may have been sent.
+    fn is_full(&mut self) -> bool {
+        let uploads = self.open.0.load(Relaxed);
+        let share = (SHARED_BYTES / uploads).max(LEAST_SEGMENT_BYTES);
+        self.full_bytes = self.full_bytes.min(share);
+        self.segment_bytes >= self.full_bytes
     }
 
     pub async fn finish(mut self) -> Result<Hashed, Error> {
@@ -132,6 +173,7 @@ impl RemoteUpload {
         self.checkpoint = reply.checkpoint;
         self.messages.clear();
         self.segment_bytes = 0;
+        self.full_bytes = SEGMENT_BYTES;
         self.attempts.progressed();
         Ok((reply.digest, reply.extra_digests))
     }

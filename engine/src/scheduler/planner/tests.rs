@@ -5,12 +5,13 @@ const SLICE: usize = 1 << 15;
 
 /// Group 0 has four lanes, which pay from three jobs on. Group 1 has none.
 fn planner() -> Planner {
-    let lanes = |count, break_even| GroupLanes { count, break_even };
+    let lanes = |count, break_even| (GroupLanes { count, break_even }, OnceLock::new());
     Planner {
         workers: 2,
         groups: vec![lanes(4, 3), lanes(1, 1)],
         slice_bytes: SLICE,
         runs_on_caller: true,
+        borrows_callers: false,
     }
 }
 

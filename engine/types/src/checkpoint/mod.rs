@@ -1,5 +1,6 @@
 //! A stream's progress, as a token that any engine can continue from.
 
+mod ranges;
 mod token;
 
 use std::fmt;
