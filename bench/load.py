@@ -56,16 +56,19 @@ def command(server: Server, **flags: object) -> list[str]:
     return [str(HASHLANE), "bench", "--server", server.address, "--no-baseline", "--json=-", *words]
 
 
+def cpu_seconds(server: Server) -> float:
+    # This is Linux's number for a process's CPU clock, so that any server is timed from outside.
+    return time.clock_gettime(~server.process.pid << 3 | 2)
+
+
 def drive(server: Server, **flags: object) -> Run:
     """Of the flags, `token` goes in the environment."""
     with_token = ["env", f"HASHLANE_TOKEN={flags.pop('token', '')}"]
-    # Linux's number for a process's CPU clock, so that both servers are timed from outside.
-    clock = ~server.process.pid << 3 | 2
-    start = time.clock_gettime(clock)
+    start = cpu_seconds(server)
     (row,) = json.loads(output(*with_token, *command(server, **flags)))["results"]
     if row["errors"]:
         raise SystemExit(f"{row['errors']} calls failed: {row['first_error']}")
-    return Run(row, time.clock_gettime(clock) - start)
+    return Run(row, cpu_seconds(server) - start)
 
 
 @contextlib.contextmanager

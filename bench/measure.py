@@ -14,6 +14,8 @@ from pathlib import Path
 from tools.served import ENVIRONMENT
 
 ROUNDS = int(os.environ.get("ROUNDS", "5"))
+# What a section prints after this stays out of the docs.
+NOT_RECORDED = "<!-- not recorded -->"
 Figure = Callable[[], float]
 
 
@@ -125,8 +127,8 @@ def report(
     print(f"| {title} | {number(value)} | | | | {verdict(value, at_least, at_most)} |")
 
 
-def number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+def number(value: float, digits: int = 3) -> str:
+    return f"{value:,.0f}" if value >= 10 ** (digits - 1) else f"{value:.{digits}g}"
 
 
 def verdict(value: float, at_least: float | None, at_most: float | None) -> str:

@@ -13,6 +13,8 @@ from bench import (
     digests,
     files,
     kernels,
+    matrix,
+    one_job,
     plot,
     python_client,
     service,
@@ -23,10 +25,12 @@ from bench import (
     transport,
     update,
 )
-from bench.measure import UnmeasurableError, machine
+from bench.measure import NOT_RECORDED, UnmeasurableError, machine
 from tools.figures import record
 
 SECTIONS = {
+    "matrix": matrix.run,
+    "one_job": one_job.run,
     "kernels": kernels.run,
     "avx512": kernels.run_avx512,
     "sha3": kernels.run_sha3,
@@ -57,7 +61,8 @@ def measure(name: str, is_recorded: bool) -> str:
         SECTIONS[name]()
     if name == "plot" and is_recorded:
         plot.record()
-    return f"{table.getvalue()}\n`make bench SECTIONS={name}` on {machine()}.\n"
+    figures, marker, rest = table.getvalue().partition(NOT_RECORDED)
+    return f"{figures}\n`make bench SECTIONS={name}` on {machine()}.\n{marker}{rest}"
 
 
 def without_targets(text: str) -> str:
@@ -86,7 +91,7 @@ def main() -> None:
                 continue
         print(text, end="", flush=True)
         if arguments.record and name != "baseline":
-            record(name, without_targets(text))
+            record(name, without_targets(text.partition(NOT_RECORDED)[0]))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 //! The parts of `make bench` that are written in Rust.
 
+mod calls;
 mod clock;
 mod generated;
 mod kernel;
@@ -7,6 +8,8 @@ mod plain;
 mod tonic_codec;
 #[cfg(feature = "candidates")]
 mod verify;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
@@ -21,6 +24,10 @@ enum Command {
     /// Print the files that one core hashes and verifies in a CPU second
     #[cfg(feature = "candidates")]
     Verify(verify::Args),
+    /// Make calls with the Rust client, and print their CPU seconds and digests
+    Calls(calls::Args),
+    /// Print the digests of files' chunks, by the fastcdc crate and ring
+    LocalChunks { files: Vec<PathBuf> },
     /// Print the core's cycles per CPU second
     Clock,
     /// Run a plain tonic server that hashes with ring
@@ -34,6 +41,8 @@ fn main() -> Result<()> {
         Command::Kernel(args) => println!("{:.0}", kernel::speed(&args)?),
         #[cfg(feature = "candidates")]
         Command::Verify(args) => println!("{}", verify::rate(&args)?),
+        Command::Calls(args) => calls::run(&args)?,
+        Command::LocalChunks { files } => calls::print_local_chunks(&files)?,
         Command::Clock => println!("{:.0}", clock::hertz()),
         Command::PlainServer => plain::serve()?,
         Command::TonicServer => tonic_codec::serve()?,
