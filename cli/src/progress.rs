@@ -120,7 +120,7 @@ impl DelayedBar {
 }
 
 /// Known only if all are regular files.
-fn total_bytes(files: &[PathBuf]) -> Option<u64> {
+pub fn total_bytes(files: &[PathBuf]) -> Option<u64> {
     files.iter().try_fold(0_u64, |total, path| {
         let file = path.metadata().ok().filter(|file| file.is_file())?;
         total.checked_add(file.len())

@@ -1,11 +1,6 @@
 //! What an engine is made of.
 
-use std::{
-    num::NonZeroUsize,
-    sync::{Arc, LazyLock},
-    thread,
-    time::Duration,
-};
+use std::{num::NonZeroUsize, sync::Arc, thread, time::Duration};
 
 use hashlane_hashes::{Backend, BackendInfo, Fault};
 
@@ -17,14 +12,6 @@ type MeterFactory = dyn Fn(&str) -> Box<dyn Meter>;
 /// Hears that the backend of a given name was quarantined for a fault, or with `None` that it
 /// is back. Each backend's changes come in order, on a thread of the engine's.
 pub type Observer = dyn Fn(&str, Option<Fault>) + Send + Sync;
-
-/// How many cores this process may use. Finding out reads several files, so it is done once.
-#[doc(hidden)]
-pub fn cores() -> NonZeroUsize {
-    static CORES: LazyLock<NonZeroUsize> =
-        LazyLock::new(|| thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
-    *CORES
-}
 
 /// What an engine is made of.
 #[non_exhaustive]
@@ -46,9 +33,8 @@ pub struct Config {
     /// Whether all calls come from one command. The CPU's threads then start only once they have
     /// work, and a stream may keep a caller's buffer for longer.
     pub serves_one_command: bool,
-    /// Whether callers hash on their own threads where there are no lanes to share, however long that
-    /// takes. It saves handing the data to another core.
-    pub borrows_callers: bool,
+    /// What callers hash on their own threads, which saves handing the data to another core.
+    pub on_callers: OnCallers,
     /// Makes the meter for the backend of a given name.
     pub meters: Box<MeterFactory>,
     /// Hears of each quarantine and each return.
@@ -59,16 +45,22 @@ pub struct Config {
 impl Config {
     /// The defaults, with these backends.
     pub fn new(backends: Vec<Arc<dyn Backend>>) -> Self {
+        let cores = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        Self::with_workers(backends, cores)
+    }
+
+    /// As `new`, without counting the cores, which reads several files.
+    pub fn with_workers(backends: Vec<Arc<dyn Backend>>, workers: NonZeroUsize) -> Self {
         Self {
             backends,
             missing: Vec::new(),
-            workers: cores(),
+            workers,
             checker: None,
             max_backlog_bytes: 256 << 20,
             retest_interval: Duration::from_secs(1),
             favours_small_calls: false,
             serves_one_command: false,
-            borrows_callers: false,
+            on_callers: OnCallers::SmallPieces,
             meters: Box::new(|_| Box::new(NoMeter)),
             observer: Arc::new(|_, _| {}),
             route: Vec::new(),
@@ -110,6 +102,17 @@ impl Config {
             .filter(|&index| is_routed(self.backends[index].info()))
             .collect()
     }
+}
+
+/// What callers hash themselves. The workers take any larger piece that has several algorithms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnCallers {
+    /// Only what takes microseconds, as a server's network threads need.
+    SmallPieces,
+    /// Also the families that have no lanes to share.
+    WithoutLanes,
+    /// Any family, for a job that has nobody to share lanes with.
+    Everything,
 }
 
 /// How a backend came to be absent.

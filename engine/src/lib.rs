@@ -28,7 +28,7 @@ mod whole_message;
 
 pub use activity::{Activity, Failover};
 pub use chunk_stream::ChunkStream;
-pub use config::{Absence, Config, MissingBackend, Observer, cores};
+pub use config::{Absence, Config, MissingBackend, Observer, OnCallers};
 pub use engine::Engine;
 pub use hashlane_types::{
     Affixes, BackendStatus, Checkpoint, Chunk, ChunkSummary, Chunker, Error, ErrorKind,

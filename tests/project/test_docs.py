@@ -56,25 +56,10 @@ def test_the_readme_lists_every_page():
     ] == []
 
 
-@pytest.mark.parametrize(
-    ("job", "page", "measure"),
-    [
-        ("Many files on a volume", "sources", "64 cached files"),
-        ("MD5, SHA-1, SHA-256 and SHA-512", "performance", "four digests of 64 streams"),
-        ("SHA-512/256 of 16 uploads", "performance", "16 streams"),
-        ("One upload at a time", "performance", "one stream, MB per server"),
-        ("Only SHA-256", "performance", "SHA-256 of 64 streams"),
-    ],
-)
-def test_the_readme_repeats_the_measured_ratios(job, page, measure):
-    def cells(path, start):
-        lines = (ROOT / path).read_text().splitlines()
-        (row,) = (line for line in lines if line.startswith(f"| {start}"))
-        return row.split(" | ")
-
-    for kernel, stated in zip(("avx512", "avx2"), cells("README.md", job)[1:3], strict=True):
-        measured = cells(f"docs/{page}.md", f"{kernel}, {measure}")[3]
-        assert float(stated.split()[0]) == pytest.approx(float(measured), abs=0.051)
+def test_the_readme_repeats_the_measured_costs():
+    figures = (ROOT / "docs/performance.md").read_text().split("<!-- figures: matrix -->\n")[1]
+    table = figures.split("\n\n")[0]
+    assert table.startswith("| Job |") and table in (ROOT / "README.md").read_text()
 
 
 def test_recorded_figures_lose_their_targets_and_nothing_else():

@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    num::NonZeroUsize,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
@@ -9,19 +10,27 @@ use std::{
 
 use anyhow::{Context, Result};
 use hashlane_client::{Client, Connection};
-use hashlane_engine::Engine;
-use hashlane_files::{Parts, Paths, Place, Shard};
+use hashlane_engine::{Engine, OnCallers};
+use hashlane_files::{Parts, Paths, Place, Shard, in_bucket};
+use hashlane_storage::is_standard_stream;
 use hashlane_types::Request;
 use tokio::runtime::{Builder, Runtime, RuntimeFlavor};
 
 use super::{EngineArgs, threads, values};
 use crate::{
     output::{remark, warn},
-    progress::DelayedBar,
+    progress::{DelayedBar, total_bytes},
     small_file,
 };
 
 const MAX_PEM_BYTES: usize = 16 << 20;
+/// More threads would shorten a larger file's time by more than they take to start.
+const SMALL_LONE_BYTES: u64 = 32 << 20;
+/// Lanes would save more on larger or more files than it takes to set them up.
+const SMALL_JOB_BYTES: u64 = 2 << 20;
+const SMALL_JOB_FILES: usize = 64;
+/// They start only for several digests, and then one for each that is not stitched.
+const SMALL_JOB_WORKERS: NonZeroUsize = NonZeroUsize::new(4).unwrap();
 
 /// A client, and the runtime that drives it.
 pub struct Session {
@@ -68,16 +77,35 @@ impl HashingArgs {
         self.client.start(Some(&self.backend))
     }
 
-    /// For so little work in this process that one thread ends it before another could start.
-    pub fn start_on_this_thread(&self) -> Result<Session> {
+    /// For a command that reads these paths of this machine. A loop or `find -exec` gives it so little
+    /// that one thread is done before more could pay for their start.
+    pub fn start_for(&self, paths: &[PathBuf]) -> Result<Session> {
+        if self.has_server() || !is_small_job(paths) {
+            return self.start();
+        }
         hashlane_storage::block_this_thread();
         let runtime = Builder::new_current_thread().enable_time().build()?;
-        self.client.start_on(runtime, Some(&self.backend))
+        self.client.start_on(
+            runtime,
+            Some(&self.backend),
+            SMALL_JOB_WORKERS,
+            OnCallers::Everything,
+        )
     }
 
     pub fn has_server(&self) -> bool {
         self.client.server.address().is_some()
     }
+}
+
+fn is_small_job(paths: &[PathBuf]) -> bool {
+    let most_bytes = match paths.len() {
+        1 => SMALL_LONE_BYTES,
+        2..=SMALL_JOB_FILES => SMALL_JOB_BYTES,
+        _ => return false,
+    };
+    let is_path = |path: &PathBuf| !is_standard_stream(path) && in_bucket(path).is_none();
+    paths.iter().all(is_path) && total_bytes(paths).is_some_and(|total| total <= most_bytes)
 }
 
 #[derive(clap::Args)]
@@ -103,10 +131,16 @@ impl ClientArgs {
             .thread_keep_alive(Duration::from_secs(u32::MAX.into()))
             .enable_all()
             .build()?;
-        self.start_on(runtime, backend)
+        self.start_on(runtime, backend, threads, OnCallers::WithoutLanes)
     }
 
-    fn start_on(&self, runtime: Runtime, backend: Option<&str>) -> Result<Session> {
+    fn start_on(
+        &self,
+        runtime: Runtime,
+        backend: Option<&str>,
+        workers: NonZeroUsize,
+        on_callers: OnCallers,
+    ) -> Result<Session> {
         let client = match self.server.address() {
             Some(address) => {
                 let mut connection = self.server.tls.connection()?;
@@ -114,7 +148,7 @@ impl ClientArgs {
                 runtime.block_on(Client::connect_with(address, &connection))?
             }
             None => {
-                let mut config = self.engine.config_for(backend)?;
+                let mut config = self.engine.config_for(backend, workers, on_callers)?;
                 config.workers = threads::within_limit(config.workers);
                 config.observer = Arc::new(|name, cause| match cause {
                     Some(cause) => warn(&format!("backend {name} is quarantined: {cause}")),

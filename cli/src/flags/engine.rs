@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args, Command, parser::ValueSource};
 use hashlane_cpu::{CpuBackend, KERNEL_NAMES, KernelError, OnDemandCpu};
-use hashlane_engine::{AUTO, Absence, Config, MissingBackend};
+use hashlane_engine::{AUTO, Absence, Config, MissingBackend, OnCallers};
 use hashlane_hashes::Backend;
 use hashlane_plugin::PluginBackend;
 
@@ -78,21 +78,34 @@ impl EngineArgs {
 
     /// As `config`, and also starts `backend` if that is a variant.
     pub fn config_with(&self, backend: Option<&str>) -> Result<Config> {
-        self.start(Arc::new(start_cpu(&self.kernel)?), backend, true)
+        self.complete(
+            Config::new(vec![Arc::new(start_cpu(&self.kernel)?)]),
+            backend,
+            true,
+        )
     }
 
     /// For a command whose requests all name `backend`. The simulators start only if those could
     /// reach them, and each of the CPU's kernels only when it is needed.
-    pub(super) fn config_for(&self, backend: Option<&str>) -> Result<Config> {
+    pub(super) fn config_for(
+        &self,
+        backend: Option<&str>,
+        workers: NonZeroUsize,
+        on_callers: OnCallers,
+    ) -> Result<Config> {
         let is_own = |name: &str| [AUTO, CpuBackend::NAME].contains(&name) || is_variant(name);
         if backend.is_none() {
             return self.config();
         }
         let cpu = OnDemandCpu::new(&self.kernel).map_err(refusal)?;
         let needs_models = !backend.is_some_and(is_own) || !self.route.is_empty();
-        let mut config = self.start(Arc::new(cpu), backend, needs_models)?;
+        let config = Config::with_workers(vec![Arc::new(cpu)], workers);
+        let mut config = self.complete(config, backend, needs_models)?;
         config.serves_one_command = true;
-        config.borrows_callers = self.workers.is_none();
+        // Otherwise more threads would hash than the user has allowed.
+        if self.workers.is_none() {
+            config.on_callers = on_callers;
+        }
         Ok(config)
     }
 
@@ -149,13 +162,13 @@ impl EngineArgs {
         variables
     }
 
-    fn start(
+    /// `config` has only the CPU so far.
+    fn complete(
         &self,
-        cpu: Arc<dyn Backend>,
+        mut config: Config,
         backend: Option<&str>,
         needs_models: bool,
     ) -> Result<Config> {
-        let mut config = Config::new(vec![cpu]);
         config.checker = self.cross_check.then(|| config.backends[0].clone());
         config.retest_interval = self.retest_interval;
         let models: [(_, _, fn(_) -> _); 2] = [

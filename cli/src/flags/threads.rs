@@ -15,7 +15,9 @@ const START_TIME: Duration = Duration::from_secs(10);
 /// One for each core. It fails if none can be started, where Tokio would panic.
 pub fn for_one_pool() -> Result<NonZeroUsize> {
     try_a_thread()?;
-    Ok(within_limit(hashlane_engine::cores()))
+    Ok(within_limit(
+        thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+    ))
 }
 
 /// Starts the first of the threads that read files. Without any, Tokio would wait for ever.

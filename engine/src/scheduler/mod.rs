@@ -48,7 +48,7 @@ impl Scheduler {
         checker: Option<Checker>,
         config: &Config,
     ) -> io::Result<Self> {
-        let planner = Planner::new(backend.info(), config.workers.get(), config.borrows_callers);
+        let planner = Planner::new(backend.info(), config.workers.get(), config.on_callers);
         let now = Instant::now();
         let shared = Arc::new(Shared {
             running: (!backend.info().runs_on_caller).then(Mutex::default),

@@ -6,6 +6,7 @@ use std::{sync::OnceLock, time::Duration};
 use hashlane_hashes::{BackendInfo, FamilySupport};
 
 use crate::{
+    config::OnCallers,
     piece::Piece,
     task::{Demand, Span},
 };
@@ -40,7 +41,7 @@ pub(crate) struct Planner {
     groups: Vec<(GroupLanes, OnceLock<GroupLanes>)>,
     slice_bytes: usize,
     runs_on_caller: bool,
-    borrows_callers: bool,
+    on_callers: OnCallers,
 }
 
 /// The lanes of one group of families.
@@ -142,7 +143,7 @@ impl History {
 }
 
 impl Planner {
-    pub fn new(info: &BackendInfo, cpu_workers: usize, borrows_callers: bool) -> Self {
+    pub fn new(info: &BackendInfo, cpu_workers: usize, on_callers: OnCallers) -> Self {
         let lanes_of = |group| {
             let support = info
                 .families
@@ -159,7 +160,7 @@ impl Planner {
                 SLICE_BYTES
             },
             runs_on_caller: info.runs_on_caller,
-            borrows_callers,
+            on_callers,
         }
     }
 
@@ -187,8 +188,12 @@ impl Planner {
 
     /// Whether the caller should hash it on the spot.
     pub(super) fn runs_inline(&self, group: usize, demand: Demand, shares_data: bool) -> bool {
-        let gains_nothing = self.borrows_callers && self.lanes(group).count == 1 && !shares_data;
-        self.runs_on_caller && (demand.pending <= INLINE_BYTES || gains_nothing)
+        let is_callers = match self.on_callers {
+            OnCallers::SmallPieces => false,
+            OnCallers::WithoutLanes => self.lanes(group).count == 1,
+            OnCallers::Everything => true,
+        };
+        self.runs_on_caller && (demand.pending <= INLINE_BYTES || is_callers && !shares_data)
     }
 
     /// Whether somebody is likely to care how soon its reply comes.

@@ -36,9 +36,6 @@ pub const WHOLE_FILE_BYTES: usize = PIECE_BYTES;
 /// one must not look idle to a server.
 const GATHER_TIME: Duration = Duration::from_millis(20);
 
-/// The most that Linux grants by default.
-const PIPE_BYTES: usize = 1 << 20;
-
 /// What a name stands for. Only on the user's own machine may it be more than a regular file.
 pub enum Kind {
     Regular,
@@ -106,7 +103,7 @@ impl OpenFile {
         }
         if FileType::from_raw_mode(opened_as.st_mode) == FileType::Fifo {
             // The writer then goes on while a piece is hashed. A refusal only leaves it slower.
-            let _ = fcntl_setpipe_size(&file, PIPE_BYTES);
+            let _ = fcntl_setpipe_size(&file, PIECE_BYTES);
         }
         Ok(Self {
             file,

@@ -54,7 +54,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let chunker = args.chunker.chunker()?;
     let backend = &args.hashing.backend;
-    let session = args.hashing.start()?;
+    let session = args.hashing.start_for(&args.paths)?;
     let bar = Arc::new(DelayedBar::new("scanning", None));
     let place = Place::Machine(BucketSettings::default());
     let paths = session.paths(place, Request::new([Algorithm::default()], backend), &bar)?;

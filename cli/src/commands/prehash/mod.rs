@@ -75,7 +75,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// Returns whether every file could be read.
 fn hash_and_print(args: &Args, printer: &Printer, bar: &Arc<DelayedBar>) -> Result<bool> {
-    let session = args.hashing.start()?;
+    let session = match args.source {
+        Some(_) => args.hashing.start()?,
+        None => args.hashing.start_for(&args.files)?,
+    };
     let place = args
         .buckets
         .place(args.source.as_deref(), args.hashing.has_server())?;

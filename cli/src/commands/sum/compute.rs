@@ -1,7 +1,6 @@
 //! Prints the digests of files.
 
 use std::{
-    fs::Metadata,
     io,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
@@ -10,7 +9,6 @@ use std::{
 use anyhow::Result;
 use hashlane_client::{Algorithm, ObjectDigests};
 use hashlane_files::{Aside, in_bucket};
-use hashlane_storage::{WHOLE_FILE_BYTES, is_standard_stream};
 use hashlane_sums::Dialect;
 use serde_json::json;
 
@@ -22,15 +20,13 @@ use super::{
 };
 use crate::output::{self, cause};
 
-const TINY_JOB_FILES: usize = 4;
-
 /// Returns whether every file could be read.
 pub fn run(flags: &Flags) -> Result<bool> {
     let trees = flags.trees()?;
     let algorithms = flags.algorithms();
-    let session = match is_tiny_job(flags, &trees.arguments) {
-        true => flags.hashing.start_on_this_thread()?,
-        false => flags.hashing.start()?,
+    let session = match flags.sources.name() {
+        Some(_) => flags.hashing.start()?,
+        None => flags.hashing.start_for(&trees.arguments)?,
     };
     let (reader, mut out) = Reader::begin(flags, &session, &algorithms)?;
     let mut list = NewList {
@@ -51,18 +47,6 @@ pub fn run(flags: &Flags) -> Result<bool> {
         output::warn("the source has no files");
     }
     Ok(list.all_read)
-}
-
-/// As when a loop or `find -exec` starts the command for each file.
-fn is_tiny_job(flags: &Flags, paths: &[PathBuf]) -> bool {
-    let is_small_file = |path: &PathBuf| {
-        let is_small = |file: Metadata| file.is_file() && file.len() <= WHOLE_FILE_BYTES as u64;
-        !is_standard_stream(path)
-            && in_bucket(path).is_none()
-            && path.metadata().is_ok_and(is_small)
-    };
-    let is_local = !flags.hashing.has_server() && flags.sources.name().is_none();
-    is_local && paths.len() <= TINY_JOB_FILES && paths.iter().all(is_small_file)
 }
 
 struct NewList<'a> {

@@ -11,7 +11,7 @@ fn planner() -> Planner {
         groups: vec![lanes(4, 3), lanes(1, 1)],
         slice_bytes: SLICE,
         runs_on_caller: true,
-        borrows_callers: false,
+        on_callers: OnCallers::SmallPieces,
     }
 }
 
