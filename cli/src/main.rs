@@ -2,6 +2,7 @@
 
 mod allocator;
 mod backend_names;
+mod closed_streams;
 mod commands;
 mod flags;
 mod models;

@@ -47,7 +47,7 @@ def test_few_descriptors_are_enough(folder, descriptors):
 
 
 @pytest.mark.parametrize(
-    "limit", [*(f"-n {n}" for n in range(5, 13)), *(f"-u {n}" for n in (1, 3, 5, 8, 20))]
+    "limit", [*(f"-n {n}" for n in range(5, 13)), *(f"-u {n}" for n in (1, 2, 3, 5, 8, 20))]
 )
 def test_a_shortage_is_an_error_of_its_own(folder, limit):
     done = limited(folder, limit, "-c", "list")
@@ -58,6 +58,20 @@ def test_a_shortage_is_an_error_of_its_own(folder, limit):
         assert limit != "-u 20" or os.geteuid() != 0
     else:
         assert done.stdout.count(b": OK\n") == COUNT
+
+
+@pytest.mark.parametrize("command", ["sum", "prehash --scheme ecdsa", "dedup scan"])
+@pytest.mark.parametrize(
+    ("streams", "cause"),
+    [
+        ("- <&-", b"Bad file descriptor"),
+        ('"$1" >&-', b"not open for writing"),
+        ('"$1" 1< "$1"', b"not open for writing"),
+    ],
+)
+def test_a_closed_stream_is_an_error(command, streams, cause):
+    done = run("bash", "-c", f'"$0" {command} {streams}', HASHLANE, __file__, code=1)
+    assert cause in done.stderr
 
 
 def test_the_list_is_not_read_far_ahead_of_the_output(tmp_path):

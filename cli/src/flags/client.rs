@@ -80,11 +80,15 @@ impl HashingArgs {
     /// For a command that reads these paths of this machine. A loop or `find -exec` gives it so little
     /// that one thread is done before more could pay for their start.
     pub fn start_for(&self, paths: &[PathBuf]) -> Result<Session> {
-        if self.has_server() || !is_small_job(paths) {
+        if !is_small_job(paths) {
             return self.start();
         }
         hashlane_storage::block_this_thread();
-        let runtime = Builder::new_current_thread().enable_time().build()?;
+        let mut runtime = Builder::new_current_thread();
+        if self.has_server() {
+            runtime.enable_io();
+        }
+        let runtime = runtime.enable_time().build()?;
         self.client.start_on(
             runtime,
             Some(&self.backend),

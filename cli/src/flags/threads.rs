@@ -1,6 +1,12 @@
 //! How many threads a command starts, where the user may have only few.
 
-use std::{num::NonZeroUsize, sync::mpsc, thread, time::Duration};
+use std::{
+    num::NonZeroUsize,
+    panic::{self, AssertUnwindSafe},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use rustix::process::{Resource, getrlimit};
@@ -23,7 +29,13 @@ pub fn for_one_pool() -> Result<NonZeroUsize> {
 /// Starts the first of the threads that read files. Without any, Tokio would wait for ever.
 pub fn reserve_reader(runtime: &Runtime) -> Result<()> {
     let (sender, started) = mpsc::channel();
-    runtime.spawn_blocking(move || sender.send(()));
+    // Tokio panics if it can start no first reader, and has no call that says so otherwise.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let spawn = || drop(runtime.spawn_blocking(move || sender.send(())));
+    let spawned = panic::catch_unwind(AssertUnwindSafe(spawn));
+    panic::set_hook(hook);
+    spawned.ok().context(NO_THREAD)?;
     if started.recv_timeout(Duration::from_millis(100)).is_err() {
         // Mostly the machine is only busy, and then another thread can be had too.
         try_a_thread()?;

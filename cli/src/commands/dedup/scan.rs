@@ -23,6 +23,7 @@ use super::{
     wording::{amount, chunk_row, explain},
 };
 use crate::{
+    closed_streams,
     flags::HashingArgs,
     output::{self, about_file, count},
     progress::DelayedBar,
@@ -53,6 +54,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let chunker = args.chunker.chunker()?;
+    closed_streams::check_output()?;
     let backend = &args.hashing.backend;
     let session = args.hashing.start_for(&args.paths)?;
     let bar = Arc::new(DelayedBar::new("scanning", None));

@@ -16,12 +16,16 @@ use self::{
     printer::{KnownDigest, Printer},
 };
 use crate::{
+    closed_streams,
     output::{self, Usage, about_file},
     progress::DelayedBar,
     same_file, small_file,
 };
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    if args.save_input.is_none() {
+        closed_streams::check_output()?;
+    }
     let has_several = args.files.len() > 1;
     ensure!(
         !has_several || args.format != Format::Raw && args.save_input.is_none(),

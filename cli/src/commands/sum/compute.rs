@@ -18,11 +18,15 @@ use super::{
     printer::Printer,
     reader::{Reader, Report},
 };
-use crate::output::{self, cause};
+use crate::{
+    closed_streams,
+    output::{self, cause},
+};
 
 /// Returns whether every file could be read.
 pub fn run(flags: &Flags) -> Result<bool> {
     let trees = flags.trees()?;
+    closed_streams::check_output()?;
     let algorithms = flags.algorithms();
     let session = match flags.sources.name() {
         Some(_) => flags.hashing.start()?,
