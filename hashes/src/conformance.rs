@@ -23,7 +23,7 @@ pub struct Failure(String);
 pub type Check = fn(&dyn Backend) -> Result<(), Failure>;
 
 /// The whole suite, by name.
-pub const CHECKS: [(&str, Check); 6] = [
+pub const CHECKS: [(&str, Check); 5] = [
     ("known answers", known_answers),
     ("every length around the padding boundaries", every_length),
     (
@@ -32,12 +32,11 @@ pub const CHECKS: [(&str, Check); 6] = [
     ),
     ("random splits", random_splits),
     ("lengths past 2^32 bits and bytes", long_counts),
-    ("stitched families", stitched_splits),
 ];
 
-/// The checks that apply to a backend. The last three need one that can load a state.
+/// The checks that apply to a backend. The last two need one that can load a state.
 pub fn checks_for(backend: &dyn Backend) -> &'static [(&'static str, Check)] {
-    &CHECKS[..if loads_states(backend) { 6 } else { 3 }]
+    &CHECKS[..if loads_states(backend) { 5 } else { 3 }]
 }
 
 /// The start-up test. Each message runs alone, in half of the lanes and in all, since those may be
@@ -158,7 +157,7 @@ fn random_splits(backend: &dyn Backend) -> Result<(), Failure> {
             .collect();
         in_random_pieces(backend, messages, 14, &mut random)?;
     }
-    Ok(())
+    stitched_splits(backend)
 }
 
 /// Stitched messages come in any order, and are seldom at the same place or equally long.
