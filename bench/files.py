@@ -82,7 +82,8 @@ def check_large_file() -> None:
                 f"`sum -c {listed}` on one file of 512 MiB, CPU ms",
                 partial(cpu_ms, HASHLANE, "sum", "-c", "--status", listed),
                 "`rhash -c`",
-                partial(cpu_ms, "rhash", "-c", listed),
+                # Without the flag, rhash tries every algorithm of that length.
+                partial(cpu_ms, "rhash", "-c", f"--{algorithm}", listed),
                 at_most=1.05,
             )
 
