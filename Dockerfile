@@ -9,7 +9,7 @@ COPY . .
 # An image without the simulated backends is an error, not a warning.
 ENV HASHLANE_REQUIRE_SIMULATORS=1
 ARG HASHLANE_FPGA_VARIANT
-RUN cargo build --release --locked \
+RUN cargo build --release --locked --package hashlane \
     && install -D --strip -t /out "${CARGO_TARGET_DIR:-target}/release/hashlane"
 
 FROM ${RUNTIME_IMAGE}

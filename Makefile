@@ -46,13 +46,15 @@ QUICK_TESTS := \
 .PHONY: test-install test-verilator-new test-coreutils python-messages openapi
 .NOTPARALLEL:
 
-demo: build
-	@scripts/need python3
+demo:
+	@scripts/need rust verilator python3
+	cargo build --release --locked --package hashlane
 	@python3 -m tools.demo
 
 build:
 	@scripts/need rust verilator
 	cargo build --release --locked
+	@ln -sf $(abspath $(BUILD))/libhashlane_python.so clients/python/hashlane/_native.abi3.so
 
 # With the SHA-3 candidates. Cargo has one place for a program, so the usual ones are put back.
 candidates:

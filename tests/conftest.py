@@ -123,5 +123,19 @@ def connect(request):
 
 
 @pytest.fixture
-def client(connect, server):
+def remote_client(connect, server):
     return connect(server.address)
+
+
+@pytest.fixture
+def sources():
+    """Those of a client in process. A file that gives its server some names them here too."""
+    return {}
+
+
+@pytest.fixture(params=["server", "in process"])
+def client(request, connect, server, sources):
+    """A client of a server and one in process pass the same tests too."""
+    if request.param == "server":
+        return connect(server.address)
+    return connect(in_process=True, sources=sources)

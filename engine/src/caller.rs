@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use antidote::Mutex;
 
 use crate::{activity::Activity, tenant::Tenant};
 

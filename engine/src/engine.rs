@@ -4,6 +4,7 @@ use std::{io, mem, sync::Arc};
 
 use bytes::Bytes;
 use hashlane_hashes::Algorithm;
+use hashlane_types::{PackedBatch, Receipt, Request};
 
 use crate::{
     Activity, BackendStatus, Checkpoint, ChunkStream, Chunker, Config, Error, Hashed, HashedBatch,
@@ -125,6 +126,41 @@ impl Engine {
             .for_each(|extra| batch::submit(extra, items.clone()));
         batch::submit(main, items);
         TaskSet::collect_each(requests).await
+    }
+
+    /// Hashes each row as a message of its own, where it lies and on this thread. For short rows
+    /// that costs a fraction of a batch. `None` means that this request or its backend needs a batch.
+    pub fn hash_rows(
+        &self,
+        request: &Request,
+        rows: &[&[u8]],
+    ) -> Result<Option<PackedBatch>, Error> {
+        if !request.is_plain() || request.algorithms.len() > Checkpoint::MAX_ALGORITHMS {
+            return Ok(None);
+        }
+        let mut receipt = Receipt::default();
+        let mut all = Vec::with_capacity(request.algorithms.len());
+        for &algorithm in &request.algorithms {
+            let backend = self
+                .router
+                .admit(algorithm, &request.backend, &self.caller)?;
+            let mut digests = vec![0; rows.len() * algorithm.digest_bytes()];
+            if !self.router.schedulers[backend].run_rows(algorithm, rows, &mut digests) {
+                return Ok(None);
+            }
+            all.push(digests);
+            let name = self.router.name(backend);
+            if !receipt.backends_used.contains(&name) {
+                receipt.backends_used.push(name);
+            }
+        }
+        receipt.algorithm = request.algorithms[0];
+        receipt.backend = receipt.backends_used[0].clone();
+        receipt.size_bytes = rows.iter().map(|row| row.len() as u64).sum();
+        Ok(Some(PackedBatch {
+            digests: all,
+            receipt,
+        }))
     }
 
     /// Every backend, running or missing.

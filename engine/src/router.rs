@@ -22,6 +22,10 @@ use crate::{
 /// The backend name that leaves the choice to the engine. An empty name means the same.
 pub const AUTO: &str = "auto";
 
+pub(crate) fn is_auto(name: &str) -> bool {
+    name.is_empty() || name.eq_ignore_ascii_case(AUTO)
+}
+
 /// Backends go by their index in `schedulers`.
 pub(crate) struct Router {
     pub schedulers: Vec<Scheduler>,
@@ -89,8 +93,17 @@ impl Router {
         self.schedulers[index].info().name.clone()
     }
 
-    /// The backend for a new request that names one.
-    pub fn admit_named(
+    /// The backend for a new request.
+    pub fn admit(&self, algorithm: Algorithm, name: &str, caller: &Caller) -> Result<usize, Error> {
+        let index = match is_auto(name) {
+            true => self.admit_auto(algorithm, caller)?,
+            false => self.admit_named(algorithm, name, caller)?,
+        };
+        caller.note(|activity| activity.admitted(algorithm, index));
+        Ok(index)
+    }
+
+    fn admit_named(
         &self,
         algorithm: Algorithm,
         name: &str,
@@ -117,8 +130,7 @@ impl Router {
         }
     }
 
-    /// The backend for a new `auto` request.
-    pub fn admit_auto(&self, algorithm: Algorithm, caller: &Caller) -> Result<usize, Error> {
+    fn admit_auto(&self, algorithm: Algorithm, caller: &Caller) -> Result<usize, Error> {
         let up = || self.able(algorithm).filter(|&index| self.is_up(index));
         let with_room = || up().filter(|&index| !self.is_full(index, caller));
         let is_free = |&index: &usize| !self.schedulers[index].runs_only_cancelled_work();

@@ -9,8 +9,8 @@ use std::{
     task::{Poll, Waker},
 };
 
+use antidote::{Mutex, MutexGuard};
 use hashlane_hashes::{Algorithm, Cancellation, Digest, Fault, Job, State};
-use parking_lot::{Mutex, MutexGuard};
 
 use crate::{
     backlog::{Backlog, BacklogShare},

@@ -18,7 +18,7 @@ use crate::{
     backlog::BacklogShare,
     caller::Caller,
     piece::Piece,
-    router::{AUTO, BackendFailure, Router},
+    router::{BackendFailure, Router, is_auto},
     scheduler::{Scheduler, TaskCount, UploadMark},
     task::{OwnedTask, Owner, Stop, TaskKind},
 };
@@ -72,20 +72,14 @@ impl TaskSet {
         algorithm: Algorithm,
         backend: &str,
     ) -> Result<Self, Error> {
-        let is_auto = backend.is_empty() || backend.eq_ignore_ascii_case(AUTO);
-        let first = if is_auto {
-            router.admit_auto(algorithm, caller)?
-        } else {
-            router.admit_named(algorithm, backend, caller)?
-        };
-        caller.note(|activity| activity.admitted(algorithm, first));
+        let first = router.admit(algorithm, backend, caller)?;
         Ok(Self {
             router: router.clone(),
             owner: Owner {
                 id: NEXT_ID.fetch_add(1, Relaxed),
                 caller: caller.clone(),
                 algorithm,
-                may_move: is_auto,
+                may_move: is_auto(backend),
                 sharers: 1,
                 stitch: None,
                 cancellation: Cancellation::default(),

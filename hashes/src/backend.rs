@@ -2,7 +2,12 @@
 
 use alloc::{string::String, vec::Vec};
 
-use crate::{algorithm::Algorithm, family::Family, job::Job, state::State};
+use crate::{
+    algorithm::Algorithm,
+    family::Family,
+    job::{Fault, Job},
+    state::State,
+};
 
 /// Something that advances hash states. It keeps nothing from one call to the next.
 pub trait Backend: Send + Sync {
@@ -12,6 +17,17 @@ pub trait Backend: Send + Sync {
     /// Runs independent jobs, any number of them, and returns when each has a result or a fault.
     /// Neighbours of one [group](FamilySupport::group) may share lanes.
     fn run(&self, jobs: &mut [Job<'_>]) -> RunCost;
+
+    /// Hashes each row as a whole message, and fills `digests` with theirs, one after another.
+    /// A backend may do that faster than a job for each row would be.
+    fn run_rows(
+        &self,
+        algorithm: Algorithm,
+        rows: &[&[u8]],
+        digests: &mut [u8],
+    ) -> Result<(), Fault> {
+        run_rows_as_jobs(self, algorithm, rows, 0..rows.len(), digests)
+    }
 
     /// How it runs many jobs of this family. A backend that measures a family only when it is
     /// first asked may have promised more lanes in its [`info`](Self::info).
@@ -24,6 +40,25 @@ pub trait Backend: Send + Sync {
     fn stitches(&self, _among: &[Family]) -> Vec<Vec<Family>> {
         Vec::new()
     }
+}
+
+/// Does the part of [`Backend::run_rows`] that concerns the rows at these places.
+pub fn run_rows_as_jobs(
+    backend: &(impl Backend + ?Sized),
+    algorithm: Algorithm,
+    rows: &[&[u8]],
+    places: impl Iterator<Item = usize> + Clone,
+    digests: &mut [u8],
+) -> Result<(), Fault> {
+    let job_at = |place: usize| Job::whole(algorithm, rows[place]);
+    let mut jobs: Vec<_> = places.clone().map(job_at).collect();
+    backend.run(&mut jobs);
+    let size = algorithm.digest_bytes();
+    for (place, job) in places.zip(&jobs) {
+        job.fault.map_or(Ok(()), Err)?;
+        algorithm.write_digest(&job.state, &mut digests[place * size..][..size]);
+    }
+    Ok(())
 }
 
 /// The fixed facts about a backend.

@@ -1,7 +1,7 @@
 //! One suite for every kernel, core and plugin. It compares a backend with the reference, and both
 //! with published digests.
 
-use alloc::{collections::BTreeMap, format, string::String, string::ToString, vec::Vec};
+use alloc::{collections::BTreeMap, format, string::String, string::ToString, vec, vec::Vec};
 
 use crate::{
     algorithm::Algorithm,
@@ -114,6 +114,9 @@ fn every_length(backend: &dyn Backend) -> Result<(), Failure> {
         for job in jobs {
             compare(backend, [job].into())?;
         }
+        if backend.info().runs_on_caller {
+            rows_of_every_length(backend, family)?;
+        }
         if !loads_states(backend) {
             continue;
         }
@@ -122,6 +125,29 @@ fn every_length(backend: &dyn Backend) -> Result<(), Failure> {
             ..Job::whole(algorithm, &data[..blocks * family.block_bytes()])
         });
         compare(backend, unfinished.collect())?;
+    }
+    Ok(())
+}
+
+/// Rows of each length fill some lanes and leave some over, and a few are too long to be grouped.
+fn rows_of_every_length(backend: &dyn Backend, family: Family) -> Result<(), Failure> {
+    let unit = unit_bytes(family);
+    let data = pattern(20 * unit);
+    let lengths = (0..=3 * unit + 1).chain([8 * unit, 9 * unit, 19 * unit]);
+    let rows: Vec<_> = lengths.map(|len| &data[len % 7..][..len]).collect();
+    for algorithm in algorithms(backend, family) {
+        let mut digests = vec![0; rows.len() * algorithm.digest_bytes()];
+        backend
+            .run_rows(algorithm, &rows, &mut digests)
+            .map_err(|fault| Failure(fault.to_string()))?;
+        for (row, digest) in rows.iter().zip(digests.chunks(algorithm.digest_bytes())) {
+            if *digest != *reference::hash(algorithm, row) {
+                let len = row.len();
+                return Err(Failure(format!(
+                    "wrong {algorithm} of a row of {len} bytes"
+                )));
+            }
+        }
     }
     Ok(())
 }

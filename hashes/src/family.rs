@@ -122,6 +122,20 @@ impl Family {
         }
     }
 
+    /// For the data that ends a message: returns its whole blocks, and leaves in `tail` the padded
+    /// ones that follow them.
+    #[inline]
+    pub fn split_padded<'a>(
+        self,
+        bytes_before: u64,
+        data: &'a [u8],
+        tail: &mut PaddedTail,
+    ) -> &'a [u8] {
+        let (blocks, rest) = data.split_at(data.len() - self.held_bytes(data.len() as u64));
+        (self.0.pad)(tail, rest, u128::from(bytes_before) + data.len() as u128);
+        blocks
+    }
+
     /// A state as checkpoints and plugins have it.
     pub fn encode(self, state: &State) -> Vec<u8> {
         let mut bytes = vec![0; self.state_bytes()];

@@ -77,14 +77,7 @@ impl<'a> Job<'a> {
             tail.clear();
             return self.data;
         }
-        let held_bytes = self.family.held_bytes(self.data.len() as u64);
-        let (blocks, rest) = self.data.split_at(self.data.len() - held_bytes);
-        (self.family.0.pad)(
-            tail,
-            rest,
-            u128::from(self.bytes_before) + self.data.len() as u128,
-        );
-        blocks
+        self.family.split_padded(self.bytes_before, self.data, tail)
     }
 }
 

@@ -29,7 +29,7 @@ mod row;
 mod state;
 
 pub use algorithm::Algorithm;
-pub use backend::{Backend, BackendInfo, FamilySupport, RunCost};
+pub use backend::{Backend, BackendInfo, FamilySupport, RunCost, run_rows_as_jobs};
 pub use digest::Digest;
 pub use family::{Family, PaddedTail};
 pub use job::{Cancellation, Fault, Job};

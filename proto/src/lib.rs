@@ -1,4 +1,12 @@
 //! The `hashlane.v1` wire contract. `hashlane/v1/hash_service.proto` is its manual.
+//!
+//! The server and Python's native module both take requests in this form, so what their fields mean
+//! is here too.
+
+pub mod description;
+pub mod packed;
+pub mod replies;
+pub mod requests;
 
 /// Generated from the schema.
 #[allow(missing_docs)]

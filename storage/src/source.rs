@@ -2,8 +2,8 @@
 
 use std::{io, ops::Range, os::unix::ffi::OsStrExt, path::Path, sync::Arc};
 
+use antidote::Mutex;
 use bytes::Bytes;
-use parking_lot::Mutex;
 
 use crate::{
     BucketSettings, Entry, Error, Names, Selection,

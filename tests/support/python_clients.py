@@ -49,13 +49,15 @@ class Awaited:
 
 
 @contextlib.contextmanager
-def connected(kind, *address, **settings):
+def connected(kind, *address, in_process=False, **settings):
+    make = hashlane.Client if kind == "blocking" else hashlane.AsyncClient
+    make = make.in_process if in_process else make
     if kind == "blocking":
-        with hashlane.Client(*address, **settings) as client:
+        with make(*address, **settings) as client:
             yield client
     else:
         with asyncio.Runner() as runner:
-            client = Awaited(hashlane.AsyncClient(*address, **settings), runner.get_loop())
+            client = Awaited(make(*address, **settings), runner.get_loop())
             with contextlib.closing(client):
                 yield client
 

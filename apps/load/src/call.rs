@@ -63,6 +63,7 @@ pub(crate) async fn call(
                 backend,
                 items: items.clone(),
                 extra_algorithms,
+                ..Default::default()
             };
             let reply = stub.hash_batch(request).await?.into_inner();
             let columns = || {

@@ -1,6 +1,10 @@
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
-use hashlane_hashes::{Backend, BackendInfo, Family, FamilySupport, Job, RunCost, conformance};
+use hashlane_hashes::{
+    Algorithm, Backend, BackendInfo, Family, FamilySupport, Fault, Job, RunCost, conformance,
+    run_rows_as_jobs,
+};
 
 use crate::{
     group::Group,
@@ -77,11 +81,15 @@ impl CpuBackend {
         Ok(backend)
     }
 
+    fn group_of(&self, family: Family) -> &Group {
+        let support = self.info.support(family);
+        &self.kernels.groups[support.expect("the CPU has every family").group]
+    }
+
     fn run_in_groups(&self, mut jobs: &mut [Job<'_>]) {
         while let Some(first) = jobs.first() {
             let family = first.family;
-            let support = self.info.support(first.family);
-            let group = &self.kernels.groups[support.expect("the CPU has every family").group];
+            let group = self.group_of(family);
             let belongs =
                 |job: &&Job<'_>| job.family == family || group.families.contains(&job.family);
             let count = jobs.iter().take_while(belongs).count();
@@ -130,6 +138,22 @@ impl Backend for CpuBackend {
             None => self.run_in_groups(jobs),
         }
         RunCost::default()
+    }
+
+    fn run_rows(
+        &self,
+        algorithm: Algorithm,
+        rows: &[&[u8]],
+        digests: &mut [u8],
+    ) -> Result<(), Fault> {
+        let widest = self.group_of(algorithm.family()).wide.first();
+        let Some(kernel) = widest.filter(|kernel| rows.len() >= kernel.lanes) else {
+            return run_rows_as_jobs(self, algorithm, rows, 0..rows.len(), digests);
+        };
+        let mut left = (kernel.run_rows)(algorithm, rows, digests);
+        // With the short ones last, no lane is idle for long at the end.
+        left.sort_unstable_by_key(|&place| Reverse(rows[place].len()));
+        run_rows_as_jobs(self, algorithm, rows, left.into_iter(), digests)
     }
 
     fn stitches(&self, among: &[Family]) -> Vec<Vec<Family>> {

@@ -2,11 +2,12 @@
 
 use alloc::{boxed::Box, vec::Vec};
 
-use hashlane_hashes::{Family, Job};
+use hashlane_hashes::{Algorithm, Family, Job};
 
 use crate::{
     kernel::{Single, Wide},
     lanes::{self, Word},
+    rows,
 };
 
 /// A single-stream kernel needs a run-up, so on jobs this short full lanes always beat it.
@@ -14,6 +15,8 @@ const SHORT_JOB_BYTES: usize = 1024;
 
 /// Takes the jobs, the fewest that it should run, and what runs the others.
 type RunWide = dyn Fn(&mut [Job<'_>], usize, &dyn Fn(&mut [Job<'_>])) + Send + Sync;
+/// Takes rows and the room for their digests, and returns the places of those that it has left.
+type RunRows = dyn Fn(Algorithm, &[&[u8]], &mut [u8]) -> Vec<usize> + Send + Sync;
 type RunSingle = dyn Fn(&mut [Job<'_>]) + Send + Sync;
 
 pub(crate) struct Group {
@@ -30,6 +33,7 @@ pub(crate) struct WideKernel {
     /// The fewest jobs that are worth running on it.
     pub break_even: usize,
     pub run: Box<RunWide>,
+    pub run_rows: Box<RunRows>,
 }
 
 impl Group {
@@ -69,6 +73,9 @@ impl Group {
             lanes: LANES,
             break_even: LANES,
             run: Box::new(move |jobs, fewest, rest| lanes::run_wide(kernel, jobs, fewest, rest)),
+            run_rows: Box::new(move |algorithm, rows, digests| {
+                rows::run(kernel, algorithm, rows, digests)
+            }),
         });
         self
     }

@@ -1,7 +1,8 @@
 //! The CPU backend: hashes on SIMD lanes, one message to a lane.
 //!
 //! There are three layers. [`CpuBackend`] picks each family's kernels, `lanes` keeps a kernel's
-//! lanes filled from a list of jobs, and `kernels` know only states and whole blocks.
+//! lanes filled from a list of jobs, or `rows` from short messages, and `kernels` know only states
+//! and whole blocks.
 
 #![cfg_attr(not(feature = "std"), no_std)]
 
@@ -17,6 +18,7 @@ mod kernels;
 mod lanes;
 #[cfg(feature = "std")]
 mod on_demand;
+mod rows;
 mod select;
 mod stitch;
 

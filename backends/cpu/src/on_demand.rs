@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use hashlane_hashes::{Backend, BackendInfo, Family, FamilySupport, Fault, Job, RunCost};
+use hashlane_hashes::{
+    Algorithm, Backend, BackendInfo, Family, FamilySupport, Fault, Job, RunCost,
+};
 
 use crate::{
     backend::{CpuBackend, info_of},
@@ -86,6 +88,14 @@ impl OnDemandCpu {
         }
     }
 
+    fn part_for(&self, family: Family, job_count: usize) -> &Part {
+        let parts = match job_count {
+            0 | 1 => &self.singles,
+            _ => &self.with_lanes,
+        };
+        &parts[self.group_of(family)]
+    }
+
     fn group_of(&self, family: Family) -> usize {
         let support = self.info.support(family);
         support.expect("the CPU has every family").group
@@ -107,13 +117,20 @@ impl Backend for OnDemandCpu {
             one.family == next.family || self.group_of(one.family) == self.group_of(next.family)
         };
         for jobs in jobs.chunk_by_mut(share_lanes) {
-            let parts = match jobs.len() {
-                1 => &self.singles,
-                _ => &self.with_lanes,
-            };
-            self.run_on(&parts[self.group_of(jobs[0].family)], jobs);
+            self.run_on(self.part_for(jobs[0].family, jobs.len()), jobs);
         }
         RunCost::default()
+    }
+
+    fn run_rows(
+        &self,
+        algorithm: Algorithm,
+        rows: &[&[u8]],
+        digests: &mut [u8],
+    ) -> Result<(), Fault> {
+        let started = self.started(self.part_for(algorithm.family(), rows.len()));
+        let backend = started.ok_or(Fault::WrongAnswer)?;
+        backend.run_rows(algorithm, rows, digests)
     }
 
     fn measured_support(&self, family: Family) -> Option<&FamilySupport> {

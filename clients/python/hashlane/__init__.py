@@ -1,13 +1,16 @@
 """A client for hashlane, the gRPC hashing service.
 
-    with hashlane.local_server() as address, hashlane.Client(address) as client:
+    with hashlane.Client.in_process() as client:
         print(client.hash(b"abc").hex)
 
-`Client` blocks, and `AsyncClient` has the same calls for asyncio.
+`Client(address)` calls a server instead. `Client` blocks, and `AsyncClient` has the same calls for
+asyncio.
 """
 
+from ._async_client import AsyncClient
 from ._chunks import AsyncChunks, Chunks
-from ._client import AsyncClient, Client
+from ._client import Client
+from ._columns import Column
 from ._errors import (
     DataLoss,
     DeadlineExceeded,
@@ -46,6 +49,7 @@ __all__ = [
     "ChunkSummary",
     "Chunks",
     "Client",
+    "Column",
     "DataLoss",
     "DeadlineExceeded",
     "Digest",

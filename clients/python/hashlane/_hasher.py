@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
-import re
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
-from . import messages
+from ._message import Attributes, Message
 from ._results import Digest
 from ._sources import view
-from ._upload import Upload
 from ._waiting import Deadline, complete
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-# A server describes the unit in which it advances a state, and for BLAKE3 that is a chunk of 16
-# blocks. HMAC pads its key to `block_size`, so that must be the block of the specification.
-_SMALLER_THAN_DESCRIBED = {"blake3": 64}
-
-
-class Attributes(NamedTuple):
-    name: str
-    digest_size: int
-    block_size: int
-
 
 class _BaseHasher:
-    def __init__(self, upload: Upload, attributes: Attributes, timeout: float | None) -> None:
-        self._upload = upload
+    def __init__(self, message: Message, attributes: Attributes, timeout: float | None) -> None:
+        self._message = message
         self._attributes = attributes
         self._timeout = timeout
-        self.name, self.digest_size, self.block_size = attributes
+
+    @property
+    def name(self) -> str:
+        return self._attributes.name
+
+    @property
+    def digest_size(self) -> int:
+        return self._attributes.digest_size
+
+    @property
+    def block_size(self) -> int:
+        # HMAC needs this to pad its key, so it asks before any update.
+        self._message.refuse_hmac()
+        return self._attributes.block_size
 
     def __repr__(self) -> str:
         return f"<{self.name} hashlane.{type(self).__name__}>"
@@ -40,17 +41,17 @@ class _BaseHasher:
 
     async def _update(self, data: Buffer) -> None:
         with view(data) as whole:
-            await self._upload.update(whole, Deadline(self._timeout))
+            await self._message.update(whole, Deadline(self._timeout))
 
     async def _result(self) -> Digest:
-        return await self._upload.digest(Deadline(self._timeout))
+        return await self._message.digest(Deadline(self._timeout))
 
     async def _suspend(self) -> bytes:
-        return await self._upload.suspend(Deadline(self._timeout))
+        return await self._message.suspend(Deadline(self._timeout))
 
     async def _copy(self) -> Self:
-        upload = await self._upload.copy(Deadline(self._timeout))
-        return type(self)(upload, self._attributes, self._timeout)
+        message = await self._message.copy(Deadline(self._timeout))
+        return type(self)(message, self._attributes, self._timeout)
 
 
 class Hasher(_BaseHasher):
@@ -58,7 +59,8 @@ class Hasher(_BaseHasher):
 
     def update(self, data: Buffer, /) -> None:
         """Adds to the message. The buffer is free for reuse once this returns."""
-        complete(self._update(data))
+        if not self._message.gather(data):
+            complete(self._update(data))
 
     def digest(self) -> bytes:
         """The digest of the data so far. More may follow."""
@@ -86,7 +88,8 @@ class AsyncHasher(_BaseHasher):
     """From `AsyncClient.new`: a `Hasher` whose methods are awaited, one at a time."""
 
     async def update(self, data: Buffer, /) -> None:
-        await self._update(data)
+        if not self._message.gather(data):
+            await self._update(data)
 
     async def digest(self) -> bytes:
         return (await self._result()).digest
@@ -102,16 +105,3 @@ class AsyncHasher(_BaseHasher):
 
     async def copy(self) -> Self:
         return await self._copy()
-
-
-def block_bytes(description: messages.DescribeResponse, name: str) -> int | None:
-    """The block size for a canonical name, unless the server does not know that name."""
-    sizes = {each.name: each.block_bytes for each in description.algorithms}
-    if name in sizes:
-        return _SMALLER_THAN_DESCRIBED.get(name, sizes[name])
-    return next((size for pattern, size in sizes.items() if _fits(name, pattern)), None)
-
-
-def _fits(name: str, pattern: str) -> bool:
-    """Capital letters in the pattern stand for digits."""
-    return bool(re.fullmatch(re.sub("[A-Z]+", "[0-9]+", re.escape(pattern)), name))

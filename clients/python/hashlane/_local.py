@@ -11,7 +11,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from ._connection import PrivateAddress
 from ._errors import Unavailable
 from ._sources import StrPath
 
@@ -19,6 +18,10 @@ _START_SECONDS = 60
 _SETTINGS = ("HASHLANE_", "OTEL_")
 # In either format of the log.
 _LISTENING = re.compile(r'listening\W+address[=":]+([^"\s]+)["\s]')
+
+
+class PrivateAddress(str):
+    """The address of a `local_server`, to which the TLS variables do not apply."""
 
 
 @contextlib.contextmanager

@@ -1,6 +1,6 @@
 """The job behind `hash_objects`, and its iterators.
 
-A job is a series of HashObjects calls, and resumes a broken one after its last result.
+A job is a series of HashObjects calls, each for what the earlier ones have left.
 """
 
 from __future__ import annotations
@@ -9,21 +9,17 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Self, TypeAlias
-
-import grpc
+from typing import Protocol, Self, TypeAlias
 
 from . import messages
-from ._attempt import Attempt
-from ._call import Retrier
-from ._connection import Connection
 from ._errors import InvalidArgument, broken_reply, cancelled, ignored
 from ._options import ObjectOptions, checked
 from ._results import ExtraDigest, HashedObject, ObjectDigests, ObjectErrorKind, ObjectSummary
-from ._waiting import CloseSignal, Deadline, complete
+from ._waiting import complete
 
 Name: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
+RESULTS_CLOSED = "the results were closed before their end"
 _MAX_PATHS = 10_000
 # Every server takes a request of 256 KiB, and this leaves room for the other fields.
 _MAX_PATH_BYTES = 240 << 10
@@ -34,6 +30,16 @@ _ERROR_KINDS: dict[int, ObjectErrorKind] = {
     messages.OBJECT_FAILURE_FOLDER: "folder",
     messages.OBJECT_FAILURE_CHANGED: "changed",
 }
+
+
+class ObjectCalls(Protocol):
+    async def next_page(
+        self, next_request: Callable[[], bytes | None]
+    ) -> messages.HashObjectsResponse | None:
+        """It makes a new call after a summary or a failure, until there is no next request."""
+
+    def cancel(self) -> None:
+        """Any thread may call it."""
 
 
 class Listing:
@@ -89,7 +95,7 @@ class ObjectJob:
 
     def __init__(
         self,
-        connection: Connection,
+        calls: ObjectCalls,
         source: str,
         paths: Iterable[Name] | None,
         prefix: Name,
@@ -97,7 +103,6 @@ class ObjectJob:
         shard: tuple[int, int] | None,
         progress: Callable[[int], object] | None,
         options: ObjectOptions,
-        deadline: Deadline,
     ) -> None:
         index, count = (0, 0) if shard is None else shard
         if shard is not None and not 0 <= index < count:
@@ -115,12 +120,8 @@ class ObjectJob:
         if paths is not None and (self._first.exclude or self._first.skip_links):
             raise InvalidArgument("exclude and skip_links are for a listing, and not for paths")
         self._place = Listing() if paths is None else NamedPaths(paths)
-        self._connection = connection
+        self._calls = calls
         self._progress = progress
-        self._deadline = deadline
-        self._retrier = Retrier(connection)
-        self._cancelled = CloseSignal()
-        self._attempt: Attempt | None = None
         self._read_bytes = self._attempt_read_bytes = 0
         self._object_count = self._failed_count = self._size_bytes = 0
         self._skipped_link_count = self._special_file_count = 0
@@ -128,21 +129,11 @@ class ObjectJob:
 
     async def take(self) -> deque[HashedObject] | ObjectSummary:
         """Waits for the next results. After the last it gives the summary."""
-        waiter = self._connection.waiter
-        while attempt := self._attempt or self._start_attempt():
-            self._check_wanted()
-            if (reply := await waiter.run(attempt.next_reply)) is None:
-                await self._pause_after(attempt)
-                continue
-            page = messages.HashObjectsResponse.FromString(reply)
+        while (page := await self._calls.next_page(self._next_request)) is not None:
             results = self._accept(page)
             if page.HasField("summary"):
-                # The summary is the proof, but a call left unread would count as cancelled.
-                await waiter.run(attempt.next_reply)
                 self._found_any |= page.summary.found_any
                 self._place.complete_call()
-                self._retrier.progressed()
-                self._attempt = None
             if results:
                 return results
         # A broken call has no summary, so the totals are counted here.
@@ -156,22 +147,11 @@ class ObjectJob:
         )
 
     def cancel(self) -> None:
-        self._cancelled.set()
-        if attempt := self._attempt:
-            attempt.cancel()
+        self._calls.cancel()
 
-    def _start_attempt(self) -> Attempt | None:
-        if (request := self._place.next_request(self._first)) is None:
-            return None
-        self._check_wanted()
+    def _next_request(self) -> bytes | None:
         self._attempt_read_bytes = 0
-        self._attempt = self._connection.start("HashObjects", request, self._deadline)
-        return self._attempt
-
-    def _check_wanted(self) -> None:
-        self._connection.check_open()
-        if self._cancelled.is_set:
-            raise cancelled("the results were closed before their end")
+        return self._place.next_request(self._first)
 
     def _accept(self, page: messages.HashObjectsResponse) -> deque[HashedObject]:
         if isinstance(self._place, Listing):
@@ -187,24 +167,12 @@ class ObjectJob:
                 self._failed_count += 1
             else:
                 self._size_bytes += result.size_bytes
-        if results:
-            self._object_count += len(results)
-            self._retrier.progressed()
+        self._object_count += len(results)
         self._read_bytes += page.read_bytes - self._attempt_read_bytes
         self._attempt_read_bytes = page.read_bytes
         if self._progress:
             self._progress(self._read_bytes)
         return results
-
-    async def _pause_after(self, attempt: Attempt) -> None:
-        """For an attempt that ended without a summary. Raises unless there may be another."""
-        self._attempt = None
-        self._check_wanted()
-        if attempt.code() == grpc.StatusCode.OK:
-            raise broken_reply("the results ended without a summary, so some may be missing")
-        pause = self._retrier.pause_after(attempt, self._deadline)
-        with self._connection.closed.calling(self._cancelled.set):
-            await self._connection.waiter.sleep(pause, self._cancelled)
 
 
 def _check_listing(
@@ -221,6 +189,12 @@ def encoded_name(name: Name) -> bytes:
     """Not `os.fsencode`, because the names are the server's, whatever the locale is here."""
     plain = os.fspath(name)
     return plain if isinstance(plain, bytes) else plain.encode("utf-8", "surrogateescape")
+
+
+def object_name(source: str, path: Name) -> bytes:
+    if not (name := encoded_name(path)) or not source:
+        raise InvalidArgument("the source's name or the path is empty")
+    return name
 
 
 def _groups(names: Iterable[bytes]) -> Iterator[list[bytes]]:

@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
+from . import messages
+from ._errors import InvalidArgument
+from ._public_key import public_part
+
 
 class HashOptions(TypedDict, total=False):
     algorithm: str
@@ -61,3 +65,20 @@ def checked(kind: type, options: Mapping[str, Any]) -> Mapping[str, Any]:
         ):
             raise TypeError(f"{name} takes a list or tuple of strings, not {type(value).__name__}")
     return options
+
+
+def first_request(options: Mapping[str, Any], scheme: str | None) -> bytes:
+    """The options of a HashStream call, or with a scheme those of a PrehashStream call."""
+    if scheme is None:
+        return messages.HashStreamRequest(**checked(MessageOptions, options)).SerializeToString()
+    request = messages.PrehashStreamRequest(scheme=scheme, **checked(PrehashOptions, options))
+    if request.public_key:
+        request.public_key = public_part(request.public_key, scheme)
+    return request.SerializeToString()
+
+
+def checked_checkpoint(checkpoint: bytes | None) -> bytes:
+    # In a request it would mean a new message, and the digest would be of the rest alone.
+    if checkpoint is not None and not checkpoint:
+        raise InvalidArgument("the checkpoint is empty; pass None to start a new message")
+    return bytes(checkpoint or b"")

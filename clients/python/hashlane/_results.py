@@ -1,6 +1,6 @@
 """What the calls return."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -42,6 +42,32 @@ class Digest:
     @property
     def hex(self) -> str:
         return self.digest.hex()
+
+
+class Origin(NamedTuple):
+    """How the digests of one call were made."""
+
+    algorithms: Sequence[str]
+    backend: str
+    backends_used: tuple[str, ...]
+    simulated_cycles: int
+
+    def result(self, digests: Sequence[bytes], size_bytes: int) -> Digest:
+        """Takes one message's digest by each algorithm."""
+        algorithms, backend, backends_used, simulated_cycles = self
+        extras = tuple(map(ExtraDigest, algorithms[1:], digests[1:])) if len(digests) > 1 else ()
+        # A frozen class's own constructor takes as long as hashing a small file.
+        result = object.__new__(Digest)
+        result.__dict__.update(
+            digest=digests[0],
+            algorithm=algorithms[0],
+            backend=backend,
+            backends_used=backends_used,
+            size_bytes=size_bytes,
+            simulated_cycles=simulated_cycles,
+            extra_digests=extras,
+        )
+        return result
 
 
 @dataclass(frozen=True)

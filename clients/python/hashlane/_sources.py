@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import asyncio
-import errno
 import inspect
 import os
 import stat
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Generator, Iterable
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from ._errors import FileChanged
-from ._frames import FRAME_BYTES
+from ._errors import file_changed
 
 if TYPE_CHECKING:
     from typing_extensions import Buffer
+
+
+READ_BYTES = 1 << 20
 
 
 class Reader(Protocol):
@@ -28,6 +29,8 @@ class AsyncReader(Protocol):
 StrPath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "Buffer | os.PathLike[str] | Reader | Iterable[Buffer]"
 AsyncSource: TypeAlias = "Source | AsyncReader | AsyncIterable[Buffer]"
+Piece: TypeAlias = bytes | memoryview
+"""Contiguous bytes, whose `len` is their size."""
 
 
 def view(data: Buffer | None) -> memoryview:
@@ -46,52 +49,74 @@ def view(data: Buffer | None) -> memoryview:
     return whole.cast("B") if whole.c_contiguous and whole.nbytes else memoryview(whole.tobytes())
 
 
-def pieces(source: Any, read_bytes: int = FRAME_BYTES) -> Generator[memoryview, None, None]:
-    if isinstance(source, str):
+def item_view(item: Any, position: int) -> memoryview:
+    """As `view`, for one of several."""
+    try:
+        return view(item)
+    except TypeError:
+        advice = "; text must be encoded first" if isinstance(item, str) else ""
+        raise wrong_item(item, position, f"a bytes-like object{advice}") from None
+
+
+def wrong_item(item: object, position: int, wanted: str) -> TypeError:
+    found = "None" if item is None else f"of type {type(item).__name__}"
+    return TypeError(f"item {position} is {found}, and must be {wanted}")
+
+
+def pieces(source: Any, read_bytes: int = READ_BYTES) -> Generator[Piece, None, None]:
+    if type(source) is bytes:
+        yield source
+    elif isinstance(source, str):
         raise TypeError("a str is ambiguous: pass text.encode() for text, or Path(name) for a file")
-    if isinstance(source, os.PathLike):
+    elif isinstance(source, os.PathLike):
         yield from _file_pieces(source, read_bytes)
-    elif _is_buffer(source):
-        yield view(source)
+    elif source is None or _is_buffer(source):
+        with view(source) as whole:
+            yield whole
     elif hasattr(source, "read"):
         while piece := view(source.read(read_bytes)):
             yield piece
     else:
-        for item in source:
+        for position, item in enumerate(source):
+            if type(item) is bytes:
+                yield item
+                continue
             # Released before the next, so that the iterator may resize a buffer that it reuses.
-            with view(item) as piece:
+            with item_view(item, position) as piece:
                 yield piece
 
 
-def _file_pieces(path: os.PathLike[str], read_bytes: int) -> Generator[memoryview, None, None]:
+def _file_pieces(path: os.PathLike[str], read_bytes: int) -> Generator[Piece, None, None]:
     with open(path, "rb", buffering=0) as file:
-        before = _version(file.fileno())
+        before = file_version(os.fstat(file.fileno()))
         yield from pieces(file, read_bytes)
-        if _version(file.fileno()) != before:
-            raise FileChanged(errno.ESTALE, "the file changed while it was read", os.fspath(path))
+        if file_version(os.fstat(file.fileno())) != before:
+            raise file_changed(os.fspath(path))
 
 
-def _version(descriptor: int) -> tuple[int, int, int] | None:
+def file_version(status: os.stat_result) -> tuple[int, int, int] | None:
     """What a write to a regular file alters. Pipes and devices change in the course of any read.
 
     The size is never compared with the bytes read, because the files of /proc misstate theirs.
     """
-    status = os.fstat(descriptor)
     if not stat.S_ISREG(status.st_mode):
         return None
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-async def async_pieces(
-    source: Any, read_bytes: int = FRAME_BYTES
-) -> AsyncGenerator[memoryview, None]:
+async def async_pieces(source: Any, read_bytes: int = READ_BYTES) -> AsyncGenerator[Piece, None]:
     if _has_async_read(source):
         while data := view(await source.read(read_bytes)):
             yield data
     elif isinstance(source, AsyncIterable):
+        position = 0
         async for item in source:
-            with view(item) as data:
-                yield data
+            if type(item) is bytes:
+                yield item
+            else:
+                with item_view(item, position) as data:
+                    yield data
+            position += 1
     elif isinstance(source, os.PathLike) or (hasattr(source, "read") and not _is_buffer(source)):
         reads = pieces(source, read_bytes)
         while piece := await asyncio.to_thread(next, reads, None):

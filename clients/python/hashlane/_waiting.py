@@ -16,13 +16,15 @@ import threading
 import time
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future
-from typing import Any, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
-import grpc
+from ._errors import DeadlineExceeded, cancelled
 
-from ._errors import DeadlineExceeded
+if TYPE_CHECKING:
+    import grpc
 
 T = TypeVar("T")
+CLIENT_CLOSED = "the client was closed during the call"
 
 
 class Deadline:
@@ -45,16 +47,21 @@ class Deadline:
 
 
 class CloseSignal:
-    """Tells the calls that wait between attempts that their client has been closed."""
+    """Tells the calls that wait that their client, or their iterator, has been closed."""
 
-    def __init__(self) -> None:
+    def __init__(self, reason: str) -> None:
         self.is_set = False
+        self._reason = reason
         self._callbacks: set[Callable[[], None]] = set()
 
     def set(self) -> None:
         self.is_set = True
         for callback in self._callbacks.copy():
             callback()
+
+    def check(self) -> None:
+        if self.is_set:
+            raise cancelled(self._reason)
 
     @contextlib.contextmanager
     def calling(self, callback: Callable[[], None]) -> Iterator[None]:
@@ -75,6 +82,9 @@ class Waiter(Protocol):
     async def run(self, read: Callable[[], T]) -> T:
         """Calls a function that blocks on a call. After an interruption, cancel the call."""
 
+    async def offload(self, work: Callable[[], T]) -> T:
+        """Calls a function that computes or reads, where it holds up no event loop."""
+
 
 class Blocking:
     async def sleep(self, seconds: float, closed: CloseSignal) -> None:
@@ -85,8 +95,14 @@ class Blocking:
     async def run(self, read: Callable[[], T]) -> T:
         return read()
 
+    async def offload(self, work: Callable[[], T]) -> T:
+        return work()
+
 
 class Asyncio:
+    async def offload(self, work: Callable[[], T]) -> T:
+        return await asyncio.to_thread(work)
+
     async def sleep(self, seconds: float, closed: CloseSignal) -> None:
         woken = asyncio.Event()
         with closed.calling(_setter(woken)), contextlib.suppress(TimeoutError):

@@ -110,6 +110,8 @@ class HashBatchRequest(Message):
     algorithm: str
     backend: str
     items: Sequence[bytes]
+    packed_items: bytes
+    packed_ends: bytes
     extra_algorithms: Sequence[str]
     def __init__(
         self,
@@ -117,6 +119,8 @@ class HashBatchRequest(Message):
         algorithm: str = ...,
         backend: str = ...,
         items: Sequence[bytes] = ...,
+        packed_items: bytes = ...,
+        packed_ends: bytes = ...,
         extra_algorithms: Sequence[str] = ...,
     ) -> None: ...
 
@@ -127,6 +131,7 @@ class HashBatchResponse(Message):
     backends_used: Sequence[str]
     size_bytes: int
     simulated_cycles: int
+    packed_digests: bytes
     extra_digests: Sequence[ExtraDigests]
     def __init__(
         self,
@@ -137,17 +142,20 @@ class HashBatchResponse(Message):
         backends_used: Sequence[str] = ...,
         size_bytes: int = ...,
         simulated_cycles: int = ...,
+        packed_digests: bytes = ...,
         extra_digests: Sequence[ExtraDigests] = ...,
     ) -> None: ...
 
 class ExtraDigests(Message):
     digests: Sequence[bytes]
     algorithm: str
+    packed_digests: bytes
     def __init__(
         self,
         *,
         digests: Sequence[bytes] = ...,
         algorithm: str = ...,
+        packed_digests: bytes = ...,
     ) -> None: ...
 
 class PrehashRequest(Message):

@@ -10,7 +10,7 @@ use hashlane_signing::{Prehash, Prehasher};
 #[cfg(feature = "sources")]
 use hashlane_storage::Source;
 use hashlane_types::{
-    BackendStatus, Checkpoint, Chunker, Hashed, HashedBatch, Hasher, Objects, Request,
+    BackendStatus, Checkpoint, Chunker, Hashed, HashedBatch, Hasher, Objects, PackedBatch, Request,
 };
 
 use crate::{
@@ -89,6 +89,15 @@ impl Client {
         Ok(self)
     }
 
+    /// Has a job on a source of this process read no more than this many files at once.
+    #[cfg(feature = "sources")]
+    #[must_use]
+    pub fn reading_at_most(mut self, file_count: usize) -> Self {
+        // Each job has one reader of its own.
+        self.readers = self.readers.at_most(file_count.saturating_sub(1));
+        self
+    }
+
     /// Hashes one message of any length.
     pub async fn hash(&self, options: &Options, data: impl Into<Bytes>) -> Result<Hashed, Error> {
         let request = options.request();
@@ -110,6 +119,21 @@ impl Client {
         items: Vec<Bytes>,
     ) -> Result<HashedBatch, Error> {
         options.request().hash_each(self, items).await
+    }
+
+    /// As [`hash_batch`](Self::hash_batch), for items that are only borrowed, such as the rows of a
+    /// column. In process the CPU hashes them on this thread, so give it a few thousand at a time.
+    pub async fn hash_rows(&self, options: &Options, rows: &[&[u8]]) -> Result<PackedBatch, Error> {
+        let request = options.request();
+        #[cfg(feature = "engine")]
+        if let Target::Local(engine) = &self.target
+            && let Some(batch) = engine.hash_rows(&request, rows)?
+        {
+            return Ok(batch);
+        }
+        let mut rest = Bytes::from(rows.concat());
+        let items = rows.iter().map(|row| rest.split_to(row.len())).collect();
+        Ok(Box::pin(request.hash_each(self, items)).await?.into())
     }
 
     /// The bytes that a signer must sign for one message, hashed on `auto`. For another backend or

@@ -51,7 +51,7 @@ pub use hashlane_types::Error as EngineError;
 pub use hashlane_types::{
     Affixes, BackendStatus, Checkpoint, Chunk, ChunkSummary, Chunker, ExpectedDigest, ExtraDigests,
     FamilyStatus, Hashed, HashedBatch, HashedObject, ObjectDigests, ObjectError, ObjectFailure,
-    ObjectPage, ObjectSummary, Objects, Receipt,
+    ObjectPage, ObjectSummary, Objects, PackedBatch, Receipt,
 };
 pub use objects::ObjectPages;
 pub use options::Options;

@@ -70,3 +70,16 @@ impl Options {
         }
     }
 }
+
+#[doc(hidden)]
+impl From<Request> for Options {
+    fn from(mut request: Request) -> Self {
+        Self {
+            algorithm: request.algorithms.remove(0),
+            backend: request.backend,
+            extra_algorithms: request.algorithms,
+            expected_digests: request.expected_digests,
+            affixes: request.affixes,
+        }
+    }
+}

@@ -18,8 +18,8 @@ mod worker;
 
 use std::{io, sync::Arc, time::Instant};
 
+use antidote::{Condvar, Mutex};
 use hashlane_hashes::{Algorithm, Backend, BackendInfo, Cancellation, Family, Fault};
-use parking_lot::{Condvar, Mutex};
 
 pub(crate) use self::{check::Checker, planner::TaskCount, uploads::UploadMark};
 use self::{
@@ -56,7 +56,7 @@ impl Scheduler {
             meter,
             checker,
             backlog: Backlog::default(),
-            quarantine: Quarantine::default(),
+            quarantine: Quarantine::new(),
             small_calls: config.favours_small_calls.then(|| SmallCalls::new(now)),
             queue: Mutex::new(Queue::new(&planner, now)),
             planner,
@@ -179,6 +179,25 @@ impl Scheduler {
             queue.push(planner, planner.class(demand, task_count), entry);
             shared.wake_worker_if_needed(&mut queue, now);
         }
+    }
+
+    /// Hashes whole messages on this thread. If it returns false, only tasks will do: the backend
+    /// is a device, its results must be checked, or it has a fault for them to report.
+    pub fn run_rows(&self, algorithm: Algorithm, rows: &[&[u8]], digests: &mut [u8]) -> bool {
+        let Shared {
+            backend,
+            checker,
+            meter,
+            ..
+        } = &*self.shared;
+        let is_done = backend.info().runs_on_caller
+            && checker.is_none()
+            && backend.run_rows(algorithm, rows, digests).is_ok();
+        if is_done {
+            meter.bytes_hashed(algorithm, rows.iter().map(|row| row.len() as u64).sum());
+            meter.digests_finished(algorithm, rows.len() as u64);
+        }
+        is_done
     }
 
     /// Holds lanes open for work that is about to come.

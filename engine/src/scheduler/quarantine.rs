@@ -2,11 +2,11 @@
 
 use std::{
     sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
+use antidote::{Condvar, Mutex};
 use hashlane_hashes::{Backend, Fault, conformance};
-use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use crate::Observer;
 
@@ -15,7 +15,6 @@ const MAX_FAILED_STEPS: u32 = 3;
 /// The pause doubles after each failed retest, up to this multiple of the first.
 const MAX_BACK_OFF: u32 = 64;
 
-#[derive(Default)]
 pub(super) struct Quarantine {
     /// Whether `state` has a cause, so that the hashing path takes no lock.
     active: AtomicBool,
@@ -31,6 +30,15 @@ struct QuarantineState {
 }
 
 impl Quarantine {
+    pub fn new() -> Self {
+        Self {
+            active: AtomicBool::new(false),
+            failed_steps: AtomicU32::new(0),
+            state: Mutex::default(),
+            changed: Condvar::new(),
+        }
+    }
+
     pub fn cause(&self) -> Option<Fault> {
         self.active.load(Relaxed).then(|| self.state.lock().cause)?
     }
@@ -61,30 +69,47 @@ impl Quarantine {
     /// workers must turn tasks away.
     pub fn supervise(&self, backend: &dyn Backend, interval: Duration, observer: &Observer) {
         let name = &backend.info().name;
-        let mut state = self.state.lock();
-        loop {
-            self.changed
-                .wait_while(&mut state, |state| state.cause.is_none() && !state.closed);
-            let Some(cause) = state.cause else { return };
-            MutexGuard::unlocked(&mut state, || observer(name, Some(cause)));
+        while let Some(cause) = self.next_cause() {
+            observer(name, Some(cause));
             let mut back_off = 1;
             loop {
-                let pause = interval.saturating_mul(back_off);
-                self.changed
-                    .wait_while_for(&mut state, |state| !state.closed, pause);
-                if state.closed {
+                if self.closes_within(interval.saturating_mul(back_off)) {
                     return;
                 }
-                if MutexGuard::unlocked(&mut state, || conformance::known_answers(backend)).is_ok()
-                {
+                if conformance::known_answers(backend).is_ok() {
                     break;
                 }
                 back_off = MAX_BACK_OFF.min(2 * back_off);
             }
-            state.cause = None;
-            self.failed_steps.store(0, Relaxed);
-            self.active.store(false, Relaxed);
-            MutexGuard::unlocked(&mut state, || observer(name, None));
+            self.lift();
+            observer(name, None);
         }
+    }
+
+    /// Waits for a quarantine, or for `close`.
+    fn next_cause(&self) -> Option<Fault> {
+        let mut state = self.state.lock();
+        while state.cause.is_none() && !state.closed {
+            state = self.changed.wait(state);
+        }
+        state.cause
+    }
+
+    fn closes_within(&self, pause: Duration) -> bool {
+        let start = Instant::now();
+        let mut state = self.state.lock();
+        while !state.closed
+            && let Some(left) = pause.checked_sub(start.elapsed())
+        {
+            state = self.changed.wait_timeout(state, left).0;
+        }
+        state.closed
+    }
+
+    fn lift(&self) {
+        let mut state = self.state.lock();
+        state.cause = None;
+        self.failed_steps.store(0, Relaxed);
+        self.active.store(false, Relaxed);
     }
 }

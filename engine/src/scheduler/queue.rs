@@ -60,6 +60,9 @@ pub(super) struct Queue {
     views: Vec<GroupView>,
     /// Until when a worker is already waiting for lanes to fill.
     pub lingering_until: Option<Instant>,
+    /// The workers that wait for work, and how many of those have been woken and are yet to run.
+    pub sleeping: usize,
+    pub woken: usize,
     pub is_closed: bool,
 }
 
@@ -139,6 +142,8 @@ impl Queue {
             history: History::default(),
             views: Vec::new(),
             lingering_until: None,
+            sleeping: 0,
+            woken: 0,
             is_closed: false,
         }
     }

@@ -1,9 +1,12 @@
 //! What a scheduler and its threads share.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
+use antidote::{Condvar, Mutex, MutexGuard};
 use hashlane_hashes::{Backend, Cancellation};
-use parking_lot::{Condvar, Mutex};
 
 use super::{
     check::Checker,
@@ -33,8 +36,30 @@ pub(super) struct Shared {
 
 impl Shared {
     pub fn wake_worker_if_needed(self: &Arc<Self>, queue: &mut Queue, now: Instant) {
-        if queue.next_turn(&self.planner, now) != Turn::Sleep && !self.work_arrived.notify_one() {
+        if queue.next_turn(&self.planner, now) == Turn::Sleep {
+            return;
+        }
+        if queue.sleeping > queue.woken {
+            queue.woken += 1;
+            self.work_arrived.notify_one();
+        } else {
             Threads::add_worker_if_allowed(self);
         }
+    }
+
+    /// Lets go of the queue until this worker is woken, or the time has passed.
+    pub fn sleep<'a>(
+        &self,
+        mut queue: MutexGuard<'a, Queue>,
+        time: Option<Duration>,
+    ) -> MutexGuard<'a, Queue> {
+        queue.sleeping += 1;
+        queue = match time {
+            Some(time) => self.work_arrived.wait_timeout(queue, time).0,
+            None => self.work_arrived.wait(queue),
+        };
+        queue.sleeping -= 1;
+        queue.woken = queue.woken.saturating_sub(1);
+        queue
     }
 }

@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
+use antidote::Mutex;
 
 use super::{shared::Shared, worker};
 use crate::{Observer, config::Config};

@@ -2,8 +2,6 @@
 
 use std::{sync::Arc, thread, time::Instant};
 
-use parking_lot::MutexGuard;
-
 use super::{
     planner::{QueueClass, Steps, Turn},
     queue::QueuedTask,
@@ -27,12 +25,12 @@ pub(super) fn work(shared: &Arc<Shared>, index: usize) {
             ),
             Turn::Linger(time) => {
                 queue.lingering_until = Some(now + time);
-                shared.work_arrived.wait_for(&mut queue, time);
+                queue = shared.sleep(queue, Some(time));
                 queue.lingering_until.take_if(|end| *end == now + time);
                 continue;
             }
             Turn::Sleep => {
-                shared.work_arrived.wait(&mut queue);
+                queue = shared.sleep(queue, None);
                 continue;
             }
         };
@@ -44,23 +42,27 @@ pub(super) fn work(shared: &Arc<Shared>, index: usize) {
                 .is_some_and(|calls| calls.are_expected(now))
         };
         shared.wake_worker_if_needed(&mut queue, now);
-        MutexGuard::unlocked(&mut queue, || {
-            refresh(&mut entries);
-            let in_lanes = entries.iter().filter(|entry| entry.group == group);
-            let filled = in_lanes.map(|entry| entry.demand.width).sum();
-            record_start(shared, group, filled, &mut entries, now);
-            let length = match is_stitched {
-                true => shared.planner.stitched_turn_length(is_hurried()),
-                false => shared.planner.turn_length(group, filled, is_hurried()),
-            };
-            take_turn(shared, class, length, &mut entries, &mut work_done);
-        });
+        drop(queue);
+
+        refresh(&mut entries);
+        let in_lanes = entries.iter().filter(|entry| entry.group == group);
+        let filled = in_lanes.map(|entry| entry.demand.width).sum();
+        record_start(shared, group, filled, &mut entries, now);
+        let length = match is_stitched {
+            true => shared.planner.stitched_turn_length(is_hurried()),
+            false => shared.planner.turn_length(group, filled, is_hurried()),
+        };
+        take_turn(shared, class, length, &mut entries, &mut work_done);
+
+        queue = shared.queue.lock();
         work_done
             .drain(..)
             .for_each(|(tenant, bytes)| queue.charge(tenant, bytes));
         queue.put_back(&shared.planner, index, entries);
         if is_hurried() {
-            MutexGuard::unlocked(&mut queue, thread::yield_now);
+            drop(queue);
+            thread::yield_now();
+            queue = shared.queue.lock();
         }
     }
 }

@@ -25,7 +25,7 @@ pub use expected::ExpectedDigest;
 pub use objects::{
     HashedObject, ObjectDigests, ObjectError, ObjectFailure, ObjectPage, ObjectSummary, Objects,
 };
-pub use outcome::{ExtraDigests, Hashed, HashedBatch, Receipt};
+pub use outcome::{ExtraDigests, Hashed, HashedBatch, PackedBatch, Receipt};
 pub use request::{Hasher, Message, Request, Segments, Sink};
 pub use scanner::{Scan, Scanner};
 pub use status::{BackendStatus, FamilyStatus};

@@ -48,6 +48,37 @@ impl HashedBatch {
     }
 }
 
+/// The result of hashing many messages, with each algorithm's digests in one buffer.
+#[derive(Clone, Debug)]
+pub struct PackedBatch {
+    /// For each algorithm in the order of the request, the items' digests one after another.
+    pub digests: Vec<Vec<u8>>,
+    /// How they came about. It has no extra digests of its own.
+    pub receipt: Receipt,
+}
+
+impl From<HashedBatch> for PackedBatch {
+    fn from(
+        HashedBatch {
+            digests,
+            mut receipt,
+        }: HashedBatch,
+    ) -> Self {
+        let extras = std::mem::take(&mut receipt.extra_digests);
+        let lists = [digests]
+            .into_iter()
+            .chain(extras.into_iter().map(|extra| extra.digests));
+        let pack = |list: Vec<Digest>| {
+            let slices: Vec<&[u8]> = list.iter().map(|digest| &digest[..]).collect();
+            slices.concat()
+        };
+        Self {
+            digests: lists.map(pack).collect(),
+            receipt,
+        }
+    }
+}
+
 /// What was hashed, and by what.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

@@ -110,6 +110,11 @@ impl Request {
         }
     }
 
+    /// Whether it expects nothing, and has nothing hashed around the message.
+    pub fn is_plain(&self) -> bool {
+        self.expected_digests.is_empty() && self.affixes.is_empty()
+    }
+
     /// Where a new message starts. Algorithms that only an expectation names come last.
     pub fn start(&self) -> Result<Checkpoint, Error> {
         self.check_count()?;

@@ -4,6 +4,7 @@ mod ranges;
 
 use std::{cmp::Reverse, future::ready, io::ErrorKind, mem, sync::Arc, time::Duration};
 
+use antidote::Mutex;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use hashlane_hashes::{Algorithm, Digest};
@@ -11,7 +12,6 @@ use hashlane_storage::{Object, Pieces};
 use hashlane_types::{
     BackendStatus, Checkpoint, Hashed, Hasher, Message, ObjectDigests, Objects, Receipt, Request,
 };
-use parking_lot::Mutex;
 use tokio::{sync::Semaphore, task::yield_now, time::sleep};
 
 use crate::{

@@ -1,7 +1,6 @@
 //! `Chunk`.
 
 use bytes::Bytes;
-use hashlane_engine::Chunker;
 use hashlane_proto::v1::{ChunkInfo, ChunkRequest, ChunkResponse, ChunkSummary};
 use tonic::Status;
 
@@ -16,9 +15,7 @@ pub(super) async fn chunk(call: &Call, reader: Reader, replies: &Replies) -> Res
     let mut upload = ClientStream::<ChunkRequest>::begin(reader).await?;
     let options = &upload.options;
     let algorithm = upload.from.algorithm();
-    let [min, average, max] =
-        [options.min_bytes, options.average_bytes, options.max_bytes].map(|size| size as usize);
-    let chunker = Chunker::new(&options.chunker, min, average, max).map_err(from_engine)?;
+    let chunker = options.to_chunker().map_err(from_engine)?;
     let stream =
         call.engine
             .open_chunks(algorithm, &options.backend, chunker, options.whole_digest);

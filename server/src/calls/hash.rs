@@ -1,10 +1,9 @@
-//! `Hash`, `HashStream` and `HashBatch`.
+//! `Hash` and `HashStream`.
 
 use bytes::Bytes;
 use hashlane_engine::{Checkpoint, Hashed, Receipt};
 use hashlane_hashes::Algorithm;
-use hashlane_proto::v1::*;
-use hashlane_types::Request;
+use hashlane_proto::{requests::request_of, v1::*};
 use tonic::Status;
 
 use super::{
@@ -12,26 +11,7 @@ use super::{
     upload::{ClientStream, Ending},
     upload_request::UploadRequest,
 };
-use crate::{
-    admission::{call::Call, limits::EXTRA_DIGEST_BYTES},
-    reading::Reader,
-    replying::{
-        grpc::frame_with_digests,
-        status::{algorithm_or, from_engine},
-    },
-};
-
-/// What the usual fields of a call ask for.
-pub(super) fn request_of(
-    algorithm: &str,
-    backend: &str,
-    extra_algorithms: &[String],
-    expected_digests: &[String],
-) -> Result<Request, Status> {
-    Request::new([algorithm_or(algorithm, Algorithm::default())?], backend)
-        .parse_more(extra_algorithms, expected_digests)
-        .map_err(from_engine)
-}
+use crate::{admission::call::Call, reading::Reader, replying::status::from_engine};
 
 pub(super) async fn unary(call: &Call, reader: Reader) -> Result<HashResponse, Status> {
     let (fields, data): (HashRequest, _) = reader.only().await?;
@@ -40,7 +20,8 @@ pub(super) async fn unary(call: &Call, reader: Reader) -> Result<HashResponse, S
         &fields.backend,
         &fields.extra_algorithms,
         &fields.expected_digests,
-    )?;
+    )
+    .map_err(from_engine)?;
     let hashed = request
         .hash(&call.engine, data)
         .await
@@ -94,29 +75,4 @@ pub(super) async fn hash_upload(
     }
     let hashed = message.finish([]).await.map_err(from_engine)?;
     Ok(Outcome::Finished(hashed))
-}
-
-/// Returns the framed reply.
-pub(super) async fn batch(call: &Call, reader: Reader) -> Result<Bytes, Status> {
-    let (fields, items, _charge): (HashBatchRequest, _, _) = reader.only_batch().await?;
-    let request = request_of(
-        &fields.algorithm,
-        &fields.backend,
-        &fields.extra_algorithms,
-        &[],
-    )?;
-    // Too many algorithms are a mistake, which comes before any limit.
-    request.start().map_err(from_engine)?;
-    call.state
-        .limits
-        .check_batch(items.len(), &request.algorithms)?;
-    let mut charge_for_extras = call.charge();
-    charge_for_extras.try_set(items.len() * fields.extra_algorithms.len() * EXTRA_DIGEST_BYTES)?;
-    let mut batch = request
-        .hash_each(&call.engine, items)
-        .await
-        .map_err(from_engine)?;
-    let extra_digests = std::mem::take(&mut batch.receipt.extra_digests);
-    let reply = with_receipt!(batch.receipt => HashBatchResponse { ..Default::default() });
-    Ok(frame_with_digests(&reply, &batch.digests, &extra_digests))
 }

@@ -1,5 +1,6 @@
 //! The calls of `HashService`: protobuf in, engine types, protobuf out.
 
+mod batch;
 mod chunk;
 mod describe;
 mod hash;
@@ -86,7 +87,7 @@ pub(crate) fn start_paged(
 static CALLS: [(Method, Handler); 8] = [
     (Method::hashing("Hash"), Single(|call, reader| framed(hash::unary(call, reader)))),
     (Method::hashing("HashStream"), Single(|call, reader| framed(hash::stream(call, reader)))),
-    (Method::hashing("HashBatch"), Single(|call, reader| hash::batch(call, reader).boxed())),
+    (Method::hashing("HashBatch"), Single(|call, reader| batch::batch(call, reader).boxed())),
     (Method::hashing("Prehash"), Single(|call, reader| framed(prehash::unary(call, reader)))),
     (Method::hashing("PrehashStream"), Single(|call, reader| framed(prehash::stream(call, reader)))),
     (Method::hashing("Chunk"), Paged(Thread::Network, |call, reader, pages| chunk::chunk(call, reader, pages).boxed())),

@@ -3,8 +3,9 @@
 use bytes::{Buf, Bytes};
 use hashlane_engine::Hashed;
 use hashlane_hashes::{Algorithm, Quoted};
-use hashlane_proto::v1::{
-    PrehashRequest, PrehashResponse, PrehashStreamRequest, PrehashStreamResponse,
+use hashlane_proto::{
+    requests::algorithm_or,
+    v1::{PrehashRequest, PrehashResponse, PrehashStreamRequest, PrehashStreamResponse},
 };
 use hashlane_signing::{Prehasher, SignerOptions};
 use hashlane_types::{ObjectFailure, Objects, Request};
@@ -13,40 +14,10 @@ use tonic::{Code, Status};
 use super::{
     hash::{Outcome, hash_upload},
     response::{with_digest, with_receipt},
-    source_job::{AdmittedJob, text_or_bytes},
+    source_job::AdmittedJob,
     upload::{ClientStream, Ending},
-    upload_request::prehash_algorithm,
 };
-use crate::{
-    admission::call::Call,
-    reading::Reader,
-    replying::status::{algorithm_or, from_engine},
-};
-
-/// What a request of either call asks for: the prehasher, and the object if it names one.
-macro_rules! asked_by {
-    ($call:expr, $request:expr, $algorithm:expr) => {{
-        let mut options = SignerOptions::default();
-        options.context = $request.context.to_vec();
-        options.namespace = $request.namespace.clone();
-        options.curve = $request.curve.clone();
-        options.signing_algorithm = $request.signing_algorithm.clone();
-        options.nonce = $request.nonce.to_vec();
-        options.request_certificate = $request.request_certificate;
-        options.public_key = $request.public_key.to_vec();
-        options.key_id = $request.key_id.clone();
-        options.creation_time = $request.creation_time;
-        let path = text_or_bytes(
-            "path",
-            $request.path.clone().into(),
-            $request.path_bytes.to_vec(),
-        )?;
-        (
-            prehasher($call, &$request.scheme, $algorithm, options).await?,
-            object(&$request.source, path)?,
-        )
-    }};
-}
+use crate::{admission::call::Call, reading::Reader, replying::status::from_engine};
 
 /// Builds the response of either call.
 macro_rules! response {
@@ -64,9 +35,10 @@ macro_rules! response {
 
 pub(super) async fn unary(call: &Call, reader: Reader) -> Result<PrehashResponse, Status> {
     let (request, data): (PrehashRequest, _) = reader.only().await?;
-    let default = prehash_algorithm(&request.scheme, &request.curve, &request.signing_algorithm);
-    let algorithm = algorithm_or(&request.algorithm, default)?;
-    let (prehasher, object) = asked_by!(call, request, algorithm);
+    let algorithm =
+        algorithm_or(&request.algorithm, request.usual_algorithm()).map_err(from_engine)?;
+    let prehasher = prehasher(call, &request.scheme, algorithm, request.signer_options()).await?;
+    let object = request.object().map_err(from_engine)?;
     let for_signer = prehasher.request(&request.backend);
     let hashed = match object {
         Some(_) if data.has_remaining() => return Err(source_and_data()),
@@ -84,7 +56,10 @@ pub(super) async fn stream(call: &Call, reader: Reader) -> Result<PrehashStreamR
     // The request and the prehasher each keep the key for the stream's life.
     let mut charge = call.charge();
     charge.try_set(2 * upload.options.public_key.len())?;
-    let (prehasher, object) = asked_by!(call, upload.options, upload.request.algorithms[0]);
+    let options = &upload.options;
+    let algorithm = upload.request.algorithms[0];
+    let prehasher = prehasher(call, &options.scheme, algorithm, options.signer_options()).await?;
+    let object = options.object().map_err(from_engine)?;
     upload.request = prehasher.request(&upload.options.backend);
     let source = upload.options.source.clone();
     let outcome = match object {
@@ -130,14 +105,6 @@ async fn prehasher(
     .await;
     made.map_err(|_| Status::invalid_argument("the public key could not be read"))?
         .map_err(from_engine)
-}
-
-fn object(source: &str, path: Vec<u8>) -> Result<Option<Objects>, Status> {
-    match (source.is_empty(), path.is_empty()) {
-        (true, true) => Ok(None),
-        (false, false) => Ok(Some(Objects::named(source, [path]))),
-        _ => Err(Status::invalid_argument("source and path go together")),
-    }
 }
 
 fn source_and_data() -> Status {

@@ -1,17 +1,7 @@
 //! The fields that the responses share. They are separate protobuf messages, hence macros.
 
-use bytes::Bytes;
 use hashlane_engine::Receipt;
-use hashlane_hashes::Digest;
-use hashlane_proto::v1::ExtraDigest;
-
-pub(super) fn extra_digest(algorithm: String, digest: &Digest) -> ExtraDigest {
-    ExtraDigest {
-        algorithm,
-        digest: Bytes::copy_from_slice(digest),
-        hex: digest.to_string(),
-    }
-}
+use hashlane_proto::{replies::extra_digest, v1::ExtraDigest};
 
 /// The extra digests in the receipt of one message.
 pub(super) fn extra_digests(receipt: &Receipt) -> Vec<ExtraDigest> {

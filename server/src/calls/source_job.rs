@@ -138,17 +138,6 @@ impl<'a> AdmittedJob<'a> {
     }
 }
 
-/// The value of `field` or of `field_bytes`, whichever is set.
-pub(super) fn text_or_bytes<T>(field: &str, text: Vec<T>, bytes: Vec<T>) -> Result<Vec<T>, Status> {
-    match (text.is_empty(), bytes.is_empty()) {
-        (true, _) => Ok(bytes),
-        (_, true) => Ok(text),
-        _ => Err(Status::invalid_argument(format!(
-            "set {field} or {field}_bytes, and not both"
-        ))),
-    }
-}
-
 fn from_job(error: Error<hashlane_engine::Error>) -> Status {
     use hashlane_storage::Error::{Exhausted, Unavailable};
     match error {

@@ -2,13 +2,14 @@
 
 use bytes::Buf;
 use hashlane_engine::Checkpoint;
+use hashlane_proto::requests::{algorithm_or, check_size, stream_start};
 use hashlane_types::Request;
 use tonic::Status;
 
 use super::upload_request::{UploadRequest, is_changed};
 use crate::{
     reading::{Reader, Rope},
-    replying::status::{algorithm_or, from_engine},
+    replying::status::from_engine,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,16 +35,10 @@ impl<R: UploadRequest> ClientStream<R> {
     /// Reads the first request.
     pub async fn begin(mut reader: Reader) -> Result<Self, Status> {
         let (options, data): (R, _) = reader.next().await?.ok_or_else(unfinished)?;
-        let resumed = match options.checkpoint() {
-            [] => None,
-            token => Some(Checkpoint::from_bytes(token).map_err(from_engine)?),
-        };
-        let default = resumed
-            .as_ref()
-            .map_or(options.default_algorithm(), Checkpoint::algorithm);
-        let request = options
-            .request(algorithm_or(options.algorithm(), default)?)
+        let default = options.default_algorithm();
+        let (algorithm, resumed) = stream_start(options.algorithm(), options.checkpoint(), default)
             .map_err(from_engine)?;
+        let request = options.request(algorithm).map_err(from_engine)?;
         let from = resumed
             .map_or_else(|| request.start(), Ok)
             .map_err(from_engine)?;
@@ -71,7 +66,8 @@ impl<R: UploadRequest> ClientStream<R> {
             self.size_bytes,
             self.options.expected_size_bytes(),
             is_whole,
-        )?;
+        )
+        .map_err(from_engine)?;
         Ok(data)
     }
 
@@ -85,7 +81,8 @@ impl<R: UploadRequest> ClientStream<R> {
             ));
         }
         let algorithm = self.from.algorithm();
-        let same_algorithm = algorithm_or(request.algorithm(), algorithm)? == algorithm;
+        let same_algorithm =
+            algorithm_or(request.algorithm(), algorithm).map_err(from_engine)? == algorithm;
         let later = request.request(algorithm).map_err(from_engine)?;
         let first = &self.request;
         let changed = [
@@ -109,17 +106,6 @@ impl<R: UploadRequest> ClientStream<R> {
         }
         self.ending = ending(&request)?;
         Ok(Some(data))
-    }
-}
-
-fn check_size(size: u64, expected: Option<u64>, is_whole: bool) -> Result<(), Status> {
-    match expected {
-        Some(expected) if size > expected || is_whole && size < expected => {
-            Err(Status::invalid_argument(format!(
-                "got {size} bytes, but expected_size_bytes is {expected}"
-            )))
-        }
-        _ => Ok(()),
     }
 }
 

@@ -3,7 +3,6 @@
 use hashlane_engine::{AUTO, Error};
 use hashlane_hashes::Algorithm;
 use hashlane_proto::v1::*;
-use hashlane_signing::{Prehasher, SignerOptions};
 use hashlane_types::Request;
 use prost::Message;
 
@@ -100,7 +99,7 @@ upload_request!(
 );
 upload_request!(
     PrehashStreamRequest,
-    |first| prehash_algorithm(&first.scheme, &first.curve, &first.signing_algorithm),
+    PrehashStreamRequest::usual_algorithm,
     [
         backend = AUTO,
         scheme = "",
@@ -136,14 +135,6 @@ upload_request!(
         whole_digest
     ]
 );
-
-/// What an empty `algorithm` means in either call for a prehash.
-pub(super) fn prehash_algorithm(scheme: &str, curve: &str, signing_algorithm: &str) -> Algorithm {
-    let mut options = SignerOptions::default();
-    options.curve = curve.into();
-    options.signing_algorithm = signing_algorithm.into();
-    Prehasher::algorithm_for(scheme, &options)
-}
 
 pub(super) fn is_changed<T: Default + PartialEq>(later: &T, first: &T) -> bool {
     later != first && *later != T::default()

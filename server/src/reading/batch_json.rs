@@ -46,7 +46,7 @@ pub(super) fn from_json(json: &[u8]) -> Option<Bytes> {
         algorithm: request.algorithm,
         backend: request.backend,
         extra_algorithms: request.extra_algorithms,
-        items: Vec::new(),
+        ..Default::default()
     };
     let mut encoded = request.items.0;
     options.encode(&mut encoded).ok()?;
@@ -170,6 +170,7 @@ mod tests {
             let extra = |len| ExtraDigests {
                 digests: digests(len),
                 algorithm: r#""digests":[]"#.into(),
+                ..Default::default()
             };
             let reply = HashBatchResponse {
                 digests: digests(32),

@@ -1,6 +1,7 @@
 //! Decodes a request, but leaves its payload where it lies.
 
 use bytes::{Buf, Bytes};
+use hashlane_proto::{packed::END_BYTES, v1::HashBatchRequest};
 use prost::{
     DecodeError, Message,
     encoding::{DecodeContext, WireType, decode_key, decode_varint},
@@ -28,18 +29,20 @@ pub(super) fn with_data<M: Message + Default>(
     Ok((request, data))
 }
 
-pub(super) fn with_items<M: Message + Default>(
+pub(super) fn with_items(
     encoded: Rope,
     limits: &Limits,
-) -> Result<(M, Vec<Bytes>), Status> {
+) -> Result<(HashBatchRequest, Vec<Bytes>), Status> {
     let mut items = Vec::new();
     let max_items = limits.max_batch_items as usize;
-    let request = decode(encoded, limits, |rest, len| {
+    let too_many = || {
+        Status::resource_exhausted(format!(
+            "the batch has more than {max_items} items, which is the server's max_batch_items; split it"
+        ))
+    };
+    let request: HashBatchRequest = decode(encoded, limits, |rest, len| {
         if items.len() == max_items {
-            return Err(Status::resource_exhausted(format!(
-                "the batch has more than {} items, which is the server's max_batch_items; split it",
-                limits.max_batch_items
-            )));
+            return Err(too_many());
         }
         if items.is_empty() {
             // Items tend to be alike.
@@ -48,7 +51,17 @@ pub(super) fn with_items<M: Message + Default>(
         items.push(rest.copy_to_bytes(len));
         Ok(len + take_short_items(rest, &mut items, max_items))
     })?;
-    Ok((request, items))
+    if request.is_packed() && !items.is_empty() {
+        Err(Status::invalid_argument(
+            "set items or packed_items, and not both",
+        ))
+    } else if request.packed_ends.len() / END_BYTES > max_items {
+        Err(too_many())
+    } else if request.packed_items.len() > limits.max_message_bytes {
+        Err(too_large(request.packed_items.len(), limits))
+    } else {
+        Ok((request, items))
+    }
 }
 
 /// Takes the items under 128 bytes that come next in the first segment, and returns their size.
@@ -146,7 +159,7 @@ fn malformed(error: DecodeError) -> Status {
 mod tests {
     use std::time::Duration;
 
-    use hashlane_proto::v1::{HashBatchRequest, HashStreamRequest};
+    use hashlane_proto::v1::HashStreamRequest;
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
@@ -206,7 +219,7 @@ mod tests {
         fn items_keep_their_bounds(items in prop::collection::vec(data(), 0..9), frame_bytes in 1..2000usize) {
             let request = HashBatchRequest { items, ..Default::default() };
             let encoded = rope(&request.encode_to_vec(), frame_bytes);
-            let (_, items) = with_items::<HashBatchRequest>(encoded, &LIMITS).unwrap();
+            let (_, items) = with_items(encoded, &LIMITS).unwrap();
             prop_assert_eq!(items, request.items);
         }
     }

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
 use hashlane_engine::Engine;
+use hashlane_proto::{packed::END_BYTES, v1::HashBatchRequest};
 use hyper::body::Incoming;
 use prost::Message;
 use tokio::sync::oneshot;
@@ -96,15 +97,15 @@ impl Reader {
     }
 
     /// The one request of a batch call, its `items`, and the charge for holding them.
-    pub async fn only_batch<M: Message + Default>(
-        mut self,
-    ) -> Result<(M, Vec<Bytes>, Charge), Status> {
+    pub async fn only_batch(mut self) -> Result<(HashBatchRequest, Vec<Bytes>, Charge), Status> {
         let encoded = self.only_encoded().await?;
         let encoded_bytes = encoded.remaining();
         let (request, items) = decode::with_items(encoded, &self.inflow.limits)?;
-        self.caller.count(items.iter().map(Bytes::len).sum());
+        let item_bytes: usize = items.iter().map(Bytes::len).sum();
+        self.caller.count(item_bytes + request.packed_items.len());
+        let count = items.len() + request.packed_ends.len() / END_BYTES;
         let mut charge = self.inflow.charge;
-        charge.try_set(encoded_bytes + items.len() * ITEM_BYTES)?;
+        charge.try_set(encoded_bytes + count * ITEM_BYTES)?;
         Ok((request, items, charge))
     }
 

@@ -43,7 +43,7 @@ pub(crate) fn frame_with_digests(
     for extra in extras {
         let named = v1::ExtraDigests {
             algorithm: extra.algorithm.to_string(),
-            digests: Vec::new(),
+            ..Default::default()
         };
         encode_key(EXTRA_DIGESTS_FIELD, WireType::LengthDelimited, &mut framed);
         encode_varint(

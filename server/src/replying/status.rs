@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use hashlane_engine::{Error, ErrorKind};
-use hashlane_hashes::Algorithm;
 use tonic::{Code, Status};
 
 /// For HTTP's `Retry-After`, which can say nothing shorter.
@@ -19,15 +18,6 @@ pub(crate) fn from_engine(error: Error) -> Status {
         ErrorKind::LimitExceeded => return overloaded(error.to_string()),
     };
     Status::new(code, error.to_string())
-}
-
-/// The algorithm that a request names. An empty name means `default`.
-pub(crate) fn algorithm_or(name: &str, default: Algorithm) -> Result<Algorithm, Status> {
-    if name.is_empty() {
-        return Ok(default);
-    }
-    name.parse()
-        .map_err(|error| Status::invalid_argument(format!("{error}")))
 }
 
 /// A refusal that may pass, unlike one for a size. gRPC's standard trailer tells clients so.

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use parking_lot::Mutex;
+use antidote::Mutex;
 use tokio::time::{Instant, sleep};
 
 use super::fault::Fault;

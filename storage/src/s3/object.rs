@@ -2,6 +2,7 @@
 
 use std::{io::ErrorKind, mem, ops::Range, sync::Arc};
 
+use antidote::Mutex;
 use bytes::Bytes;
 use http::{
     HeaderMap, HeaderValue, Method, StatusCode,
@@ -9,7 +10,6 @@ use http::{
 };
 use http_body_util::BodyExt;
 use object_store::client::{HttpResponse, HttpResponseBody};
-use parking_lot::Mutex;
 
 use super::{
     as_stored::is_weak,

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 import hashlane
-from hashlane import _chunks
+from hashlane._remote import chunks as _chunks
 from tests.support import python_proxies as proxies
 from tests.support.python_proxies import Answering
 from tests.support.script import Always

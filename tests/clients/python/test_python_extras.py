@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 import hashlane
-from hashlane import _upload
+from hashlane._remote import upload as _upload
 from tests.support.forgetful import Forgetful
 from tests.support.python_clients import Scripted
 from tests.support.wire import KIB, MIB, Code, digest

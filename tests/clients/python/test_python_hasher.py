@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import hashlane
-from hashlane import _upload
+from hashlane._remote import upload as _upload
 from tests.support.cavp import FIPS
 from tests.support.wire import MIB, digest
 

@@ -97,7 +97,7 @@ def test_a_failed_digest_can_be_repeated_but_a_failed_update_cannot(connect, sta
     with pytest.raises(hashlane.Unavailable):
         broken.update(bytes(17 * MIB))
     with Served(env={"HASHLANE_LISTEN": first.address}):
-        client._connection.retries = 8
+        client._service.connection.retries = 8
         assert whole.digest() == digest(bytes(9 * MIB))
         with pytest.raises(RuntimeError, match="part of the data is missing"):
             broken.digest()
@@ -153,7 +153,7 @@ def test_an_overload_is_waited_out_while_other_calls_succeed():
                 if len(scripted.calls) < 6:
                     scripted.failures.append(busy)
 
-        client._connection.waiter = OtherCallInEachPause()
+        client._service.connection.waiter = OtherCallInEachPause()
         assert client.hash(b"abc").digest == digest(b"abc")
         assert len(scripted.calls) == 7
 
@@ -165,7 +165,7 @@ def test_a_closed_client_does_not_retry():
     with Scripted(LATER) as server, ThreadPoolExecutor() as pool:
         with hashlane.Client(server.address) as client:
             call = pool.submit(client.hash, b"")
-            eventually(lambda: client._connection.closed._callbacks)
+            eventually(lambda: client._service.connection.closed._callbacks)
         assert (call.exception(60).code, len(server.calls)) == (Code.CANCELLED, 1)
 
 
@@ -173,7 +173,9 @@ def test_a_closed_asyncio_client_does_not_retry():
     async def main():
         async with hashlane.AsyncClient(server.address) as client:
             call = asyncio.create_task(client.hash(b""))
-            await asyncio.to_thread(eventually, lambda: client._connection.closed._callbacks)
+            await asyncio.to_thread(
+                eventually, lambda: client._service.connection.closed._callbacks
+            )
         await asyncio.wait_for(call, 60)
 
     with Scripted(LATER) as server, pytest.raises(hashlane.Error, match="closed") as caught:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hashlane._retry import Lost, ProxyPage, RetryState, Status, Unsent
+from hashlane._remote.retry import Lost, ProxyPage, RetryState, Status, Unsent
 from tools.served import ROOT
 
 CASES = json.loads((ROOT / "tests/fixtures/retry-cases.json").read_text())

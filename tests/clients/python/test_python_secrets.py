@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.serialization import (
 )
 
 import hashlane
-from hashlane import _call
+from hashlane._remote import call as _call
 from tests.support.gnupg import GnuPG
 from tests.support.signers import private_key, public_der, public_pem
 from tests.support.signing import ML_DSA_KEY, OPENPGP_KEY, TIME, prehash

@@ -10,7 +10,7 @@ use hashlane_proto::{
 use hashlane_types::{ExtraDigests, Hashed, HashedBatch, Request};
 
 use super::{convert, extras, server::Remote};
-use crate::{Error, ErrorKind};
+use crate::{Algorithm, Error, ErrorKind, error::older_release};
 
 impl Remote {
     pub async fn hash_batch(
@@ -73,29 +73,39 @@ impl Remote {
     }
 
     async fn hash_part(&self, request: &Request, items: &[Bytes]) -> Result<HashedBatch, Error> {
-        let fields = || HashBatchRequest {
+        let mut fields = HashBatchRequest {
             algorithm: request.algorithms[0].to_string(),
             backend: request.backend.clone(),
-            items: items.to_vec(),
             extra_algorithms: extras::to_strings(&request.algorithms[1..]),
+            ..Default::default()
         };
-        let attempt = || async { self.stub.clone().hash_batch(fields()).await };
+        fields.set_items(items);
+        let attempt = || async { self.stub.clone().hash_batch(fields.clone()).await };
         let reply = self.attempts().run(attempt).await?;
         let names = reply.extra_digests.iter().map(|extra| &extra.algorithm);
         extras::check_answered(&request.algorithms[1..], names, (0, 0))?;
-        let convert_all = |digests: &[Bytes]| {
-            if digests.len() != items.len() {
+        if fields.is_packed() && reply.packed_digests.is_empty() {
+            return Err(older_release("ignored packed_items"));
+        }
+        let convert_all = |algorithm: Algorithm, listed: &[Bytes], packed: &[u8]| {
+            let size = algorithm.digest_bytes();
+            if listed.len() * size + packed.len() != items.len() * size {
                 return Err(convert::bad_reply("the wrong number of digests"));
             }
-            digests
+            let mut digests = Vec::with_capacity(items.len());
+            for digest in listed
                 .iter()
-                .map(|digest| convert::digest(digest))
-                .collect()
+                .map(|digest| &digest[..])
+                .chain(packed.chunks(size))
+            {
+                digests.push(convert::digest(digest)?);
+            }
+            Ok(digests)
         };
-        let digests = convert_all(&reply.digests)?;
+        let digests = convert_all(request.algorithms[0], &reply.digests, &reply.packed_digests)?;
         let mut receipt = convert::receipt!(reply);
         for (&algorithm, extra) in request.algorithms[1..].iter().zip(&reply.extra_digests) {
-            let digests = convert_all(&extra.digests)?;
+            let digests = convert_all(algorithm, &extra.digests, &extra.packed_digests)?;
             receipt
                 .extra_digests
                 .push(ExtraDigests { algorithm, digests });

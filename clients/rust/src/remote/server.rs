@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, atomic::AtomicUsize};
 
+use antidote::Mutex;
 use hashlane_proto::v1::{DescribeRequest, DescribeResponse, Limits};
 use hashlane_types::BackendStatus;
-use parking_lot::Mutex;
 
 use super::{
     attempts::{Attempts, ProgressCounter},

@@ -10,21 +10,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 from urllib.parse import quote
 
 import grpc
 
-from ._attempt import Attempt, Watchdog
-from ._errors import Error, cancelled, from_proxy_page, from_status
-from ._retry import Failure, Lost, ProxyPage, Status, Unsent
-from ._sources import StrPath
-from ._waiting import CloseSignal, Deadline, Waiter
+from .._errors import Error
+from .._local import PrivateAddress
+from .._sources import StrPath
+from .._waiting import CLIENT_CLOSED, Asyncio, CloseSignal, Deadline, Waiter
+from .attempt import Attempt, Watchdog
+from .retry import Failure, Lost, ProxyPage, Status, Unsent
+from .statuses import from_proxy_page, from_status
 
 if TYPE_CHECKING:
     from grpc import _CallFuture
 
-DEFAULT_ADDRESS = "127.0.0.1:50051"
 _TCP = re.compile(r"(?:(https?)://)?(([\w.-]+|\[[\w:.%]+\]):\d+)/?")
 _TLS_VARIABLES = ("HASHLANE_TLS_CA", "HASHLANE_TLS_CLIENT_CERT", "HASHLANE_TLS_CLIENT_KEY")
 
@@ -46,10 +47,6 @@ _SERVER_ONLY = (
 )
 
 Ended: TypeAlias = Attempt | grpc.Call
-
-
-class PrivateAddress(str):
-    """The address of a `local_server`, to which the TLS variables do not apply."""
 
 
 @dataclass(frozen=True)
@@ -155,7 +152,7 @@ class Connection:
     needs_safe_frames: bool = False
     # It grows with each reply and confirmed cut. Calls look only at whether it has changed.
     progress_count: int = 0
-    closed: CloseSignal = field(default_factory=CloseSignal)
+    closed: CloseSignal = field(default_factory=lambda: CloseSignal(CLIENT_CLOSED))
 
     def __post_init__(self) -> None:
         if self.metadata and not self.channel.may_carry_token:
@@ -172,8 +169,7 @@ class Connection:
         self.channel.calls.close()
 
     def check_open(self) -> None:
-        if self.closed.is_set:
-            raise cancelled("the client was closed during the call")
+        self.closed.check()
 
     def start(self, method: str, request: bytes | Iterator[bytes], deadline: Deadline) -> Attempt:
         """Heartbeats make a stream of replies of any call."""
@@ -188,11 +184,20 @@ class Connection:
         return Attempt(many(request, *settings), self.watchdog)
 
     def start_short(self, method: str, request: bytes, deadline: Deadline) -> _CallFuture[bytes]:
-        """No thread has to wait for this. It has no heartbeats, so it ends as if it were silent."""
+        """No other thread has to wait for this: a blocking client's has ended when it returns.
+
+        It has no heartbeats, so it ends as if it were silent.
+        """
         seconds = min(self.watchdog.silence_seconds, deadline.remaining() or math.inf)
         path = _SERVICE + method
         unary: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.calls.unary_unary(path)
-        return unary.future(request, seconds, self.metadata)
+        if isinstance(self.waiter, Asyncio):
+            return unary.future(request, seconds, self.metadata)
+        try:
+            ended: object = unary.with_call(request, seconds, self.metadata)[1]
+        except grpc.RpcError as error:
+            ended = error
+        return cast("_CallFuture[bytes]", ended)
 
     def error(self, attempt: Ended) -> Error:
         if isinstance(failure := failure_of(attempt), ProxyPage):

@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Self
 
-from . import messages
+from .. import messages
+from .._sources import Piece
 
 # Every server takes this much in one request.
 SAFE_FRAME_BYTES = 256 << 10
@@ -16,8 +17,8 @@ _DATA_KEY = 3 << 3 | 2
 FINISH = messages.HashStreamRequest(finish=True).SerializeToString()
 
 
-def data_field(data: bytes | memoryview) -> bytes:
-    """A request with only `data`, which is field 3 in all of them. Batch items are too.
+def data_field(data: Piece) -> bytes:
+    """A request with only `data`, which is field 3 in all of them.
 
     This copies the data once, where a message object would copy it three times. The copy is also
     what lets the caller reuse a buffer.
@@ -57,6 +58,7 @@ class Framer:
         self._frame_bytes = frame_bytes
         self._frames_in_use = frames_in_use
         self._head = bytes(_head(frame_bytes))
+        self._whole_bytes = len(self._head) + frame_bytes
         self._used: deque[io.BytesIO] = deque()
         self._begin(io.BytesIO())
 
@@ -66,11 +68,18 @@ class Framer:
         with self._buffer.getbuffer() as whole:
             return bytes(whole[len(self._head) : self._buffer.tell()])
 
-    def frames(self, data: memoryview) -> Iterator[bytes]:
+    def gather(self, data: Piece | bytearray) -> bool:
+        """Takes the data if it fills no frame."""
+        if self._buffer.tell() + len(data) >= self._whole_bytes:
+            return False
+        self._buffer.write(data)
+        return True
+
+    def frames(self, piece: Piece) -> Iterator[bytes]:
         """The frames that this data fills. `rest` is empty at each, and takes what is left."""
+        data = memoryview(piece)
         start = 0
-        whole_bytes = len(self._head) + self._frame_bytes
-        while (end := start + whole_bytes - self._buffer.tell()) <= len(data):
+        while (end := start + self._whole_bytes - self._buffer.tell()) <= len(data):
             self._buffer.write(data[start:end])
             frame = self._buffer.getvalue()
             start = end

@@ -10,15 +10,15 @@ import inspect
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
-from . import messages
-from ._call import Call
-from ._connection import Connection
-from ._errors import InvalidArgument, ignored
-from ._frames import FINISH, FRAME_BYTES, SAFE_FRAME_BYTES, Framer, data_field
-from ._options import MessageOptions, PrehashOptions, checked
-from ._public_key import public_part
-from ._results import Digest, ExtraDigest, Prehash
-from ._waiting import Deadline
+from .. import messages
+from .._errors import InvalidArgument, ignored
+from .._options import checked_checkpoint, first_request
+from .._results import Digest, ExtraDigest, Prehash
+from .._sources import Piece
+from .._waiting import Deadline
+from .call import Call
+from .connection import Connection
+from .frames import FINISH, FRAME_BYTES, SAFE_FRAME_BYTES, Framer, data_field
 
 SEGMENT_BYTES = 8 << 20
 # A stream's messages have all the fields of its unary twin's, and Hash and Prehash give the fields
@@ -58,11 +58,6 @@ class Asked(NamedTuple):
         if not is_answered:
             raise ignored("extra_algorithms")
 
-    def check_batch(self, reply: messages.HashBatchResponse) -> None:
-        lengths = [len(extra.digests) for extra in reply.extra_digests]
-        if lengths != [len(reply.digests)] * self.extra_count:
-            raise ignored("extra_algorithms")
-
 
 class Upload:
     def __init__(
@@ -73,18 +68,15 @@ class Upload:
         scheme: str | None = None,
     ) -> None:
         """With a scheme it calls Prehash, and without one Hash."""
-        refuse_hmac()
-        # On the wire it would mean a new message, and the digest would be of the rest alone.
-        if checkpoint is not None and not checkpoint:
-            raise InvalidArgument("the checkpoint is empty; pass None to start a new message")
+        self.refuse_hmac()
         self._connection = connection
         self._method = "Hash" if scheme is None else "Prehash"
-        self._options = _encoded(options, scheme)
+        self._options = first_request(options, scheme)
         self._asked = Asked.by(options)
         self._is_resumed = checkpoint is not None
         self._expects_size = options.get("expected_size_bytes") is not None
         self._has_public_key = bool(options.get("public_key"))
-        self._checkpoint = bytes(checkpoint or b"")
+        self._checkpoint = checked_checkpoint(checkpoint)
         self._backends: tuple[str, ...] = ()
         self._cycles = 0
         self._in_flight: Call | None = None
@@ -92,18 +84,34 @@ class Upload:
         self._framer = Framer(FRAME_BYTES, frames_in_use=2 * SEGMENT_BYTES // FRAME_BYTES)
         self._is_updating = False
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         if self._in_flight:
             self._in_flight.cancel()
 
-    async def update(self, data: memoryview, deadline: Deadline) -> None:
-        refuse_hmac()  # It may have been handed a hash object that was made earlier.
+    def refuse_hmac(self) -> None:
+        """HMAC hashes its key ahead of the message, under a pad that anyone can remove.
+
+        Those bytes look like any others, so only the callers show what they are, however many
+        wrappers lie between.
+        """
+        frame = inspect.currentframe()
+        while frame is not None:
+            if frame.f_globals is _HMAC_GLOBALS:
+                raise InvalidArgument(
+                    "hmac would send its key to the server, and nothing was sent; use hashlib "
+                    'for HMAC, as in hmac.new(key, message, "sha256"), or Client.in_process()'
+                )
+            frame = frame.f_back
+
+    def gather(self, data: object) -> bool:
+        # The length of any other buffer need not count bytes.
+        if type(data) is bytes or type(data) is bytearray:
+            return not self._is_updating and self._framer.gather(data)
+        return False
+
+    async def update(self, data: Piece, deadline: Deadline) -> None:
         self._check_whole()
         self._is_updating = True
-        deadline.remaining()  # A slow source may go on for long without filling a segment.
         for frame in self._framer.frames(data):
             self._frames.append(frame)
             if len(self._frames) * FRAME_BYTES >= SEGMENT_BYTES:
@@ -113,15 +121,11 @@ class Upload:
         self._is_updating = False
 
     async def digest(self, deadline: Deadline) -> Digest:
-        """The digest so far. The message can go on."""
         reply = self._read(await self._end(FINISH, deadline))
         extras = tuple(ExtraDigest(each.algorithm, each.digest) for each in reply.extra_digests)
         return Digest(**self._fields(reply), extra_digests=extras)
 
     async def prehash_object(self, source: str, path: bytes, deadline: Deadline) -> Prehash:
-        """Has the server read the message from a source, in place of any uploaded data."""
-        if not (source and path):
-            raise InvalidArgument("the source's name or the path is empty")
         self._options += messages.PrehashRequest(source=source, path_bytes=path).SerializeToString()
         return await self.prehash(deadline, source)
 
@@ -201,28 +205,3 @@ class Upload:
             "size_bytes": reply.size_bytes,
             "simulated_cycles": cycles,
         }
-
-
-def _encoded(options: Mapping[str, Any], scheme: str | None) -> bytes:
-    if scheme is None:
-        return _Request(**checked(MessageOptions, options)).SerializeToString()
-    request = messages.PrehashStreamRequest(scheme=scheme, **checked(PrehashOptions, options))
-    if request.public_key:
-        request.public_key = public_part(request.public_key, scheme)
-    return request.SerializeToString()
-
-
-def refuse_hmac() -> None:
-    """Raises if the `hmac` module is among the callers, however many wrappers lie between.
-
-    HMAC hashes its key ahead of the message, under a pad that anyone can remove. Those bytes look
-    like any others, so only the caller shows what they are.
-    """
-    frame = inspect.currentframe()
-    while frame is not None:
-        if frame.f_globals is _HMAC_GLOBALS:
-            raise InvalidArgument(
-                "hmac would send its key to the server, and nothing was sent; "
-                'use hashlib for HMAC, as in hmac.new(key, message, "sha256")'
-            )
-        frame = frame.f_back

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NoReturn
 
 import grpc
 
-from ._attempt import Attempt
-from ._connection import Connection, Ended, failure_of, may_hide_page
-from ._errors import DeadlineExceeded, broken_reply
-from ._frames import safe_frames
-from ._retry import ProxyPage, RetryState, Status
-from ._waiting import Asyncio, Deadline, until_done
+from .._errors import DeadlineExceeded, broken_reply
+from .._waiting import Deadline, until_done
+from .attempt import Attempt
+from .connection import Connection, Ended, failure_of, may_hide_page
+from .frames import safe_frames
+from .retry import ProxyPage, RetryState, Status
 
 if TYPE_CHECKING:
     from grpc import _CallFuture
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 _RANDOM = random.SystemRandom()
 
 _TOO_LARGE = Status("RESOURCE_EXHAUSTED", pushback=None)
-# An event loop may have thousands of such calls open, and cannot spare a thread for each.
+# Waiting on another thread would double the cost of such a call, and an event loop may have
+# thousands of them open.
 _SHORT_BYTES = 64 << 10
 
 
@@ -73,7 +74,7 @@ class Call:
         self._method = method
         self._request = request
         self._may_shrink = isinstance(request, list) and not connection.needs_safe_frames
-        self._may_be_short = method != "Prehash" and isinstance(connection.waiter, Asyncio)
+        self._may_be_short = method != "Prehash"
         self._short_start = 0.0
         self._attempt: Attempt | _CallFuture[bytes] | None = self._start(deadline)
 
@@ -87,7 +88,8 @@ class Call:
                 if isinstance(attempt, Attempt):
                     reply = await connection.waiter.run(attempt.only_reply)
                 else:
-                    await until_done(attempt)
+                    if not attempt.done():
+                        await until_done(attempt)
                     reply = attempt.result() if attempt.code() == grpc.StatusCode.OK else b""
                 if attempt.code() == grpc.StatusCode.OK:
                     retrier.progressed()
