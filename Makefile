@@ -17,6 +17,7 @@ QUICK_TESTS := \
 	tests/clients/python/test_python.py \
 	tests/clients/python/test_python_algorithms.py \
 	tests/clients/python/test_python_changing_files.py \
+	tests/clients/python/test_python_columns.py \
 	tests/clients/python/test_python_docs.py \
 	tests/clients/python/test_python_objects.py \
 	tests/dedup/test_dedup_files.py \
@@ -101,7 +102,7 @@ lint:
 	buf format --diff --exit-code proto
 
 test-full: test candidates test-emulated test-verilator-new test-coreutils
-	@scripts/need seaweedfs rclone chromium go-grpc vault cosign sphlib bindfs
+	@scripts/need seaweedfs rclone chromium go-grpc vault cosign sphlib bindfs ray
 	$(PYTEST) -m full --no-loadscope-reorder
 
 # The simulated backends and their test benches again, as conda-forge's Verilator builds them.
@@ -141,6 +142,7 @@ openapi:
 # make bench SECTIONS="kernels files" ROUNDS=9; RECORD=1 puts the figures in the docs.
 bench: build
 	@scripts/need python openssl casync rhash b3sum hashdeep nginx e2fsprogs seaweedfs rclone
+	@scripts/need python-peers jdupes
 ifeq ($(shell uname -m),x86_64)
 	@scripts/need ipsec-mb
 	$(CC) -O2 -Wall -o $(BUILD)/ipsec_mb bench/peers/ipsec_mb.c -lIPSec_MB

@@ -89,6 +89,7 @@ def rig_with(kernel: str) -> Iterator[Rig]:
     with (
         Served("--kernel", kernel, f"--source={SOURCE}={FOLDER}") as server,
         hashlane.Client(server.address) as client,
+        hashlane.Client.in_process(sources={SOURCE: FOLDER}) as in_process,
         grpc.insecure_channel(server.address) as channel,
         ThreadPoolExecutor(MANY) as threads,
     ):
@@ -99,6 +100,7 @@ def rig_with(kernel: str) -> Iterator[Rig]:
             "HTTP": partial(timed_calls, HttpCaller(server.address), threads),
             "Rust": lambda job: programs.by_rust_client(job, server.address),
             "Python": partial(timed_calls, PythonCaller(client), threads),
+            "Python in process": partial(timed_calls, PythonCaller(in_process), threads),
         }
 
         def by_hashlib(job: Job) -> Outcome:

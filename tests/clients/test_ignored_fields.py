@@ -44,3 +44,11 @@ def test_pythons_files_and_large_items(connect, forgetful):
         client.hash_batch([bytes(THREE_SEGMENTS)], extra_algorithms=["sha512"])
     with pytest.raises(Unsupported, match="ignored extra_algorithms"):
         list(client.hash_files([__file__], extra_algorithms=["sha512"], on_error=print))
+
+
+def test_packed_batches(connect, forgetful, tmp_path):
+    with pytest.raises(Unsupported, match="ignored packed_items"):
+        connect(forgetful).hash_batch([b"abc"])
+    (tmp_path / "file").write_bytes(b"abc")
+    done = hashlane("sum", "--server", forgetful, tmp_path / "file", code=1)
+    assert b"ignored packed_items" in done.stderr and not done.stdout

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.bench import BRIEF
 from tests.support.examples import examples
-from tests.support.tools import program, run
+from tests.support.tools import run
 from tools.served import BUILD, ENVIRONMENT, ROOT
 
 # One folder for all the builds, so that the dependencies are compiled once.
@@ -24,6 +24,24 @@ assert all(pathlib.Path(*hashlane.__path__, n).is_file() for n in ("py.typed", "
 with hashlane.local_server() as address, hashlane.Client(address) as client:
     print(client.hash_file("file").hex)
 """
+USE_IT_IN_PROCESS = """
+import asyncio, hashlib, sys
+import hashlane
+
+async def with_asyncio() -> str:
+    async with hashlane.AsyncClient.in_process(sources={"here": "."}) as client:
+        return (await anext(client.hash_objects("here", ["file"]))).hex
+
+with hashlane.Client.in_process() as client:
+    hasher: hashlane.Hasher = client.new("sha256", b"abc")
+    digests: list[bytes] = client.hash_batch([b"abc"], algorithm="sha256")
+    assert digests == [hasher.digest()] == [hashlib.sha256(b"abc").digest()]
+    ((name, result),) = client.hash_files(["file"])
+    assert (name.upper(), result.hex) == ("FILE", asyncio.run(with_asyncio()))
+    assert "grpc" not in sys.modules
+    print(result.hex)
+"""
+PACKAGE = [sys.executable, "-m", "build"]
 pytestmark = [pytest.mark.full, pytest.mark.timeout(3600)]
 
 
@@ -38,7 +56,7 @@ def clone(tmp_path_factory):
 def sdist(clone, tmp_path_factory):
     """The sdist, unpacked."""
     folder = tmp_path_factory.mktemp("sdist")
-    run(program("maturin"), "sdist", "--out", folder, cwd=clone, env=BUILDING)
+    run(*PACKAGE, "--sdist", "--outdir", folder, cwd=clone, env=CLEAN | BUILDING)
     (archive,) = folder.glob("*.tar.gz")
     # With the archive's own old dates, cargo would take an earlier run's build for this one's.
     run("tar", "--extract", "--touch", "--file", archive, cwd=folder)
@@ -70,6 +88,13 @@ def check_package(folder, expected):
     check_command(programs / "hashlane", folder, expected)
     printed = run(programs / "python", "-c", USE_THE_PACKAGE, cwd=folder, env=CLEAN).stdout
     assert printed.decode().strip() == expected
+    assert (programs / "hashlane").read_bytes().startswith(b"\x7fELF")
+    (folder / "program.py").write_text(USE_IT_IN_PROCESS)
+    printed = run(programs / "python", "program.py", cwd=folder, env=CLEAN).stdout
+    assert printed.decode().strip() == expected
+    check_types = [sys.executable, "-m", "mypy", "--strict", "--python-executable"]
+    checked = run(*check_types, programs / "python", "program.py", cwd=folder, env=CLEAN, code=None)
+    assert checked.returncode == 0, checked.stdout.decode()
 
 
 def check_pip_install(folder, expected, *requirements):
@@ -80,6 +105,7 @@ def check_pip_install(folder, expected, *requirements):
 
 def test_the_sdist_has_all_that_builds_read(clone, sdist):
     folders = ["Cargo.lock", "backends", "cli", "clients", "engine", "proto", "server", "storage"]
+    folders += ["apps", "files", "hashes", "signing"]
     tracked = run("git", "ls-files", *folders, cwd=clone).stdout.decode().splitlines()
     assert [name for name in tracked if not (sdist / name).exists()] == []
     run("cargo", "metadata", "--locked", "--format-version=1", cwd=sdist, env=BUILDING)
@@ -111,13 +137,13 @@ def test_the_readmes_commands_in_the_sdist(sdist, tmp_path, expected):
 
 def test_the_wheel_with_the_oldest_protobuf(sdist, tmp_path, expected):
     # From the sdist, as releases are built. That also reuses the last test's build.
-    run(program("maturin"), "build", "--release", "--out", tmp_path, cwd=sdist, env=BUILDING)
-    check_pip_install(tmp_path, expected, *tmp_path.glob("*.whl"), "protobuf==4.22.0")
+    run(*PACKAGE, "--wheel", "--outdir", tmp_path, cwd=sdist, env=CLEAN | BUILDING)
+    check_pip_install(tmp_path, expected, *tmp_path.glob("*-cp311-abi3-*.whl"), "protobuf==4.22.0")
     check_side_by_side(tmp_path / "venv/bin/hashlane", tmp_path)
 
 
 def test_the_pure_client_beside_the_wheel_and_either_removed(sdist, tmp_path, expected):
-    run(program("maturin"), "build", "--release", "--out", tmp_path, cwd=sdist, env=BUILDING)
+    run(*PACKAGE, "--wheel", "--outdir", tmp_path, cwd=sdist, env=CLEAN | BUILDING)
     (wheel,), pure = tmp_path.glob("*.whl"), sdist / "clients/python"
     check_pip_install(tmp_path, expected, wheel, pure)
     python = tmp_path / "venv/bin/python"

@@ -23,6 +23,10 @@ with hashlane.Client(sys.argv[1]) as client:
     assert isinstance(client.describe(), DescribeResponse)
     digest: hashlane.Digest = client.hash(b"abc")
     print(digest.hex)
+try:
+    hashlane.Client.in_process()
+except ImportError as error:
+    print(error, file=sys.stderr)
 """
 
 
@@ -41,18 +45,28 @@ def test_it_installs_and_hashes_with_no_rust_on_the_path(wheel, server, tmp_path
     assert not shutil.which("cargo", path=env["PATH"])
     run(python, "-m", "pip", "install", "--only-binary=:all:", wheel, env=env)
     (tmp_path / "program.py").write_text(PROGRAM)
-    printed = run(python, "program.py", server.address, cwd=tmp_path, env=env).stdout
-    assert printed.decode().strip() == digest(b"abc").hex()
-    check_types = [sys.executable, "-m", "mypy", "--python-executable", python, "program.py"]
+    done = run(python, "program.py", server.address, cwd=tmp_path, env=env)
+    assert done.stdout.decode().strip() == digest(b"abc").hex()
+    assert b"install the distribution hashlane" in done.stderr
+    check_types = [
+        sys.executable,
+        "-m",
+        "mypy",
+        "--strict",
+        "--python-executable",
+        python,
+        "program.py",
+    ]
     checked = run(*check_types, cwd=tmp_path, env=CLEAN, code=None)
     assert checked.returncode == 0, checked.stdout.decode()
 
 
 def test_it_has_the_whole_package_and_no_file_of_the_roots_distribution(wheel):
     names = zipfile.ZipFile(wheel).namelist()
-    sources = (ROOT / "clients/python/hashlane").glob("*.*")
-    assert {f"hashlane_client/{file.name}" for file in sources} <= set(names)
-    assert not [name for name in names if name.startswith("hashlane/")]
+    package = ROOT / "clients/python/hashlane"
+    sources = [*package.rglob("*.py"), *package.glob("*.pyi"), package / "py.typed"]
+    assert {f"hashlane_client/{file.relative_to(package)}" for file in sources} <= set(names)
+    assert not [name for name in names if name.startswith("hashlane/") or name.endswith(".so")]
 
 
 def test_it_keeps_in_step_with_the_root():
@@ -61,5 +75,5 @@ def test_it_keeps_in_step_with_the_root():
         for name in ("clients/python/pyproject.toml", "pyproject.toml", "Cargo.toml")
     )
     assert ours["project"]["version"] == cargo["workspace"]["package"]["version"]
-    for key in ("dependencies", "requires-python"):
+    for key in ("version", "dependencies", "optional-dependencies", "requires-python"):
         assert ours["project"][key] == root["project"][key]

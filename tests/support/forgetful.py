@@ -9,7 +9,10 @@ import grpc
 from tests.support.wire import SERVICE, Stub, pb
 
 _METHODS = ("Describe", "Hash", "HashBatch", "HashStream", "Prehash", "PrehashStream")
-_REQUEST_FIELDS = {"extra_algorithms", "expected_digests", "source", "path", "path_bytes"}
+_REQUEST_FIELDS = {
+    *("extra_algorithms", "expected_digests", "source", "path", "path_bytes"),
+    *("packed_items", "packed_ends"),
+}
 # A scheme that needs `public_key` fails without it, so the reply loses its proof instead.
 _REPLY_FIELDS = {"scheme"}
 

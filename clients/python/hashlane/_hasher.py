@@ -34,7 +34,7 @@ class _BaseHasher:
         return self._attributes.block_size
 
     def __repr__(self) -> str:
-        return f"<{self.name} hashlane.{type(self).__name__}>"
+        return f"<{self.name} hashlane.{'Async' * isinstance(self, AsyncHasher)}Hasher>"
 
     def __copy__(self) -> Self:
         raise TypeError("use the hash object's own copy()")

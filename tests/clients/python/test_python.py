@@ -5,6 +5,7 @@ import io
 import mmap
 import os
 import re
+from pathlib import Path
 
 import pytest
 
@@ -45,6 +46,19 @@ def test_what_is_not_bytes_is_refused(client):
     for source in ("text", ["text"], io.StringIO(""), 5, [5], None):
         with pytest.raises(TypeError):
             client.hash(source)
+
+
+@pytest.mark.parametrize(
+    ("item", "named"), [(None, "None"), ("text", "of type str"), (5, "of type int")]
+)
+@pytest.mark.parametrize("container", [list, iter])
+def test_a_wrong_item_is_named_with_its_position(client, container, item, named):
+    items = [*[b"row"] * 60_000, bytearray(3), item]
+    for call in CALLS.values():
+        with pytest.raises(TypeError, match=f"item 60001 is {named}"):
+            call(client, container(items))
+    with pytest.raises(TypeError, match="item 1 is None"):
+        list(client.hash_files([__file__, None]))
 
 
 def test_a_pipe_that_would_block_is_not_taken_for_its_end(client):
@@ -98,6 +112,42 @@ def test_many_files_keep_their_order(client, data, tmp_path):
         list(client.hash_files(paths))
 
 
+def test_files_have_the_errors_and_the_names_of_open(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    readable = ["-", "s3:", os.fsdecode(b"\xff"), "/proc/version", "/dev/null"]
+    for name in readable[:3]:
+        Path(name).write_bytes(os.fsencode(name))
+    os.symlink("loop", "loop")
+    errors = {}
+    unreadable = ["loop", "-/x", "n" * 300, "n/" * 3000, "s3://bucket/key", ""]
+    results = client.hash_files([*unreadable, *readable], on_error=errors.__setitem__)
+    assert [(name, result) for name, result in results] == [
+        (name, client.hash(Path(name).read_bytes())) for name in readable
+    ]
+    for name in unreadable:
+        with pytest.raises(OSError) as expected:
+            open(name).close()
+        assert (type(errors[name]), str(errors[name])) == (expected.type, str(expected.value))
+
+
+def test_thousands_of_small_files(client, tmp_path):
+    paths = [tmp_path / str(number) for number in range(100)]
+    for number, path in enumerate(paths):
+        path.write_bytes(b"x" * number)
+    results = client.hash_files(iter(paths * 90), algorithm="md5", extra_algorithms=["sha1"])
+    found = [(path, r.size_bytes, r.digest, r.extra_digests[0].digest) for path, r in results]
+    of_each = [
+        (p, n, digest(b"x" * n, "md5"), digest(b"x" * n, "sha1")) for n, p in enumerate(paths)
+    ]
+    assert found == of_each * 90
+
+
+def test_small_files_share_calls(connect, start_server):
+    server = start_server()
+    assert len(list(connect(server.address).hash_files([__file__] * 50))) == 50
+    assert server.metric("hashlane_requests_total", method="HashBatch") == 1
+
+
 def test_batches_are_split_to_the_limits(connect, start_server, data):
     server = start_server("--max-batch-items", 7, "--max-message-bytes", "256KiB")
     sizes = [*range(30), *[100 * KIB] * 5, 256 * KIB, 0, 256 * KIB + 1, 1]
@@ -145,7 +195,12 @@ def test_prehash_of_several_segments_and_from_a_checkpoint(client, data):
 
 
 def test_describe(client, stub):
-    assert str(client.describe().limits) == str(stub.describe().limits)
+    ours, theirs = client.describe(), stub.describe()
+    for field in ("algorithms", "schemes", "version"):
+        assert str(getattr(ours, field)) == str(getattr(theirs, field))
+    assert ours.backends[0].algorithms == theirs.backends[0].algorithms
+    if client.address:
+        assert str(ours.limits) == str(theirs.limits)
 
 
 def test_refusals_have_their_own_exceptions(client, data):
@@ -174,7 +229,8 @@ def test_another_calls_option_is_refused(client):
         list(client.chunks(b"", data=b"x"))
 
 
-def test_results_are_equal_wherever_they_were_made(client):
+def test_results_are_equal_wherever_they_were_made(remote_client):
+    client = remote_client
     results = {client.prehash(b"abc", "ecdsa", backend=name) for name in ("cpu", "fpga")}
     assert len(results) == 1 and client.hash(b"a") != client.hash(b"b")
 

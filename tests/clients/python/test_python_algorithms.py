@@ -7,11 +7,12 @@ import pytest
 from blake3 import blake3
 
 import hashlane
+from hashlane._remote.service import Remote
 from tests.support.algorithms import EXAMPLES, WITH_PEER
 from tests.support.wire import MIB, digest
 
 LONGEST = "shake256/1024"
-ROWS = [b"%d" % number for number in range(50_001)]
+ROWS = [b"%d" % number for number in range(50_000)]
 
 
 def block_size(algorithm):
@@ -25,7 +26,7 @@ def calls(server):
 
 
 def describe_no_algorithm_once(monkeypatch):
-    describe = hashlane.Client._describe
+    describe = Remote.describe
     call_numbers = itertools.count()
 
     async def edited(self, deadline):
@@ -34,15 +35,15 @@ def describe_no_algorithm_once(monkeypatch):
             reply.ClearField("algorithms")
         return reply
 
-    for kind in (hashlane.Client, hashlane.AsyncClient):
-        monkeypatch.setattr(kind, "_describe", edited)
+    monkeypatch.setattr(Remote, "describe", edited)
 
 
 @pytest.mark.parametrize("algorithm", WITH_PEER)
 def test_every_call(client, data, algorithm):
     for message in (b"abc", data[: MIB + 1]):
         assert client.hash(message, algorithm=algorithm).digest == digest(message, algorithm)
-    items = [b"", data[:200]]
+    # Enough of each length to fill the widest lanes, and some too long to be grouped.
+    items = [data[size : 2 * size] for size in (*range(300), *range(300, 2000, 13))]
     assert client.hash_batch(items, algorithm=algorithm) == [digest(i, algorithm) for i in items]
     (chunk,) = client.chunks(b"abc", algorithm=algorithm)
     assert chunk.digest == digest(b"abc", algorithm)
@@ -68,12 +69,12 @@ def test_the_block_size_is_that_of_other_libraries(client, algorithm):
     assert client.new(algorithm).block_size == peer().block_size
 
 
-def test_a_block_size_is_never_guessed(client, monkeypatch):
+def test_a_block_size_is_never_guessed(remote_client, monkeypatch):
     """As when a balancer sends Describe to a replica that lacks the algorithm."""
     describe_no_algorithm_once(monkeypatch)
     with pytest.raises(hashlane.Unavailable, match="sha3-256"):
-        client.new("sha3-256")
-    assert client.new("sha3-256").block_size == 136
+        remote_client.new("sha3-256")
+    assert remote_client.new("sha3-256").block_size == 136
 
 
 def test_only_a_large_batch_asks_for_the_length_of_a_digest(connect, start_server):
@@ -88,5 +89,5 @@ def test_only_a_large_batch_asks_for_the_length_of_a_digest(connect, start_serve
     assert client.hash_batch(ROWS[: most + 1], algorithm=LONGEST) == expected[: most + 1]
     assert calls(server) == [2, 1, 5]
     # Short digests still fill a batch.
-    assert len(client.hash_batch(ROWS[:50_000])) == 50_000
+    assert len(client.hash_batch(ROWS)) == 50_000
     assert calls(server) == [2, 2, 6]

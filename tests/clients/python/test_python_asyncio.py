@@ -9,9 +9,15 @@ from tests.support.tools import eventually
 from tests.support.wire import KIB, MIB, digest, split
 
 
+@pytest.fixture(params=["server", "in process"])
+def place(request, server):
+    return server if request.param == "server" else None
+
+
 def run(server, test):
     async def main():
-        async with hashlane.AsyncClient(server.address) as client:
+        kind = hashlane.AsyncClient
+        async with kind(server.address) if server else kind.in_process() as client:
             return await test(client)
 
     return asyncio.run(main())
@@ -28,7 +34,7 @@ async def all_chunks(client, source, **options):
     return [chunk async for chunk in client.chunks(source, **options)]
 
 
-def test_async_sources_side_by_side(server, data):
+def test_async_sources_side_by_side(place, data):
     message = data[: 700 * KIB]
 
     async def test(client):
@@ -41,18 +47,18 @@ def test_async_sources_side_by_side(server, data):
         pieces = produce([b"", *split(message, 999)])
         assert await all_chunks(client, pieces) == await all_chunks(client, message)
 
-    run(server, test)
+    run(place, test)
 
 
 @pytest.mark.parametrize("call", [hashlane.AsyncClient.hash, all_chunks])
-def test_an_async_source_that_fails_or_stalls(server, call):
+def test_an_async_source_that_fails_or_stalls(place, call):
     async def fail():
         raise TimeoutError("mine")
 
     with pytest.raises(TimeoutError, match="mine"):
-        run(server, lambda client: call(client, produce([b"a"], fail)))
+        run(place, lambda client: call(client, produce([b"a"], fail)))
     with pytest.raises(hashlane.DeadlineExceeded):
-        run(server, lambda client: call(client, produce([], asyncio.Event().wait), timeout=0.2))
+        run(place, lambda client: call(client, produce([], asyncio.Event().wait), timeout=0.2))
 
 
 def test_cancelling_a_task_ends_its_call(start_server):
@@ -74,11 +80,11 @@ def test_cancelling_a_task_ends_its_call(start_server):
     run(server, test)
 
 
-def test_updates_that_overlap_are_refused(server):
+def test_updates_that_overlap_are_refused(place):
     async def test(client):
         hasher = await client.new()
-        updates = hasher.update(bytes(16 * MIB)), hasher.update(b"a")
+        updates = hasher.update(bytes(64 * MIB)), hasher.update(b"a")
         first, second = await asyncio.gather(*updates, return_exceptions=True)
         assert first is None and isinstance(second, RuntimeError)
 
-    run(server, test)
+    run(place, test)

@@ -1,6 +1,8 @@
 """A file that changes while either Python client reads it gives no result."""
 
 import os
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -9,12 +11,12 @@ import pytest
 
 import hashlane
 from hashlane import _sources
-from tests.support.wire import MIB, digest
+from tests.support.tools import eventually
+from tests.support.wire import KIB, MIB, digest
 
 CALLS = {
     "hash": lambda client, path: client.hash(path),
     "hash_file": lambda client, path: client.hash_file(str(path)),
-    "hash_files": lambda client, path: list(client.hash_files([path])),
     "prehash": lambda client, path: client.prehash(path, "ecdsa"),
     "chunks": lambda client, path: list(client.chunks(path)),
 }
@@ -73,14 +75,27 @@ def test_a_change_is_an_error(client, changing, call, change):
     assert caught.value.filename == str(path)
 
 
-def test_the_other_files_go_on(client, changing, tmp_path):
-    path = changing(append)
-    steady = tmp_path / "steady"
+@pytest.mark.parametrize("size", [200 * KIB, 4 * MIB])
+def test_one_of_many_files_changes_and_the_others_go_on(client, tmp_path, size):
+    """Rust may read these, so another process writes until a read meets a write."""
+    busy, steady = tmp_path / "busy", tmp_path / "steady"
+    busy.write_bytes(bytes(size))
     steady.write_bytes(b"abc")
+    write = f"f = open({str(busy)!r}, 'r+b', 0)\nwhile True: f.seek(0); f.write(b'x')"
     errors = {}
-    results = client.hash_files([path, steady], concurrency=1, on_error=errors.__setitem__)
-    assert [(name, result.digest) for name, result in results] == [(steady, digest(b"abc"))]
-    assert list(errors) == [path] and isinstance(errors[path], hashlane.FileChanged)
+
+    def has_met_a_write():
+        results = dict(client.hash_files([busy, steady] * 20, on_error=errors.__setitem__))
+        assert results[steady].digest == digest(b"abc")
+        return errors
+
+    with subprocess.Popen([sys.executable, "-c", write]) as writer:
+        try:
+            eventually(has_met_a_write)
+        finally:
+            writer.kill()
+    assert list(errors) == [busy] and isinstance(errors[busy], hashlane.FileChanged)
+    assert errors[busy].filename == str(busy)
 
 
 def test_a_pipe_is_read_to_its_end(client, tmp_path):

@@ -28,9 +28,11 @@ def test_usedforsecurity_changes_nothing(client, flag):
     assert client.new("sha512", b"a", usedforsecurity=flag).digest() == digest(b"a", "sha512")
 
 
-def test_the_standard_library_takes_it(server, data, tmp_path):
+@pytest.mark.parametrize("is_remote", [True, False])
+def test_the_standard_library_takes_it(server, data, tmp_path, is_remote):
     (tmp_path / "file").write_bytes(data * 2)
-    with hashlane.Client(server.address) as client, (tmp_path / "file").open("rb") as file:
+    client = hashlane.Client(server.address) if is_remote else hashlane.Client.in_process()
+    with client, (tmp_path / "file").open("rb") as file:
         assert hashlib.file_digest(file, client.new).digest() == digest(data * 2)
         assert hashlib.file_digest(io.BytesIO(b"abc"), client.new).digest() == digest(b"abc")
 
@@ -65,6 +67,20 @@ def test_any_use_matches_hashlib(client, data, monkeypatch, algorithm, steps):
     for each, length in [*left_behind, (hasher, size)]:
         result = each.result()
         assert (result.digest, result.size_bytes) == (digest(data[:length], algorithm), length)
+
+
+@pytest.mark.parametrize("algorithm", ["sha256", "blake3", "blake2b"])
+@pytest.mark.parametrize("extras", [[], ["md5"]])
+def test_large_and_small_writes_of_a_buffer_that_is_reused(client, data, algorithm, extras):
+    hasher, buffer, written = client.new(algorithm, extra_algorithms=extras), bytearray(), b""
+    for size in (MIB + 1, 2 * MIB, 100, 20_000, MIB, *[10_000] * 30, 3 * MIB + 7):
+        buffer[:] = data[size % 99 :][:size]
+        hasher.update(buffer)
+        written += buffer
+        buffer.clear()  # Python refuses this while anybody still has the buffer.
+        if size % 2:
+            assert hasher.copy().digest() == digest(written, algorithm)
+    assert hasher.digest() == digest(written, algorithm)
 
 
 def test_a_slow_writer_of_small_pieces_makes_one_call(connect, start_server):

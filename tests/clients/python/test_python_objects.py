@@ -15,6 +15,7 @@ import hashlane
 from hashlane import ObjectSummary
 from tests.support.python_clients import Scripted
 from tests.support.script import Always, Script
+from tests.support.signing import ML_DSA_KEY
 from tests.support.tools import eventually
 from tests.support.wire import MIB, SERVICE, Code, digest, pb
 from tools.served import Served
@@ -43,17 +44,17 @@ def files(data):
 
 
 @pytest.fixture(scope="module")
-def source_flag(files, tmp_path_factory):
+def sources(files, tmp_path_factory):
     root = tmp_path_factory.mktemp("source")
     for name, content in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content)
-    return f"--source=data={root}"
+    return {"data": root}
 
 
 @pytest.fixture(scope="module")
-def server(source_flag):
-    with Served(source_flag) as running:
+def server(sources):
+    with Served(f"--source=data={sources['data']}") as running:
         yield running
 
 
@@ -164,6 +165,17 @@ def test_parts(client, files):
     for result, pieces in ((large, parts), (empty, [b""])):
         joined = b"".join(hashlib.md5(piece).digest() for piece in pieces)
         assert (result.digest, result.part_count) == (hashlib.md5(joined).digest(), len(pieces))
+
+
+def test_the_prehash_of_an_object(client, files):
+    for scheme, options in (("ecdsa", {}), ("ml-dsa", {"public_key": ML_DSA_KEY})):
+        expected = client.prehash(files["large"], scheme, **options)
+        assert client.prehash_object("data", "large", scheme, **options) == expected
+    for name, kind in (("absent", hashlane.NotFound), ("../outside", hashlane.PermissionDenied)):
+        with pytest.raises(kind, match=name):
+            client.prehash_object("data", name, "ecdsa")
+    with pytest.raises(hashlane.Unsupported, match="directory"):
+        client.prehash_object("data", "sub", "ecdsa")
 
 
 def test_sources_are_described(client):

@@ -152,7 +152,8 @@ def test_raw_seeds_are_told_from_keys_as_far_as_they_can_be(client, sent):
         assert result.signer_parameters["fingerprint"] == key.hex()
 
 
-def test_the_text_around_a_public_key_stays_here(client, sent):
+def test_the_text_around_a_public_key_stays_here(remote_client, sent):
+    client = remote_client
     key = private_key("Ed25519")
     secret = key.private_bytes_raw().hex().encode()
     ssh = key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH)
