@@ -146,15 +146,21 @@ impl Algorithm {
 
     /// Writes the digest of a final state that has these words. `digest` has the right length.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn write_digest(self, words: &[u64], digest: &mut [u8]) {
         let row = self.row();
         let encoding = row.family.0.encoding;
         let is_whole_words = usize::from(self.bits) & (8 * encoding.word_bytes - 1) == 0;
         if is_whole_words && row.digest_words.is_empty() {
-            return encoding.write(words, digest);
+            encoding.write(words, digest);
+        } else {
+            self.write_unusual_digest(words, digest);
         }
-        let count = row.family.state_words();
+    }
+
+    #[cold]
+    fn write_unusual_digest(self, words: &[u64], digest: &mut [u8]) {
+        let count = self.family().state_words();
         let mut state = State::zeroed(count);
         state[..count].copy_from_slice(&words[..count]);
         digest.copy_from_slice(&self.digest_of(&state));

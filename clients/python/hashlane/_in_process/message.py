@@ -83,13 +83,8 @@ class NativeMessage:
 class NativeHasher(_native.Message, Hasher):
     """It is its own state, so that making one and a short `update` run next to no Python."""
 
+    __slots__ = ("_engine",)
     _engine: Engine
-
-    @classmethod
-    def begin(cls, engine: Engine, plan: _native.Plan) -> Self:
-        hasher = cls.__new__(cls, plan)
-        hasher._engine = engine
-        return hasher
 
     @property
     def _message(self) -> NativeMessage:  # type: ignore[override]
@@ -110,11 +105,20 @@ class NativeHasher(_native.Message, Hasher):
     def hexdigest(self) -> str:
         return self.digest().hex()
 
-    def copy(self) -> Self:
-        twin = self.begin(self._engine, self._plan)
+    def copy(self) -> NativeHasher:
+        twin = new_hasher(self._engine, self._plan)
         self._engine.block_on(self._copy_to(twin), Deadline(self._timeout))
         return twin
 
     def _update_and_wait(self, data: Buffer) -> None:
         """The native `update` calls this with what it cannot take at once."""
         complete(self._update(data))
+
+
+def new_hasher(engine: Engine, plan: _native.Plan) -> NativeHasher:
+    hasher = _new(NativeHasher, plan)
+    hasher._engine = engine
+    return hasher
+
+
+_new = NativeHasher.__new__

@@ -21,7 +21,7 @@ from .._sources import Piece, StrPath
 from .._waiting import CloseSignal, Deadline, Waiter
 from .chunks import NativeChunks
 from .engine import Engine, origin
-from .message import NativeHasher, NativeMessage, attributes
+from .message import NativeMessage, attributes, new_hasher
 from .objects import NativeObjectCalls, hash_files
 
 if TYPE_CHECKING:
@@ -64,14 +64,14 @@ class InProcess(Service):
         return NativeMessage(self._engine, _native.Message(plan)), attributes(plan)
 
     def hasher(self, options: MessageOptions, checkpoint: bytes | None) -> Hasher:
-        return NativeHasher.begin(self._engine, self._plan(options, checkpoint))
+        return new_hasher(self._engine, self._plan(options, checkpoint))
 
     def plain_hasher(self, algorithm: str) -> Hasher:
         try:
             plan = self._plain_plans[algorithm]
         except (KeyError, TypeError):
             plan = self._plan({"algorithm": algorithm})
-        return NativeHasher.begin(self._engine, plan)
+        return new_hasher(self._engine, plan)
 
     async def hash_items(
         self, items: Iterable[Buffer], options: ExtraOptions, deadline: Deadline

@@ -17,6 +17,7 @@ from .._sources import Piece
 from .._waiting import Deadline
 from .call import Call
 from .connection import Connection
+from .frames import packed_fields
 from .upload import Upload
 
 # What each digest counts towards `max_batch_digest_bytes`, beyond its own length.
@@ -28,8 +29,8 @@ _SHORT_BYTES = 1024
 
 class Batch(NamedTuple):
     item_count: int
-    request: messages.HashBatchRequest
-    """It has the items and no options."""
+    fields: list[Piece]
+    """Joined, they are a request with the items and no options."""
 
 
 # An item that is too large for a batch is a stream of its own.
@@ -63,11 +64,11 @@ async def parts_of(
 def _batch_of(items: list[Piece]) -> Batch:
     ends = array.array("I", itertools.accumulate(map(len, items)))
     if ends[-1] > len(items) * _SHORT_BYTES:
-        return Batch(len(items), messages.HashBatchRequest(items=list(map(bytes, items))))
+        listed = messages.HashBatchRequest(items=list(map(bytes, items)))
+        return Batch(len(items), [listed.SerializeToString()])
     if sys.byteorder == "big":
         ends.byteswap()
-    packed = messages.HashBatchRequest(packed_items=b"".join(items), packed_ends=ends.tobytes())
-    return Batch(len(items), packed)
+    return Batch(len(items), packed_fields(b"".join(items), ends.tobytes()))
 
 
 class Batches:
@@ -87,8 +88,7 @@ class Batches:
     async def send(self, part: Part) -> Iterable[PackedDigests]:
         """Gives the results that are due, in order."""
         if isinstance(part, Batch):
-            part.request.MergeFrom(self._fields)
-            request = part.request.SerializeToString()
+            request = b"".join((self._fields.SerializeToString(), *part.fields))
             call = Call(self._connection, "HashBatch", request, self._deadline)
             self._in_flight.append((part.item_count, call))
             return await self.collect(leaving=1)

@@ -2,12 +2,13 @@
 
 import binascii
 import bisect
+import functools
 from collections.abc import Iterator
 from typing import Any
 
-from .. import messages
 from .._columns import Column, ColumnInTable
 from .batch import Batch, Batches, Part
+from .frames import packed_fields
 
 try:
     import pyarrow as pa
@@ -25,23 +26,21 @@ _BYTE_TYPES = {
 
 
 class ColumnHasher:
-    def __init__(
-        self, batches: Batches, max_items: int, max_bytes: int, digest_bytes: int, is_hex: bool
-    ) -> None:
+    def __init__(self, batches: Batches, max_items: int, max_bytes: int, digest_bytes: int) -> None:
         self._batches = batches
         self._max_items = max_items
         self._max_bytes = max_bytes
-        self._is_hex = is_hex
-        self._width = digest_bytes * (2 if is_hex else 1)
+        self._width = digest_bytes
 
-    async def hash(self, values: Any, name: str | None) -> Column:
+    async def hash(self, values: Any, name: str | None, is_hex: bool) -> Column:
         digests = await self._digests(values)
         validity = pc.is_valid(values).combine_chunks().buffers()[1] if len(values) else None
-        buffers = [validity, digests]
         kind = pa.binary(self._width)
-        if self._is_hex:
-            buffers.insert(1, pa.arange(0, len(digests) + 1, self._width).buffers()[1])
+        buffers = [validity, digests]
+        if is_hex:
+            offsets = pa.arange(0, 2 * self._width * len(values) + 1, 2 * self._width)
             kind = pa.large_string()
+            buffers = [validity, offsets.buffers()[1], _in_hex(digests)]
         result = pa.Array.from_buffers(kind, len(values), buffers)
         return Column(result) if name is None else ColumnInTable(pa.record_batch({name: result}))
 
@@ -63,13 +62,12 @@ class ColumnHasher:
         return digests
 
     async def _write_plain(self, values: Any, writer: Any) -> None:
-        encode = binascii.hexlify if self._is_hex else bytes
         for start in range(0, len(values), self._max_items):
             for part in self._parts(values.slice(start, self._max_items)):
                 for result in await self._batches.send(part):
-                    writer.write(encode(result.digests[0]))
+                    writer.write(result.digests[0])
         for result in await self._batches.collect():
-            writer.write(encode(result.digests[0]))
+            writer.write(result.digests[0])
 
     def _parts(self, values: Any) -> Iterator[Part]:
         rows = values.cast(pa.large_binary())
@@ -91,12 +89,25 @@ class ColumnHasher:
                 yield data[start : bounds[first]]
                 continue
             ends = pc.subtract(offsets[first + 1 : end + 1], start).cast(pa.uint32())
-            request = messages.HashBatchRequest(
-                packed_items=bytes(data[start : bounds[end]]),
-                packed_ends=ends.buffers()[1].to_pybytes(),
-            )
-            yield Batch(end - first, request)
+            packed_ends = memoryview(ends.buffers()[1])[: 4 * len(ends)]
+            yield Batch(len(ends), packed_fields(data[start : bounds[end]], packed_ends))
             first = end
+
+
+def _in_hex(digests: Any) -> Any:
+    """Looking up two bytes at a time takes half as long as `hexlify` does."""
+    if len(digests) % 2:
+        return pa.py_buffer(binascii.hexlify(digests))
+    pairs = pa.Array.from_buffers(pa.uint16(), len(digests) // 2, [None, digests])
+    return pc.take(_digits_of_pairs(), pairs, boundscheck=False).buffers()[1]
+
+
+@functools.cache
+def _digits_of_pairs() -> Any:
+    pairs = pa.arange(0, 1 << 16).cast(pa.uint16()).buffers()[1]
+    return pa.Array.from_buffers(
+        pa.uint32(), 1 << 16, [None, pa.py_buffer(binascii.hexlify(pairs))]
+    )
 
 
 def values_of(column: object) -> tuple[Any, str | None]:

@@ -13,6 +13,8 @@ SAFE_FRAME_BYTES = 256 << 10
 # grpcio spends two thread switches and more on each request, so this takes a third less CPU.
 FRAME_BYTES = 1 << 20
 _DATA_KEY = 3 << 3 | 2
+_PACKED_ITEMS_KEY = 4 << 3 | 2
+_PACKED_ENDS_KEY = 5 << 3 | 2
 # The last request of any stream, since `finish` has the same number in all of them.
 FINISH = messages.HashStreamRequest(finish=True).SerializeToString()
 
@@ -26,8 +28,16 @@ def data_field(data: Piece) -> bytes:
     return b"".join((_head(len(data)), data))
 
 
-def _head(length: int) -> bytearray:
-    head = bytearray([_DATA_KEY])
+def packed_fields(items: Piece, ends: Piece) -> list[Piece]:
+    """The pieces of a packed batch, so that joining them is its only copy."""
+    return [
+        *(bytes(_head(len(items), _PACKED_ITEMS_KEY)), items),
+        *(bytes(_head(len(ends), _PACKED_ENDS_KEY)), ends),
+    ]
+
+
+def _head(length: int, key: int = _DATA_KEY) -> bytearray:
+    head = bytearray([key])
     while length >= 0x80:
         head.append(length & 0x7F | 0x80)
         length >>= 7

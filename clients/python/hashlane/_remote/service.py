@@ -98,8 +98,8 @@ class Remote(Service):
             limits = await self._limits(deadline)
             size = len((await self._sample(options, deadline)).digest)
             most = max_items(limits, [size])
-            hasher = ColumnHasher(batches, most, limits.max_message_bytes, size, is_hex)
-            return await hasher.hash(values, name)
+            hasher = ColumnHasher(batches, most, limits.max_message_bytes, size)
+            return await hasher.hash(values, name, is_hex)
 
     def hash_files(
         self,

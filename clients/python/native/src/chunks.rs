@@ -1,7 +1,5 @@
 //! A stream that is cut into chunks.
 
-use std::sync::Arc;
-
 use hashlane_client::{Algorithm, Chunk, ChunkUpload, Options};
 use hashlane_proto::{
     requests::{algorithm_or, check_size},
@@ -13,8 +11,9 @@ use pyo3::{exceptions::PyRuntimeError, prelude::*};
 use crate::{
     buffer::View,
     error::Failure,
+    exclusive::Exclusive,
     host::{Host, Owned},
-    work::{Exclusive, Work, claim},
+    work::Work,
 };
 
 /// Data goes in, and each write gives the chunks that are ready.
@@ -49,13 +48,13 @@ impl Chunks {
         Ok(Self {
             algorithm: algorithm.to_string(),
             expected_size_bytes: fields.expected_size_bytes,
-            state: Arc::new(state.into()),
+            state: Exclusive::new(state),
         })
     }
 
     fn write(&self, py: Python<'_>, data: &Bound<'_, PyAny>) -> Result<Work, Failure> {
         let view = View::of(data)?;
-        let mut state = claim(&self.state)?;
+        let mut state = self.state.claim()?;
         state.size_bytes += view.as_ref().len() as u64;
         check_size(state.size_bytes, self.expected_size_bytes, false)?;
         Ok(Work::new(Host::get(py)?, async move {
@@ -66,7 +65,7 @@ impl Chunks {
 
     /// Gives the remaining chunks, and any digest of the whole.
     fn finish(&self, py: Python<'_>) -> Result<Work, Failure> {
-        let mut state = claim(&self.state)?;
+        let mut state = self.state.claim()?;
         check_size(state.size_bytes, self.expected_size_bytes, true)?;
         let upload = state.upload.take().ok_or_else(ended)?.take()?;
         Ok(Work::new(Host::get(py)?, async move {

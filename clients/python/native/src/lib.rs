@@ -8,6 +8,7 @@ mod buffer;
 mod chunks;
 mod column;
 mod error;
+mod exclusive;
 mod host;
 mod message;
 mod plan;

@@ -12,10 +12,11 @@ use tokio::sync::oneshot;
 use crate::{
     buffer::View,
     error::Failure,
+    exclusive::Exclusive,
     host::{Host, Owned},
     plan::{Asked, Plan},
     rows,
-    work::{Exclusive, Work, claim},
+    work::Work,
 };
 
 /// Copying a shorter write costs less than handing it to a worker.
@@ -203,7 +204,7 @@ impl Message {
         };
         Self {
             plan,
-            state: Arc::new(state.into()),
+            state: Exclusive::new(state),
         }
     }
 
@@ -219,11 +220,7 @@ impl Message {
     /// Takes the data if it can do so at once.
     #[pyo3(name = "_gather")]
     fn gather(&self, data: &Bound<'_, PyAny>) -> bool {
-        let take = |data: &[u8]| {
-            self.state
-                .try_lock()
-                .is_ok_and(|mut state| state.gather(data))
-        };
+        let take = |data: &[u8]| self.state.with(|state| state.gather(data)) == Some(true);
         match data.cast_exact::<PyBytes>() {
             Ok(bytes) => take(bytes.as_bytes()),
             Err(_) => View::of(data).is_ok_and(|view| take(view.as_ref())),
@@ -235,7 +232,7 @@ impl Message {
         let host = Host::get(py)?;
         let asked = self.asked();
         let view = View::of(data)?;
-        let mut state = claim(&self.state)?;
+        let mut state = self.state.claim()?;
         Ok(Work::new(host, async move {
             match view.is_immutable || view.as_ref().len() < LENT_BYTES {
                 true => state.write(host, &asked, [view.into_lasting()]).await,
@@ -251,15 +248,15 @@ impl Message {
         py: Python<'py>,
     ) -> Result<Option<(Bound<'py, PyBytes>, usize)>, Failure> {
         let asked = &self.plan.get().0;
-        let Ok(state) = self.state.try_lock() else {
-            return Ok(None);
-        };
-        let data = &state.gathered[..];
-        if !asked.is_simple || !matches!(state.stage, Stage::New) || data.len() > SHORT_BYTES {
-            return Ok(None);
-        }
-        let digests = rows::hash(py, asked, &[data])?;
-        Ok(Some((PyBytes::new(py, &digests[0]), data.len())))
+        let hashed = self.state.with(|state| {
+            let data = &state.gathered[..];
+            let is_whole = asked.is_simple && matches!(state.stage, Stage::New);
+            (is_whole && data.len() <= SHORT_BYTES).then(|| {
+                let digests = rows::hash(py, asked, &[data])?;
+                Ok((PyBytes::new(py, &digests[0]), data.len()))
+            })
+        });
+        hashed.flatten().transpose()
     }
 
     /// Gives the digests so far, and the size.
@@ -267,7 +264,7 @@ impl Message {
     fn digests(&self, py: Python<'_>) -> Result<Work, Failure> {
         let host = Host::get(py)?;
         let asked = self.asked();
-        let mut state = claim(&self.state)?;
+        let mut state = self.state.claim()?;
         Ok(Work::new(host, async move {
             let branch = state.branch(host, &asked).await?;
             check_size(branch.size_bytes, asked.expected_size_bytes, true)?;
@@ -286,7 +283,7 @@ impl Message {
     fn checkpoint(&self, py: Python<'_>) -> Result<Work, Failure> {
         let host = Host::get(py)?;
         let asked = self.asked();
-        let mut state = claim(&self.state)?;
+        let mut state = self.state.claim()?;
         Ok(Work::new(host, async move {
             let branch = state.branch(host, &asked).await?;
             Ok(branch.upload.take()?.suspend().await?.to_bytes())
@@ -298,8 +295,8 @@ impl Message {
     fn copy_to(&self, py: Python<'_>, twin: &Self) -> Result<Work, Failure> {
         let host = Host::get(py)?;
         let asked = self.asked();
-        let mut state = claim(&self.state)?;
-        let mut twin = claim(&twin.state)?;
+        let mut state = self.state.claim()?;
+        let mut twin = twin.state.claim()?;
         Ok(Work::new(host, async move {
             if !matches!(state.stage, Stage::New) {
                 twin.stage = Stage::Paused(Box::new(state.pause(host, &asked).await?));

@@ -1,6 +1,6 @@
 //! Folders, buckets and this machine's files, which the Rust client reads itself.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use antidote::Mutex;
 use hashlane_client::{BucketSettings, Client, Credentials, ErrorKind, ObjectPages, Source};
@@ -15,9 +15,10 @@ use pyo3::prelude::*;
 
 use crate::{
     error::Failure,
+    exclusive::Exclusive,
     host::{Host, Owned},
     plan::Plan,
-    work::{Exclusive, Work, claim},
+    work::Work,
 };
 
 /// The sources of one client.
@@ -150,7 +151,7 @@ impl Objects {
             pages: host.own(client.hash_objects(&request.into(), objects)?),
             read_bytes: 0,
         };
-        Ok(Self(Arc::new(state.into())))
+        Ok(Self(Exclusive::new(state)))
     }
 }
 
@@ -167,7 +168,7 @@ impl Objects {
     /// Gives the next reply. The last has a summary.
     fn next_page(&self, py: Python<'_>) -> Result<Work, Failure> {
         let host = Host::get(py)?;
-        let mut state = claim(&self.0)?;
+        let mut state = self.0.claim()?;
         let work = Work::new(host, async move {
             let State {
                 pages,

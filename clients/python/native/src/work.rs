@@ -14,7 +14,7 @@ use antidote::Mutex;
 use futures_util::{FutureExt, future::BoxFuture};
 use pyo3::{IntoPyObjectExt, exceptions::PyRuntimeError, prelude::*};
 use rustix::event::{EventfdFlags, eventfd};
-use tokio::{runtime::Runtime, sync::OwnedMutexGuard};
+use tokio::runtime::Runtime;
 
 use crate::{
     error::Failure,
@@ -122,16 +122,6 @@ fn this_thread() -> Waker {
     }
 
     Arc::new(Parked(thread::current())).into()
-}
-
-/// The state of an object, which each of its calls has to itself.
-pub type Exclusive<T> = Arc<tokio::sync::Mutex<T>>;
-
-/// It never waits, since the call that has the state may be one that a fork left behind.
-pub fn claim<T>(state: &Exclusive<T>) -> PyResult<OwnedMutexGuard<T>> {
-    state.clone().try_lock_owned().map_err(|_| {
-        PyRuntimeError::new_err("another call on this object is still running; make one at a time")
-    })
 }
 
 /// Wakes an event loop from any thread, through a descriptor that the loop watches.

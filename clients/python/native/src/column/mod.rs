@@ -127,7 +127,7 @@ impl Hashing<'_> {
         digests: &mut Vec<u8>,
     ) -> Result<(), Failure> {
         let width = self.width();
-        digests.reserve(array.len() * width);
+        reserve(digests, array.len() * width);
         // A slice or a chunk may have a dictionary that is far longer than itself.
         if let Some(dictionary) = array.as_any_dictionary_opt()
             && (1..=array.len()).contains(&dictionary.values().len())
@@ -169,6 +169,28 @@ impl Hashing<'_> {
             false => digests.extend_from_slice(&batch.digests[0]),
         }
         Ok(())
+    }
+}
+
+/// With small pages, the faults of a large result would cost half as much as its hashing.
+fn reserve(digests: &mut Vec<u8>, more_bytes: usize) {
+    const HUGE_PAGE_BYTES: usize = 2 << 20;
+    let before = digests.capacity();
+    digests.reserve(more_bytes);
+    if digests.capacity() == before || digests.capacity() < 2 * HUGE_PAGE_BYTES {
+        return;
+    }
+    // From the start of its first page, since a mapping that is split could not grow in place.
+    let skipped = digests.as_ptr().addr() % rustix::param::page_size();
+    let start = digests.as_mut_ptr().wrapping_sub(skipped);
+    #[allow(unsafe_code, reason = "no safe call gives this advice")]
+    // SAFETY: this advice changes no contents and no mapping, and a refusal only leaves it slower.
+    unsafe {
+        libc::madvise(
+            start.cast(),
+            skipped + digests.capacity(),
+            libc::MADV_HUGEPAGE,
+        );
     }
 }
 
