@@ -12,7 +12,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -56,7 +56,7 @@ class WithHashlib:
 class Registry:
     def __init__(self, folder: Path, way: str) -> None:
         self._folder = folder
-        command = [sys.executable, "-c", f"import {__name__} as own; own.serve()", folder, way]
+        command = [sys.executable, "-c", f"import {__name__} as own; own.serve()", str(folder), way]
         self._process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         assert self._process.stdout
         self._port = int(self._process.stdout.readline())
@@ -88,7 +88,10 @@ def serve() -> None:
     (code,) = re.findall(r"### A registry.*?```python\n(.*?)```", page, re.DOTALL)
     example: dict[str, Any] = {"__name__": "registry"}
     exec(code, example)  # noqa: S102 - it is the manual's
-    clients = {"hashlib": WithHashlib, "in process": hashlane.AsyncClient.in_process}
+    clients: dict[str, Callable[[], object]] = {
+        "hashlib": WithHashlib,
+        "in process": hashlane.AsyncClient.in_process,
+    }
     client = clients.get(way, partial(hashlane.AsyncClient, way))()
     listener = socket.create_server(("127.0.0.1", 0))
     print(listener.getsockname()[1], flush=True)

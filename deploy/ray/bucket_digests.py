@@ -7,6 +7,7 @@ be read has an error and no digest. The job then exits with 1, as it does if it 
 """
 
 import argparse
+import functools
 import itertools
 from collections.abc import Iterator
 
@@ -44,12 +45,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     shards = ray.data.range(arguments.shards, override_num_blocks=arguments.shards)
-    digests = shards.map_batches(
-        hash_shards,
-        fn_args=[arguments.bucket, arguments.shards],
-        batch_format="pyarrow",
-        batch_size=None,
-    ).materialize()
+    work = functools.partial(hash_shards, bucket=arguments.bucket, shard_count=arguments.shards)
+    digests = shards.map_batches(work, batch_format="pyarrow", batch_size=None).materialize()
     if not digests.count():
         raise SystemExit(f"{arguments.bucket} has no objects")
     digests.write_parquet(arguments.output, mode=ray.data.SaveMode.ERROR)

@@ -7,6 +7,7 @@ Only keys and digests cross the network. Rows whose text is null are no duplicat
 """
 
 import argparse
+import functools
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -43,9 +44,9 @@ def main() -> None:
     context = ray.data.DataContext.get_current()
     context.shuffle_strategy = ray.data.context.ShuffleStrategy.SORT_SHUFFLE_PULL_BASED
 
-    columns = [arguments.key, arguments.column]
-    rows = ray.data.read_parquet(arguments.input).select_columns(columns)
-    hashed = rows.map_batches(hash_rows, fn_args=columns, batch_format="pyarrow", batch_size=None)
+    rows = ray.data.read_parquet(arguments.input).select_columns([arguments.key, arguments.column])
+    work = functools.partial(hash_rows, key=arguments.key, column=arguments.column)
+    hashed = rows.map_batches(work, batch_format="pyarrow", batch_size=None)
     duplicates = hashed.groupby("group").map_groups(keep_duplicates, batch_format="pyarrow")
     duplicates.write_parquet(arguments.output, mode=ray.data.SaveMode.ERROR)
 
