@@ -80,7 +80,7 @@ check: build example-plugin
 test: lint build example-plugin
 	@scripts/need curl openssl casync grpcurl promtool polyphony synthesis
 	@scripts/need haproxy nginx kustomize openssl4 softhsm ssh-keygen shasum rhash b3sum
-	@scripts/need hashdeep gpg gpgsm minisign opensc jq strace zstd acl dpkg-dev icarus yosys
+	@scripts/need hashdeep jdupes gpg gpgsm minisign opensc jq strace zstd acl dpkg-dev icarus yosys
 	$(RUST_TESTS)
 	cargo test --release --locked -p hashlane-candidates --features candidates
 	$(PYTEST) -m 'not full'

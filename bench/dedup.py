@@ -64,10 +64,10 @@ def write_tar(path: Path) -> None:
         raise SystemExit(f"{sysroot} holds less than {TAR_MIB} MiB")
 
 
-def write_long(tar: Path, path: Path) -> None:
+def write_long(tar: Path, path: Path, size_mib: int = LONG_MIB) -> None:
     """Each copy of the tar has its byte values rotated: it compresses alike, but is new."""
     with tar.open("rb") as source, path.open("wb") as target:
-        for position in range(LONG_MIB):
+        for position in range(size_mib):
             copy, offset = divmod(position, TAR_MIB)
             source.seek(offset * MIB)
             target.write(source.read(MIB).translate(bytes((n + copy) % 256 for n in range(256))))
@@ -117,7 +117,7 @@ def at_scale(ours: Tool, tar: Path) -> None:
         short = statistics.median(run[step].cpu for run in short_runs) / TAR_MIB
         title = f"`{name}` of 2 GiB"
         growth = long_run[step].cpu / LONG_MIB / short
-        report(f"{title}, CPU per byte relative to 200 MiB", growth, at_most=1.25)
+        report(f"{title}, CPU per byte relative to 200 MiB", growth, at_most=1.15)
         report(f"{title}, peak MiB", long_run[step].peak_mib, at_most=200)
 
 

@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from bench import (
     baseline,
+    chunking,
     cycles,
     dedup,
     digests,
@@ -17,6 +18,7 @@ from bench import (
     one_job,
     plot,
     python_client,
+    scan,
     service,
     signing,
     simulators,
@@ -50,6 +52,9 @@ SECTIONS = {
     "python": python_client.run,
     "signing": signing.run,
     "dedup": dedup.run,
+    "chunking": chunking.run,
+    "savings": chunking.run_savings,
+    "scan": scan.run,
     "update": update.run,
     "simulators": simulators.run,
     "baseline": baseline.run,

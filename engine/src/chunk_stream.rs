@@ -32,8 +32,9 @@ pub struct ChunkStream {
     whole: Option<Stream>,
     scanner: Scanner,
     average_bytes: usize,
-    /// Empty, unless the window is full of chunks or the last segment is undecided.
+    /// Empty, unless the window is full of chunks or the next cut needs more data.
     unscanned: VecDeque<Bytes>,
+    written_bytes: u64,
     /// The chunk whose end has not come. Its task is the request's last.
     open: Option<OpenChunk>,
     ended: bool,
@@ -59,6 +60,7 @@ impl ChunkStream {
             scanner: Scanner::new(chunker),
             average_bytes: chunker.sizes()[1],
             unscanned: VecDeque::new(),
+            written_bytes: 0,
             open: None,
             ended: false,
             hashing: VecDeque::new(),
@@ -77,8 +79,24 @@ impl ChunkStream {
             _ => Some(segment),
         };
         let segments: Vec<_> = segments.into_iter().filter_map(detached).collect();
-        self.unscanned.extend(segments.iter().cloned());
+        for segment in &segments {
+            self.written_bytes += segment.len() as u64;
+            match self.unscanned.back_mut() {
+                // Thousands of tiny segments could otherwise wait for one cut.
+                Some(last) if last.len() + segment.len() < GATHER_BYTES => {
+                    *last = [&last[..], segment].concat().into();
+                }
+                _ => self.unscanned.push_back(segment.clone()),
+            }
+        }
         self.cut();
+        // What waits for more data may do so for long, and must not keep a far larger buffer alive.
+        if !self.request.may_keep_segments() {
+            let newest = self.unscanned.iter_mut().rev().take(segments.len());
+            for short in newest.filter(|segment| segment.len() < LEAST_CHUNK_BYTES) {
+                *short = Bytes::copy_from_slice(short);
+            }
+        }
         if self.open.is_some() {
             // If its backend has failed, it must move now, since no page waits for it yet.
             self.request
@@ -120,7 +138,7 @@ impl ChunkStream {
     /// The memory that it holds beside its backend's backlog, at most. One unhashed chunk keeps its
     /// whole segment, so chunks count until they are collected.
     pub fn held_bytes(&self) -> usize {
-        let unscanned: usize = self.unscanned.iter().map(Bytes::len).sum();
+        let unscanned = (self.written_bytes - self.request.size_bytes) as usize;
         let uncollected = (self.cut_bytes - self.collected_bytes) as usize;
         unscanned + uncollected + self.hashing.len() * size_of::<Chunk>()
     }
@@ -180,6 +198,7 @@ impl ChunkStream {
         // The chunks that lie within one segment. Small ones share a task.
         let mut chunks = Vec::new();
         while self.hashing.len() < WINDOW_CHUNKS
+            && self.looks_ahead()
             && let Some(mut segment) = self.unscanned.pop_front()
         {
             match self.scanner.scan(&segment, !self.unscanned.is_empty()) {
@@ -218,6 +237,17 @@ impl ChunkStream {
             let pieces = open.cutter.cut(open.unsubmitted.drain(..));
             self.request.submit_some(self.request.last_task(), pieces);
         }
+    }
+
+    /// Whether there is something to scan, and as much after it as the scanner needs.
+    fn looks_ahead(&mut self) -> bool {
+        let open_bytes = self.open.as_ref().map_or(0, |open| open.size_bytes);
+        let unscanned_bytes = (self.written_bytes - self.cut_bytes) as usize - open_bytes;
+        let segments = self.unscanned.iter().map(|segment| &segment[..]);
+        unscanned_bytes > 0
+            && self
+                .scanner
+                .look_ahead(segments, unscanned_bytes, self.ended)
     }
 
     fn extend_open(&mut self, data: Bytes) {

@@ -31,10 +31,9 @@ pub use chunk_stream::ChunkStream;
 pub use config::{Absence, Config, MissingBackend, Observer, OnCallers};
 pub use engine::Engine;
 pub use hashlane_types::{
-    Affixes, BackendStatus, Checkpoint, Chunk, ChunkSummary, Chunker, Error, ErrorKind,
+    AUTO, Affixes, BackendStatus, Checkpoint, Chunk, ChunkSummary, Chunker, Error, ErrorKind,
     ExpectedDigest, ExtraDigests, FamilyStatus, Hashed, HashedBatch, Receipt,
 };
 pub use meter::Meter;
-pub use router::AUTO;
 pub use stream::Stream;
 pub use tenant::Tenant;

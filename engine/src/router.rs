@@ -9,6 +9,7 @@ use std::{
 };
 
 use hashlane_hashes::{Algorithm, Backend, Fault};
+use hashlane_types::{AUTO, is_auto};
 
 use crate::{
     Config, Error, Meter, MissingBackend,
@@ -18,13 +19,6 @@ use crate::{
     scheduler::{Checker, Scheduler},
     tenant::{Tenant, TenantState},
 };
-
-/// The backend name that leaves the choice to the engine. An empty name means the same.
-pub const AUTO: &str = "auto";
-
-pub(crate) fn is_auto(name: &str) -> bool {
-    name.is_empty() || name.eq_ignore_ascii_case(AUTO)
-}
 
 /// Backends go by their index in `schedulers`.
 pub(crate) struct Router {

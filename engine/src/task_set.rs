@@ -13,12 +13,14 @@ use std::{
 use hashlane_hashes::{Algorithm, Cancellation, Digest, State};
 use hashlane_types::{Checkpoint, Error, HashedBatch, Receipt};
 
+use hashlane_types::is_auto;
+
 use crate::{
     activity::Failover,
     backlog::BacklogShare,
     caller::Caller,
     piece::Piece,
-    router::{BackendFailure, Router, is_auto},
+    router::{BackendFailure, Router},
     scheduler::{Scheduler, TaskCount, UploadMark},
     task::{OwnedTask, Owner, Stop, TaskKind},
 };

@@ -1,4 +1,4 @@
-//! However a stream arrives, its cuts are the `fastcdc` crate's and its digests the reference's.
+//! However a stream arrives, its cuts are those of each chunker's crate and its digests the reference's.
 
 mod support;
 
@@ -9,6 +9,7 @@ use fastcdc::v2020::{FastCDC, Normalization};
 use hashlane_cpu::CpuBackend;
 use hashlane_engine::{Chunk, ChunkStream, Chunker, Engine};
 use hashlane_hashes::{Algorithm, reference};
+use mincdc::{MinCdcHash4, SliceChunker};
 use proptest::{prelude::*, test_runner::RngSeed};
 use support::Stepper;
 
@@ -103,6 +104,22 @@ proptest! {
             let part = &data[chunk.offset as usize..][..chunk.size_bytes as usize];
             prop_assert_eq!(chunk.digest, reference::hash(algorithm, part));
         }
+    }
+
+    #[test]
+    fn mincdcs_cuts_are_the_crates(
+        [min, average, max] in chunk_sizes(),
+        seed in any::<u64>(),
+        len in prop_oneof![0..3000usize, 0..600_000usize],
+        lengths in prop::collection::vec(prop_oneof![1..5usize, 1..9000usize, 1..300_000usize], 1..5),
+    ) {
+        let data = data(seed, len);
+        let chunker = Chunker::new("mincdc", min, average, max).unwrap();
+        let engine = engine();
+        let stream = engine.open_chunks(Algorithm::default(), "", chunker, false).unwrap();
+        let expected = SliceChunker::new(&data, min, max, MinCdcHash4::new());
+        let expected: Vec<_> = expected.map(|chunk| chunk.len() as u64).collect();
+        prop_assert_eq!(sizes(&chunks(stream, data.clone(), &lengths)), expected);
     }
 }
 

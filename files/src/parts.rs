@@ -1,5 +1,7 @@
 //! How a file is cut for S3's multipart ETags and composite checksums.
 
+use hashlane_types::Objects;
+
 const MIB: u64 = 1 << 20;
 
 /// The defaults of the common uploaders, and the sizes that people choose. The AWS CLI has 8 MiB,
@@ -15,6 +17,8 @@ const USUAL_BYTES: [u64; 2] = [17_179_870, 100_000_000];
 pub enum Parts {
     /// The whole file.
     Whole,
+    /// At most so many bytes at its start.
+    Head(u64),
     /// The joined digests of its parts of this size.
     Of(u64),
     /// The same, for each usual size that gives this many parts, one size after the other. There
@@ -23,11 +27,11 @@ pub enum Parts {
 }
 
 impl Parts {
-    /// As a call says it, where 0 stands for whole files.
-    pub fn of_size(part_bytes: u64) -> Self {
-        match part_bytes {
-            0 => Self::Whole,
-            _ => Self::Of(part_bytes),
+    /// What a call asks for.
+    pub(crate) fn in_call(objects: &Objects) -> Self {
+        match objects.part_bytes {
+            0 => objects.head_bytes.map_or(Self::Whole, Self::Head),
+            part_bytes => Self::Of(part_bytes),
         }
     }
 }

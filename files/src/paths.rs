@@ -14,10 +14,12 @@ use futures_util::{
     stream,
 };
 use hashlane_hashes::Algorithm;
-use hashlane_storage::{BucketSettings, Source};
-use hashlane_types::{BackendStatus, ObjectDigests, Request};
+use hashlane_storage::{BucketSettings, Entry, Source};
+use hashlane_types::{BackendStatus, Cutting, ObjectDigests, Request};
 
 use crate::{
+    chunk_job::{ChunkJob, ChunkedObject},
+    chunks::FileCutter,
     digests::{Digests, useful_readers},
     parts::Parts,
     pipeline::{Error, Input, Inputs, Pipeline, Reading, Step, Window, Work},
@@ -109,7 +111,10 @@ impl<H: SourceServer> Paths<H> {
                 .then(|| work_for([&task.algorithms[..], &task.later_algorithms].concat()));
             let target = locator.locate(&task.path)?;
             Ok(target.is_in(paths.shard).then(|| {
-                let (source, entry) = target.into_entry();
+                let (source, mut entry) = target.into_entry();
+                if task.is_regular {
+                    entry = Entry::listed(entry.name);
+                }
                 Step::File(Input {
                     source,
                     entry,
@@ -236,6 +241,26 @@ impl<H: SourceServer> Paths<H> {
             true => work,
             false => work.on_all_cores(),
         })
+    }
+
+    /// The work of cutting a file into chunks.
+    pub fn cutter(&self, cutting: Cutting) -> Arc<FileCutter<H>> {
+        let ranges_at_once = match self.hasher.is_remote() {
+            true => 1,
+            false => FileCutter::<H>::useful_ranges(&self.backends),
+        };
+        FileCutter::new(self.hasher.clone(), cutting, ranges_at_once)
+    }
+
+    /// Cuts one file. The place is no server's.
+    pub fn chunk_job(
+        &self,
+        path: &Path,
+        cutting: Cutting,
+    ) -> Result<ChunkJob<H::Error>, hashlane_storage::Error> {
+        let (source, entry) = self.locator().locate(path)?.into_entry();
+        let object = ChunkedObject::new(source, entry.name);
+        Ok(ChunkJob::new(self.cutter(cutting), object, Arc::new(())))
     }
 
     fn locator(&self) -> Locator {

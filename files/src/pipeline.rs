@@ -22,10 +22,13 @@ use futures_util::{
     future::BoxFuture,
     stream::{self, BoxStream},
 };
-use hashlane_storage::{Entry, FileError, Glance, Object, Pieces, Source, WHOLE_FILE_BYTES};
+use hashlane_storage::{
+    Entry, Facts, FileError, Glance, LastFolder, Object, Pieces, Source, WHOLE_FILE_BYTES,
+};
+use hashlane_types::Hasher;
 use tokio::{
     sync::{Semaphore, mpsc},
-    time::timeout,
+    time::{sleep, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
 
@@ -38,6 +41,8 @@ use crate::{
 const BATCH_BYTES: usize = 512 * 1024;
 /// Work that takes longer is waiting for its volume, and need not keep other work from the cores.
 const TURN_TIME: Duration = Duration::from_millis(5);
+/// How long to wait when a backend's backlog is full.
+const BACKLOG_PAUSE: Duration = Duration::from_millis(20);
 
 /// Why work on files ended early.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -57,10 +62,15 @@ pub trait Work: Send + Sync + 'static {
     /// A failure that would come again for the next file.
     type Error: Send + 'static;
 
+    /// How much of a file's start it needs, unless it needs all.
+    fn head_bytes(&self) -> Option<u64> {
+        None
+    }
+
     /// Gives an output for each of some small files, in order.
     fn of_small(
         &self,
-        files: Vec<Bytes>,
+        files: Vec<SmallFile>,
     ) -> impl Future<Output = Result<Vec<Self::Output>, Self::Error>> + Send;
 
     /// Gives the output for any other file. It takes its pieces through `reading`.
@@ -69,6 +79,14 @@ pub trait Work: Send + Sync + 'static {
         object: Object,
         reading: Arc<Reading>,
     ) -> impl Future<Output = Result<Self::Output, Error<Self::Error>>> + Send;
+}
+
+/// A file of which all that its work needs has been read.
+pub struct SmallFile {
+    /// The file, or its head.
+    pub data: Bytes,
+    /// What else is known of it.
+    pub facts: Facts,
 }
 
 /// One item of the work, or of its results.
@@ -298,8 +316,9 @@ async fn gather<W: Work, T: Send + 'static, N: Send + 'static>(
             Step::File(input) => Some(input.source.clone()),
             Step::Note(_) => None,
         });
+        let near = reading.readers.last_folder();
         let glance = move || {
-            let (glanced, buffer) = glance_at_batch(&mut steps);
+            let (glanced, buffer) = glance_at_batch(&mut steps, near);
             (steps, glanced, buffer)
         };
         let (rest, glanced, buffer) = match source {
@@ -326,8 +345,9 @@ async fn gather<W: Work, T: Send + 'static, N: Send + 'static>(
 }
 
 /// Takes steps until their small files fill a batch. It blocks its thread.
-fn glance_at_batch<W, T, N>(
+fn glance_at_batch<W: Work, T, N>(
     steps: &mut VecDeque<Step<Input<W, T>, N>>,
+    mut near: LastFolder,
 ) -> (Vec<Glanced<W, T, N>>, Bytes) {
     let mut buffer = Vec::with_capacity(BATCH_BYTES + WHOLE_FILE_BYTES + 1);
     let mut glanced = Vec::with_capacity(steps.len());
@@ -336,7 +356,13 @@ fn glance_at_batch<W, T, N>(
     {
         glanced.push(match step {
             Step::File(input) => {
-                let glance = input.source.glance(&input.entry, &mut buffer);
+                let Input {
+                    source,
+                    entry,
+                    work,
+                    ..
+                } = &input;
+                let glance = source.glance(entry, work.head_bytes(), &mut buffer, &mut near);
                 Step::File((input, glance))
             }
             Step::Note(note) => Step::Note(note),
@@ -350,16 +376,19 @@ struct Call<W> {
     work: Arc<W>,
     /// Where each is among the batch's steps.
     places: Vec<usize>,
-    files: Vec<Bytes>,
+    files: Vec<SmallFile>,
 }
 
 fn calls_for<W, T, N>(glanced: &[Glanced<W, T, N>], buffer: &Bytes) -> Vec<Call<W>> {
     let mut calls = Vec::<Call<W>>::new();
     for (place, step) in glanced.iter().enumerate() {
-        let Step::File((input, Ok(Glance::Whole(range)))) = step else {
+        let Step::File((input, Ok(Glance::Read(range, facts)))) = step else {
             continue;
         };
-        let file = buffer.slice(range.clone());
+        let file = SmallFile {
+            data: buffer.slice(range.clone()),
+            facts: *facts,
+        };
         match calls
             .iter_mut()
             .find(|call| Arc::ptr_eq(&call.work, &input.work))
@@ -402,7 +431,7 @@ async fn finish_batch<W: Work, T: Send + 'static, N>(
                 input.work = input.work_of_pipe.take().unwrap_or(input.work);
                 return Ok(Slot::Awaited(read_large(input, reading.clone()).boxed()));
             }
-            Step::File((input, Ok(Glance::Whole(_)))) => {
+            Step::File((input, Ok(Glance::Read(..)))) => {
                 (input, Ok(output.expect("each small file has an output")))
             }
             Step::File((input, Err(error))) => (input, Err(error.into())),
@@ -450,5 +479,22 @@ where
             // The runtime is stopping.
             Err(Err(_)) => pending().await,
         }
+    }
+}
+
+/// Work that has begun slows down at a full backlog, as a stream does.
+pub(crate) async fn once_admitted<H: Hasher, T, F>(
+    hasher: &H,
+    attempt: impl Fn() -> F,
+) -> Result<T, H::Error>
+where
+    F: Future<Output = Result<T, H::Error>>,
+{
+    loop {
+        match attempt().await {
+            Err(error) if hasher.is_busy(&error) => {}
+            outcome => return outcome,
+        }
+        sleep(BACKLOG_PAUSE).await;
     }
 }

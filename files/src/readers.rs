@@ -9,6 +9,7 @@ use std::{
     },
 };
 
+use hashlane_storage::LastFolder;
 use rustix::process::{Resource, getrlimit};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -29,6 +30,8 @@ pub struct SharedReaders {
     count: usize,
     /// A reader needs a permit of each, in order.
     limits: Vec<Arc<Semaphore>>,
+    /// Whether each may hold its folder open too.
+    has_spare_descriptors: bool,
 }
 
 impl SharedReaders {
@@ -41,17 +44,18 @@ impl SharedReaders {
     pub(crate) fn for_command() -> Self {
         let open = fs::read_dir("/proc/self/fd").map_or(0, Iterator::count);
         let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX) as usize;
-        Self::new(
-            limit
-                .saturating_sub(open + RESERVED_DESCRIPTORS)
-                .min(MAX_FOR_COMMAND),
-        )
+        let free = limit.saturating_sub(open + RESERVED_DESCRIPTORS);
+        Self {
+            has_spare_descriptors: free >= 2 * MAX_FOR_COMMAND,
+            ..Self::new(free.min(MAX_FOR_COMMAND))
+        }
     }
 
     fn new(count: usize) -> Self {
         Self {
             count,
             limits: vec![Arc::new(Semaphore::new(count))],
+            has_spare_descriptors: false,
         }
     }
 
@@ -109,6 +113,10 @@ impl Readers {
             most,
             is_closed: false.into(),
         }
+    }
+
+    pub fn last_folder(&self) -> LastFolder {
+        LastFolder::new(self.shared.has_spare_descriptors)
     }
 
     /// A job's tasks stop one by one, and none may start on the reader that another has left.

@@ -6,7 +6,7 @@ use futures_util::{TryStreamExt, stream::BoxStream};
 use hashlane_hashes::Algorithm;
 use hashlane_storage::{FileError, Links};
 use hashlane_types::{
-    HashedObject, Hasher, ObjectDigests, ObjectError, ObjectPage, ObjectSummary, Objects, Request,
+    Cutter, HashedObject, ObjectDigests, ObjectError, ObjectPage, ObjectSummary, Objects, Request,
 };
 
 use crate::{
@@ -24,7 +24,7 @@ const ONE_PART: Parts = Parts::Of(1 << 62);
 pub type ServerPages<E> = BoxStream<'static, Result<(ObjectPage, ObjectSummary), E>>;
 
 /// A hasher that may have sources of its own.
-pub trait SourceServer: Hasher + Clone {
+pub trait SourceServer: Cutter + Clone {
     /// Whether data has to be sent to it, and kept until it has been acknowledged.
     fn is_remote(&self) -> bool;
 
@@ -177,6 +177,7 @@ impl<H: SourceServer> ServerSource<'_, H> {
             algorithms: self.request.algorithms.clone(),
             later_algorithms: Vec::new(),
             parts: self.parts,
+            is_regular: false,
         });
         let mut by_path = |event: Event<FileTask, _, Infallible>| match event {
             Event::File(task, outcome) => on_event(Event::File(task.path, outcome)),
@@ -188,16 +189,17 @@ impl<H: SourceServer> ServerSource<'_, H> {
     async fn run<E: From<H::Error>>(
         &self,
         algorithms: &[Algorithm],
-        objects: Objects,
+        mut objects: Objects,
         parts: Parts,
         mut on_page: impl FnMut(ObjectPage) -> Result<(), E>,
     ) -> Result<ObjectSummary, E> {
         let request = self.request.by(algorithms);
-        let objects = match parts {
-            Parts::Whole => objects,
-            Parts::Of(part_bytes) => objects.in_parts(part_bytes),
+        match parts {
+            Parts::Whole => {}
+            Parts::Head(head_bytes) => objects.head_bytes = Some(head_bytes),
+            Parts::Of(part_bytes) => objects.part_bytes = part_bytes,
             Parts::Counting(_) => unreachable!("a call has one part size"),
-        };
+        }
         let mut pages = self.server.pages(&request, objects)?;
         let mut read_bytes = 0;
         let mut totals = ObjectSummary::default();

@@ -79,7 +79,7 @@ impl<H: Hasher> SourceJob<H> {
         let digests = Arc::new(Digests::new(
             hasher,
             request,
-            Parts::of_size(objects.part_bytes),
+            Parts::in_call(&objects),
             backends,
         ));
         let shard = Shard {

@@ -18,6 +18,8 @@ pub struct FileTask {
     pub later_algorithms: Vec<Algorithm>,
     /// What the digests are of.
     pub parts: Parts,
+    /// Whether it has been found to be a regular file, so that it can be opened without a look.
+    pub is_regular: bool,
 }
 
 /// What a command hears, in the order of its steps.

@@ -31,6 +31,7 @@ impl ObjectReplies {
                 affix_bytes: request.affixes.len() as u32,
                 exclude_count: objects.exclude.len() as u32,
                 lists_links: !objects.skip_links,
+                head_bytes: objects.head_bytes,
                 ..Default::default()
             },
             extra_algorithms: names,
@@ -86,6 +87,7 @@ fn on_wire(object: HashedObject, extras: &[String]) -> v1::HashedObject {
             wire.hex = main.to_string();
             wire.size_bytes = hashed.size_bytes;
             wire.part_count = hashed.part_count;
+            (wire.device, wire.inode) = hashed.identity.unwrap_or_default();
             wire.extra_digests = extras
                 .iter()
                 .zip(others)

@@ -2,7 +2,7 @@
 
 use hashlane_hashes::Algorithm;
 use hashlane_signing::{Prehasher, SignerOptions};
-use hashlane_types::{Affixes, Checkpoint, Chunker, Error, Objects, Request};
+use hashlane_types::{Affixes, Checkpoint, Chunker, Cutting, Error, Objects, Request};
 
 use crate::v1::{ChunkRequest, HashObjectsRequest, PrehashRequest, PrehashStreamRequest};
 
@@ -75,13 +75,7 @@ macro_rules! prehash_request {
 
             /// The object that it names in place of data, if it does.
             pub fn object(&self) -> Result<Option<Objects>, Error> {
-                let path =
-                    text_or_bytes("path", self.path.clone().into(), self.path_bytes.to_vec())?;
-                match (self.source.is_empty(), path.is_empty()) {
-                    (true, true) => Ok(None),
-                    (false, false) => Ok(Some(Objects::named(&self.source, [path]))),
-                    _ => Err(Error::Invalid("source and path go together".into())),
-                }
+                named_object(&self.source, &self.path, &self.path_bytes)
             }
         }
     };
@@ -91,11 +85,45 @@ prehash_request!(PrehashRequest);
 prehash_request!(PrehashStreamRequest);
 
 impl ChunkRequest {
-    /// Where its chunks end.
-    pub fn to_chunker(&self) -> Result<Chunker, Error> {
+    /// How to cut, and what to compute.
+    pub fn cutting(&self) -> Result<Cutting, Error> {
         let sizes = [self.min_bytes, self.average_bytes, self.max_bytes];
         let [min, average, max] = sizes.map(|size| size as usize);
-        Chunker::new(&self.chunker, min, average, max)
+        Ok(Cutting {
+            algorithm: algorithm_or(&self.algorithm, Algorithm::default())?,
+            backend: self.backend.clone(),
+            chunker: Chunker::new(&self.chunker, min, average, max)?,
+            whole_digest: self.whole_digest,
+        })
+    }
+
+    /// The name of the object that it has in place of data, if it does.
+    pub fn object_name(&self) -> Result<Option<Vec<u8>>, Error> {
+        let object = named_object(&self.source, &self.path, &self.path_bytes)?;
+        let is_resumed = self.start_offset > 0;
+        let problem = match object {
+            None if is_resumed || !self.version.is_empty() => {
+                "start_offset and version go with a source"
+            }
+            _ if is_resumed && self.version.is_empty() => {
+                "start_offset needs the version of its chunks"
+            }
+            _ if is_resumed && self.whole_digest => "start_offset does not go with whole_digest",
+            _ => return Ok(object.and_then(|object| object.paths?.pop())),
+        };
+        Err(Error::Invalid(problem.into()))
+    }
+}
+
+fn named_object(source: &str, path: &str, path_bytes: &[u8]) -> Result<Option<Objects>, Error> {
+    let path = text_or_bytes("path", path.into(), path_bytes.into())?;
+    match (source.is_empty(), path.is_empty()) {
+        (true, true) => Ok(None),
+        (false, false) => {
+            let object = Objects::named(source, [path]);
+            object.check().map(|()| Some(object))
+        }
+        _ => Err(Error::Invalid("source and path go together".into())),
     }
 }
 
@@ -133,6 +161,7 @@ impl HashObjectsRequest {
         objects.paths = Some(paths).filter(|paths| !paths.is_empty());
         objects.exclude = self.exclude;
         objects.skip_links = self.skip_links;
+        objects.head_bytes = self.head_bytes;
         Ok(objects)
     }
 }

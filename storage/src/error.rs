@@ -46,7 +46,8 @@ impl Error {
         })
     }
 
-    pub(crate) fn changed() -> Self {
+    /// That of a file which has changed.
+    pub fn changed() -> Self {
         Self::of_file(ErrorKind::Interrupted, "it changed while it was read")
     }
 }

@@ -13,12 +13,12 @@ mod web;
 
 pub use error::{Error, FileError, cause, is_shortage, without_error_numbers};
 pub use local::{
-    OpenFile, Room, Text, WHOLE_FILE_BYTES, block_this_thread, decode_text, is_readable_within,
-    is_standard_stream, open_path, open_text, output_file, reads_terminal,
+    LastFolder, OpenFile, Room, Text, WHOLE_FILE_BYTES, block_this_thread, decode_text,
+    is_readable_within, is_standard_stream, open_path, open_text, output_file, reads_terminal,
 };
 pub use s3::{Bucket, BucketListing, BucketSettings, Credentials, PutOutcome, Stored};
 pub use selection::{Entry, Exclusions, Links, Listed, NameFilter, Names, Selection, Skipped};
-pub use source::{Glance, Listing, Object, Pieces, Source};
+pub use source::{Facts, Glance, Listing, Object, Pieces, Source};
 pub use web::Web;
 
 pub use self::http::{Download, Presence};

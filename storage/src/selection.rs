@@ -94,6 +94,8 @@ pub struct Entry {
     pub name: Vec<u8>,
     /// Whether a listing has found it to be a regular file or an object.
     pub(crate) is_listed: bool,
+    /// Only a bucket's listing tells it.
+    pub(crate) size_bytes: Option<u64>,
 }
 
 impl Entry {
@@ -102,13 +104,16 @@ impl Entry {
         Self {
             name,
             is_listed: false,
+            size_bytes: None,
         }
     }
 
-    pub(crate) fn listed(name: Vec<u8>) -> Self {
+    /// A name that a listing has found to be a regular file or an object.
+    pub fn listed(name: Vec<u8>) -> Self {
         Self {
             name,
             is_listed: true,
+            size_bytes: None,
         }
     }
 }

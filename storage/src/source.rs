@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use crate::{
     BucketSettings, Entry, Error, Names, Selection,
-    local::{FilePieces, Kind, OnVolume, OpenFile, Room, Root, Threads, Walk},
+    local::{FilePieces, Kind, LastFolder, OnVolume, OpenFile, Room, Root, Threads, Walk},
     s3::{Bucket, BucketListing, BucketObject, BucketPieces},
 };
 
@@ -21,10 +21,19 @@ enum Either<L, B> {
     Bucket(B),
 }
 
+/// What a look at a file tells.
+#[derive(Clone, Copy)]
+pub struct Facts {
+    /// That of the whole.
+    pub size_bytes: u64,
+    /// Its device and inode, which all its names share. A bucket's objects have none.
+    pub identity: Option<(u64, u64)>,
+}
+
 /// How a file is to be read.
 pub enum Glance {
-    /// It was small, and this part of the buffer has it now.
-    Whole(Range<usize>),
+    /// This part of the buffer has all that is wanted of it now.
+    Read(Range<usize>, Facts),
     /// It must be opened, and may be read beside others.
     Large,
     /// It must be opened in its turn. A pipe may have several names, and its bytes belong to the first.
@@ -115,23 +124,39 @@ impl Source {
     }
 
     /// Decides how a file is read, and appends a small one to the buffer at once, which is cheaper
-    /// than opening it as an object. It blocks its thread.
-    pub fn glance(&self, entry: &Entry, buffer: &mut Vec<u8>) -> Result<Glance, Error> {
+    /// than opening it as an object. With `head_bytes`, only so much of its start is wanted. It blocks
+    /// its thread.
+    pub fn glance(
+        &self,
+        entry: &Entry,
+        head_bytes: Option<u64>,
+        buffer: &mut Vec<u8>,
+        near: &mut LastFolder,
+    ) -> Result<Glance, Error> {
+        let start = buffer.len();
+        let unread = |facts| Glance::Read(start..start, facts);
         let Either::Local(root) = &self.0 else {
-            return Ok(Glance::Large);
+            let listed = entry.size_bytes.filter(|_| head_bytes == Some(0));
+            let facts = listed.map(|size_bytes| Facts {
+                size_bytes,
+                identity: None,
+            });
+            return Ok(facts.map_or(Glance::Large, unread));
         };
         let file = match Kind::of(root, entry)? {
-            Kind::Regular => OpenFile::regular(root, &entry.name)?,
+            Kind::Regular if head_bytes == Some(0) => {
+                return Ok(unread(near.facts(root, &entry.name)?));
+            }
+            Kind::Regular => OpenFile::regular(root, &entry.name, near)?,
             Kind::BlockDevice => return Ok(Glance::Large),
             Kind::Shared => return Ok(Glance::Shared),
         };
-        let start = buffer.len();
-        let is_whole = file.read_whole(buffer);
-        if let Ok(true) = is_whole {
-            return Ok(Glance::Whole(start..buffer.len()));
+        let read = file.read_start(head_bytes.unwrap_or(u64::MAX), buffer);
+        if let Ok(Some(facts)) = read {
+            return Ok(Glance::Read(start..buffer.len(), facts));
         }
         buffer.truncate(start);
-        is_whole.map(|_| Glance::Large)
+        read.map(|_| Glance::Large)
     }
 
     /// Holds one file or connection open.
@@ -180,6 +205,24 @@ impl Object {
     /// Whether it is a file, and not in a bucket.
     pub fn is_local(&self) -> bool {
         matches!(self.0, Either::Local(_))
+    }
+
+    /// As in [`Facts`].
+    pub fn identity(&self) -> Option<(u64, u64)> {
+        match &self.0 {
+            Either::Local(file) => Some(file.identity()),
+            Either::Bucket(_) => None,
+        }
+    }
+
+    /// Bytes that differ once it has changed, and are the same on each machine that has its volume.
+    /// There are none if nothing would show a change.
+    pub fn version(&self) -> Option<Vec<u8>> {
+        let described = match &self.0 {
+            Either::Local(file) => file.version(),
+            Either::Bucket(object) => object.version(),
+        };
+        described.map(String::into_bytes)
     }
 
     /// All of it.

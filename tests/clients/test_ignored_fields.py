@@ -52,3 +52,10 @@ def test_packed_batches(connect, forgetful, tmp_path):
     (tmp_path / "file").write_bytes(b"abc")
     done = hashlane("sum", "--server", forgetful, tmp_path / "file", code=1)
     assert b"ignored packed_items" in done.stderr and not done.stdout
+
+
+def test_chunks_of_an_object(connect, forgetful):
+    with pytest.raises(Unsupported, match="ignored the source"):
+        list(connect(forgetful).chunk_object("data", "file"))
+    done = hashlane("dedup", "chunks", "file", "--source=data", "--server", forgetful, code=1)
+    assert b"ignored the source" in done.stderr and not done.stdout

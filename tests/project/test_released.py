@@ -74,7 +74,10 @@ def test_a_circuits_description(tmp_path):
     assert (family["projected_clock_hz"], family["area_luts"]) == (100.5e6, 2500)
 
 
-@pytest.mark.parametrize(("folder", "chunker"), [("dedup", "fastcdc"), ("dedup-casync", "casync")])
+@pytest.mark.parametrize(
+    ("folder", "chunker"),
+    [("dedup", "fastcdc"), ("dedup-casync", "casync"), ("dedup-mincdc", "mincdc")],
+)
 def test_a_chunk_store_restores_and_is_reused(tmp_path, folder, chunker):
     """Fails if a change would strand old stores, or stop new data from matching them."""
     shutil.copytree(RELEASED / folder, tmp_path, dirs_exist_ok=True)

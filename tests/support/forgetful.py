@@ -29,6 +29,9 @@ class Forgetful:
         self._forgets = forgets
         self._has_forgotten = False
         handlers = {name: self._handler(name) for name in _METHODS}
+        handlers["Chunk"] = grpc.stream_stream_rpc_method_handler(
+            self._chunk, pb.ChunkRequest.FromString, pb.ChunkResponse.SerializeToString
+        )
         service = grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)
         self._server = grpc.server(ThreadPoolExecutor(2), [service])
         self.address = f"127.0.0.1:{self._server.add_insecure_port('127.0.0.1:0')}"
@@ -61,6 +64,12 @@ class Forgetful:
         return grpc.stream_unary_rpc_method_handler(
             answer, getattr(pb, f"{name}Request").FromString
         )
+
+    def _chunk(self, stream: Iterator[Any], _: grpc.ServicerContext) -> Iterator[Any]:
+        requests = list(stream)
+        for request in requests:
+            self._forget(request, _REQUEST_FIELDS)
+        yield from self._upstream.Chunk(iter(requests))
 
     def _picks_next_call(self) -> bool:
         number = self.calls

@@ -58,6 +58,7 @@ def test_a_tenant_neither_uses_nor_hears_of_anothers_source(shared, token, own):
         stub.Prehash(pb.PrehashRequest(scheme="ecdsa", source="payroll", path="file"))
     from_source = "/v1/prehash?scheme=ecdsa&source=payroll&path=file"
     assert request(shared, from_source, b"", token=token).status == 403
+    assert request(shared, "/v1/chunk?source=payroll&path=file", b"", token=token).status == 403
     with refused(Code.NOT_FOUND) as unknown:
         digests(stub, "other")
 

@@ -116,10 +116,10 @@ def paths(schemas: Schemas) -> Json:
         ),
         operation(
             "chunk",
-            "Cut the body into chunks, and hash each",
+            "Cut the body, or an object of a source, into chunks, and hash each",
             upload(schemas, "ChunkRequest"),
             lines(schemas.message("ChunkResponse")),
-            ERRORS,
+            ERRORS | source_errors,
         ),
         operation(
             "objects",

@@ -48,7 +48,7 @@ pub fn cut(
 }
 
 /// Checks a chunk that has come back, and must start at `offset`.
-pub fn entry_of(chunk: &Chunk, offset: u64, chunker: Chunker) -> Result<Entry, Error> {
+fn entry_of(chunk: &Chunk, offset: u64, chunker: Chunker) -> Result<Entry, Error> {
     let [.., max_bytes] = chunker.sizes();
     if chunk.offset != offset || !(1..=max_bytes as u64).contains(&chunk.size_bytes) {
         return Err(Error::Reply("a chunk of the wrong place or size"));

@@ -46,6 +46,9 @@ pub enum Error {
     /// The server or the engine failed.
     #[error(transparent)]
     Hash(#[from] hashlane_client::Error),
+    /// A source failed as a whole.
+    #[error(transparent)]
+    Source(#[from] hashlane_storage::Error),
     /// The server's reply contradicts what was sent.
     #[error("the server replied with {0}")]
     Reply(&'static str),

@@ -170,7 +170,7 @@ impl Index {
     }
 
     /// Each entry, with where it starts in the file.
-    pub(crate) fn placed(&self) -> impl Iterator<Item = (Entry, u64)> {
+    pub fn placed(&self) -> impl Iterator<Item = (Entry, u64)> {
         self.entries.iter().scan(0, |end, entry| {
             *end += entry.size_bytes as u64;
             Some((*entry, *end - entry.size_bytes as u64))

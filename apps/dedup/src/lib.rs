@@ -1,6 +1,6 @@
 //! Stores and restores deduplicated files, in the index and store formats of casync.
 //!
-//! Every function blocks its thread, so call none from an asynchronous task.
+//! A [`Scan`] is asynchronous. Every other function blocks its thread, so call none from a task.
 
 mod access;
 mod add;
@@ -41,7 +41,7 @@ pub use origins::{CacheUse, OriginKind, Origins, Share};
 pub use prune::{Need, PruneOptions, PruneOutcome, Pruned, Unnamed, prune};
 pub use record::IndexId;
 pub use restore::{restore, restore_to_path};
-pub use scan::{Chunking, Identical, Scan};
+pub use scan::{ChunkTotals, Found, Identical, Scan};
 pub use seed::Seed;
 pub use store::{Folder, ReadStore, Store};
 pub use verify::{BadChunk, Verification};

@@ -51,7 +51,7 @@ pub fn restore_to_path(
             progress(data.len() as u64);
             file.write_all(data)
         }),
-        WriteTarget::Placed(target) => {
+        WriteTarget::Placed(mut target) => {
             let plan = RestorePlan::new(index.naming, index.placed());
             let written = plan.carry_out(hasher, origins, |data, offset| {
                 progress(data.len() as u64);

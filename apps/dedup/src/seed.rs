@@ -219,8 +219,10 @@ fn chunkers(index: &Index, name: Option<&str>) -> Result<Vec<Chunker>, Error> {
     let names = match name {
         Some(name) => &[name][..],
         None if min == max => &["fixed"],
-        None if 5 * short > 2 * cut_by_content.count() => &["casync", "fastcdc"],
-        None => &["fastcdc", "casync"],
+        // MinCDC's average lies between its bounds, where that of the others is far nearer the least.
+        None if min.midpoint(max).abs_diff(average) <= 1 => &["mincdc", "fastcdc", "casync"],
+        None if 5 * short > 2 * cut_by_content.count() => &["casync", "fastcdc", "mincdc"],
+        None => &["fastcdc", "casync", "mincdc"],
     };
     let mut made: Vec<_> = names
         .iter()

@@ -9,11 +9,16 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rustix::fs::{Advice, fadvise};
+
 use crate::{access::Readers, new_file::NewFile};
 
 /// udev locks a device for a moment whenever somebody has written to it.
 const LOCK_WAIT: Duration = Duration::from_secs(2);
 const LOCK_POLL: Duration = Duration::from_millis(50);
+/// So much of what is restored stays in the page cache, for whoever reads it next.
+const CACHED_BYTES: u64 = 256 << 20;
+const WRITE_BEHIND_BYTES: u64 = 16 << 20;
 
 pub enum WriteTarget {
     /// It can only be written in order.
@@ -22,7 +27,12 @@ pub enum WriteTarget {
 }
 
 /// It can be written anywhere.
-pub enum Placed {
+pub struct Placed {
+    medium: Medium,
+    written_bytes: u64,
+}
+
+enum Medium {
     Device(File),
     /// It takes its name at the end.
     File(NewFile),
@@ -40,7 +50,7 @@ impl WriteTarget {
                 let device = File::options().write(true).open(path)?;
                 lock(&device)?;
                 check_capacity(&device, size_bytes)?;
-                return Ok(Self::Placed(Placed::Device(device)));
+                return Ok(Self::placed(Medium::Device(device)));
             }
             Ok(found) if !found.is_file() => {
                 return File::options().write(true).open(path).map(Self::Stream);
@@ -53,25 +63,41 @@ impl WriteTarget {
             Err(error) if error.kind() == ErrorKind::NotFound => path.into(),
             Err(error) => return Err(error),
         };
-        Ok(Self::Placed(Placed::File(NewFile::begin(&path, readers)?)))
+        Ok(Self::placed(Medium::File(NewFile::begin(&path, readers)?)))
+    }
+
+    fn placed(medium: Medium) -> Self {
+        Self::Placed(Placed {
+            medium,
+            written_bytes: 0,
+        })
     }
 }
 
 impl Placed {
-    pub fn write_at(&self, data: &[u8], offset: u64) -> io::Result<()> {
-        match self {
-            Self::Device(device) => device.write_all_at(data, offset),
+    pub fn write_at(&mut self, data: &[u8], offset: u64) -> io::Result<()> {
+        let file = match &self.medium {
+            Medium::Device(device) => device,
             // The empty parts of a disk image become holes.
-            Self::File(_) if is_zero(data) => Ok(()),
-            Self::File(new) => new.file().write_all_at(data, offset),
+            Medium::File(_) if is_zero(data) => return Ok(()),
+            Medium::File(new) => new.file(),
+        };
+        file.write_all_at(data, offset)?;
+        let steps_before = self.written_bytes / WRITE_BEHIND_BYTES;
+        self.written_bytes += data.len() as u64;
+        if self.written_bytes / WRITE_BEHIND_BYTES > steps_before {
+            // This starts the disk on what is new, and frees the pages that it has finished. Fresh
+            // pages cost several times as much as those, and push other programs' files out.
+            let _ = fadvise(file, CACHED_BYTES, None, Advice::DontNeed);
         }
+        Ok(())
     }
 
     /// `warn` hears of what a replaced file could not keep.
     pub fn finish(self, size_bytes: u64, warn: fn(&str)) -> io::Result<()> {
-        match self {
-            Self::Device(device) => device.sync_all(),
-            Self::File(new) => {
+        match self.medium {
+            Medium::Device(device) => device.sync_all(),
+            Medium::File(new) => {
                 new.file().set_len(size_bytes)?;
                 new.replace(warn)
             }

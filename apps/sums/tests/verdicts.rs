@@ -74,6 +74,7 @@ impl Files for Memory {
                     size_bytes: content.len() as u64,
                     digests: task.algorithms.iter().map(digest).collect(),
                     part_count: 0,
+                    identity: None,
                 }
             });
             on_event(Event::File(task, sums.ok_or(ErrorKind::NotFound.into())))?;

@@ -20,6 +20,7 @@ from ._options import (
     ExtraOptions,
     HashOptions,
     MessageOptions,
+    ObjectChunkOptions,
     ObjectOptions,
     PrehashOptions,
 )
@@ -176,6 +177,16 @@ class AsyncClient(BaseClient):
         deadline = self._deadline(timeout)
         reads = ThreadSource(source, deadline)
         return AsyncChunks(self._chunk_job(reads, options, deadline), reads)
+
+    def chunk_object(
+        self,
+        source: str,
+        path: Name,
+        *,
+        timeout: float | None = None,
+        **options: Unpack[ObjectChunkOptions],
+    ) -> AsyncChunks:
+        return AsyncChunks(self._object_chunk_job(source, path, options, timeout))
 
     def hash_objects(
         self,

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, ClassVar, Self, cast
 from . import messages
 from ._chunks import ChunkJob
 from ._columns import Column, Encoding, check_arguments
-from ._options import ChunkOptions, ExtraOptions, HashOptions, checked
+from ._objects import Name, object_name
+from ._options import ChunkOptions, ExtraOptions, HashOptions, ObjectChunkOptions, checked
 from ._results import Digest
 from ._service import FilePages, P, Service
 from ._sources import Piece, StrPath, wrong_item
@@ -137,6 +138,16 @@ class BaseClient:
     ) -> ChunkJob:
         request = messages.ChunkRequest(**checked(ChunkOptions, options))
         return self._service.chunk_job(pieces, request, deadline)
+
+    def _object_chunk_job(
+        self, source: str, path: Name, options: ObjectChunkOptions, timeout: float | None
+    ) -> ChunkJob:
+        request = messages.ChunkRequest(
+            source=source,
+            path_bytes=object_name(source, path),
+            **checked(ObjectChunkOptions, options),
+        )
+        return self._service.object_chunk_job(request, self._deadline(timeout))
 
 
 def _named(paths: Iterable[P]) -> Iterator[tuple[P, str]]:

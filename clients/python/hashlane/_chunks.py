@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol, Self
+from typing import Protocol, Self, TypeAlias
 
 from ._results import Chunk, ChunkSummary
 from ._sources import AsyncSource, Piece, async_pieces, is_async, pieces
-from ._waiting import Deadline
+from ._waiting import CloseSignal, Deadline
 
 # A piece of this size stays in the cache while it is cut and hashed.
 PIECE_BYTES = 256 << 10
@@ -23,6 +23,30 @@ class ChunkJob(Protocol):
 
     def cancel(self) -> None:
         """Any thread may call it."""
+
+
+Steps: TypeAlias = Iterator[deque[Chunk] | ChunkSummary]
+
+
+class SteppedJob:
+    """A job that works only while it is asked. Its last step is the summary."""
+
+    def __init__(self, steps: Callable[[CloseSignal], Steps]) -> None:
+        self._cancelled = CloseSignal(CHUNKS_CLOSED)
+        self._steps = steps(self._cancelled)
+        self._error: BaseException | None = None
+
+    def take(self) -> deque[Chunk] | ChunkSummary:
+        if self._error:  # A job that failed must never seem to have reached its end.
+            raise self._error
+        try:
+            return next(filter(None, self._steps))
+        except BaseException as error:
+            self._error = error
+            raise
+
+    def cancel(self) -> None:
+        self._cancelled.set()
 
 
 class BaseChunks:
@@ -120,7 +144,7 @@ class ThreadSource:
 class AsyncChunks(BaseChunks):
     """`Chunks`, for `async for` and `async with`."""
 
-    def __init__(self, job: ChunkJob, source: ThreadSource) -> None:
+    def __init__(self, job: ChunkJob, source: ThreadSource | None = None) -> None:
         super().__init__(job)
         self._source = source
         # Not the loop's pool: waiting calls could fill it, and starve a source that needs it.
@@ -148,5 +172,6 @@ class AsyncChunks(BaseChunks):
 
     async def aclose(self) -> None:
         self._job.cancel()
-        self._source.cancel()
+        if self._source:
+            self._source.cancel()
         self._pool.shutdown(wait=False)

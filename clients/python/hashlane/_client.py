@@ -19,6 +19,7 @@ from ._options import (
     ExtraOptions,
     HashOptions,
     MessageOptions,
+    ObjectChunkOptions,
     ObjectOptions,
     PrehashOptions,
 )
@@ -215,6 +216,17 @@ class Client(BaseClient):
         """Cuts the source into chunks, and hashes each. Another thread may read the source."""
         reads = pieces(source, PIECE_BYTES)
         return Chunks(self._chunk_job(reads, options, self._deadline(timeout)))
+
+    def chunk_object(
+        self,
+        source: str,
+        path: Name,
+        *,
+        timeout: float | None = None,
+        **options: Unpack[ObjectChunkOptions],
+    ) -> Chunks:
+        """As `chunks`, for an object that is read from a source, with no upload."""
+        return Chunks(self._object_chunk_job(source, path, options, timeout))
 
     def hash_objects(
         self,

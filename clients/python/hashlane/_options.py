@@ -43,12 +43,16 @@ class PrehashOptions(SourceOptions, total=False):
     creation_time: int
 
 
-class ChunkOptions(SourceOptions, total=False):
+class ObjectChunkOptions(HashOptions, total=False):
     chunker: str
     min_bytes: int
     average_bytes: int
     max_bytes: int
     whole_digest: bool
+
+
+class ChunkOptions(ObjectChunkOptions, SourceOptions, total=False):
+    pass
 
 
 def checked(kind: type, options: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -311,6 +311,11 @@ class ChunkRequest(Message):
     average_bytes: int
     max_bytes: int
     whole_digest: bool
+    source: str
+    path: str
+    path_bytes: bytes
+    start_offset: int
+    version: bytes
     def __init__(
         self,
         *,
@@ -324,16 +329,25 @@ class ChunkRequest(Message):
         average_bytes: int = ...,
         max_bytes: int = ...,
         whole_digest: bool = ...,
+        source: str = ...,
+        path: str = ...,
+        path_bytes: bytes = ...,
+        start_offset: int = ...,
+        version: bytes = ...,
     ) -> None: ...
 
 class ChunkResponse(Message):
     chunks: Sequence[ChunkInfo]
     summary: ChunkSummary
+    source: str
+    version: bytes
     def __init__(
         self,
         *,
         chunks: Sequence[ChunkInfo] = ...,
         summary: ChunkSummary = ...,
+        source: str = ...,
+        version: bytes = ...,
     ) -> None: ...
 
 class ChunkInfo(Message):
@@ -387,6 +401,7 @@ class HashObjectsRequest(Message):
     data_suffix: bytes
     exclude: Sequence[str]
     skip_links: bool
+    head_bytes: int
     extra_algorithms: Sequence[str]
     def __init__(
         self,
@@ -407,6 +422,7 @@ class HashObjectsRequest(Message):
         data_suffix: bytes = ...,
         exclude: Sequence[str] = ...,
         skip_links: bool = ...,
+        head_bytes: int = ...,
         extra_algorithms: Sequence[str] = ...,
     ) -> None: ...
 
@@ -420,6 +436,7 @@ class HashObjectsResponse(Message):
     lists_links: bool
     skipped_link_count: int
     special_file_count: int
+    head_bytes: int
     def __init__(
         self,
         *,
@@ -432,6 +449,7 @@ class HashObjectsResponse(Message):
         lists_links: bool = ...,
         skipped_link_count: int = ...,
         special_file_count: int = ...,
+        head_bytes: int = ...,
     ) -> None: ...
 
 class HashedObject(Message):
@@ -443,6 +461,8 @@ class HashedObject(Message):
     error: str
     failure: int
     path_bytes: bytes
+    device: int
+    inode: int
     extra_digests: Sequence[ExtraDigest]
     def __init__(
         self,
@@ -455,6 +475,8 @@ class HashedObject(Message):
         error: str = ...,
         failure: int = ...,
         path_bytes: bytes = ...,
+        device: int = ...,
+        inode: int = ...,
         extra_digests: Sequence[ExtraDigest] = ...,
     ) -> None: ...
 

@@ -1,18 +1,18 @@
 use bytes::Bytes;
 #[cfg(feature = "engine")]
 use hashlane_engine::ChunkStream;
-use hashlane_types::{Chunk, ChunkSummary};
+use hashlane_types::{Chunk, ChunkSink, ChunkSummary};
 
 use crate::{Error, error::refuse_if, remote::RemoteChunks};
 
 /// A stream that is being cut into chunks. Dropping it cancels the work.
 pub struct ChunkUpload {
-    sink: ChunkSink,
+    sink: Receiver,
     /// A write that failed or was dropped may have lost data or chunks.
     is_broken: bool,
 }
 
-enum ChunkSink {
+enum Receiver {
     #[cfg(feature = "engine")]
     Local(Box<ChunkStream>),
     Remote(Box<RemoteChunks>),
@@ -22,14 +22,14 @@ impl ChunkUpload {
     #[cfg(feature = "engine")]
     pub(crate) fn local(stream: ChunkStream) -> Self {
         Self {
-            sink: ChunkSink::Local(Box::new(stream)),
+            sink: Receiver::Local(Box::new(stream)),
             is_broken: false,
         }
     }
 
     pub(crate) fn remote(chunks: RemoteChunks) -> Self {
         Self {
-            sink: ChunkSink::Remote(Box::new(chunks)),
+            sink: Receiver::Remote(Box::new(chunks)),
             is_broken: false,
         }
     }
@@ -41,8 +41,8 @@ impl ChunkUpload {
         self.is_broken = true;
         let chunks = match &mut self.sink {
             #[cfg(feature = "engine")]
-            ChunkSink::Local(stream) => local::write(stream, data.into()).await?,
-            ChunkSink::Remote(remote) => remote.write(data.into()).await?,
+            Receiver::Local(stream) => stream.push(data.into()).await?,
+            Receiver::Remote(remote) => remote.write(data.into()).await?,
         };
         self.is_broken = false;
         Ok(chunks)
@@ -60,36 +60,21 @@ impl ChunkUpload {
         self.check()?;
         match self.sink {
             #[cfg(feature = "engine")]
-            ChunkSink::Local(stream) => Ok(local::finish(*stream).await?),
-            ChunkSink::Remote(remote) => remote.finish().await,
+            Receiver::Local(stream) => Ok(stream.close().await?),
+            Receiver::Remote(remote) => remote.finish().await,
         }
     }
 }
 
-#[cfg(feature = "engine")]
-mod local {
-    use bytes::Bytes;
-    use futures_util::FutureExt;
-    use hashlane_engine::{Chunk, ChunkStream, ChunkSummary, Error};
+#[doc(hidden)]
+impl ChunkSink for ChunkUpload {
+    type Error = Error;
 
-    pub async fn write(stream: &mut ChunkStream, data: Bytes) -> Result<Vec<Chunk>, Error> {
-        stream.write([data]).await?;
-        let mut chunks = stream
-            .next_page()
-            .now_or_never()
-            .unwrap_or(Ok(Vec::new()))?;
-        while stream.is_full() {
-            chunks.extend(stream.next_page().await?);
-        }
-        Ok(chunks)
+    async fn push(&mut self, data: Bytes) -> Result<Vec<Chunk>, Error> {
+        self.write(data).await
     }
 
-    pub async fn finish(mut stream: ChunkStream) -> Result<(Vec<Chunk>, ChunkSummary), Error> {
-        stream.end();
-        let mut chunks = Vec::new();
-        while !stream.is_idle() {
-            chunks.extend(stream.next_page().await?);
-        }
-        Ok((chunks, stream.summary().await?))
+    async fn close(self) -> Result<(Vec<Chunk>, ChunkSummary), Error> {
+        self.finish().await
     }
 }

@@ -1,23 +1,27 @@
 #[cfg(feature = "sources")]
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use bytes::Bytes;
 #[cfg(feature = "engine")]
 use hashlane_engine::Engine;
 #[cfg(feature = "sources")]
-use hashlane_files::{ServerPages, SharedReaders, SourceJob, SourceServer};
+use hashlane_files::{
+    ChunkJob, ChunkedObject, FileCutter, ServerPages, SharedReaders, SourceJob, SourceServer,
+};
 use hashlane_signing::{Prehash, Prehasher};
 #[cfg(feature = "sources")]
 use hashlane_storage::Source;
 use hashlane_types::{
-    BackendStatus, Checkpoint, Chunker, Hashed, HashedBatch, Hasher, Objects, PackedBatch, Request,
+    BackendStatus, Checkpoint, Chunker, Cutter, Cutting, Hashed, HashedBatch, Hasher, Objects,
+    PackedBatch, Request,
 };
 
 use crate::{
-    ChunkUpload, Connection, Error, ObjectPages, Options, Upload,
+    ChunkUpload, Connection, Error, ObjectChunks, ObjectPages, Options, Upload,
     error::refuse_if,
+    object_chunks::Origin,
     objects::PageSource,
-    remote::{Remote, RemoteChunks, RemoteObjects, RemoteUpload},
+    remote::{Remote, RemoteChunks, RemoteObjectChunks, RemoteObjects, RemoteUpload},
     upload::ClientSink,
 };
 
@@ -181,21 +185,46 @@ impl Client {
         chunker: Chunker,
         whole_digest: bool,
     ) -> Result<ChunkUpload, Error> {
+        self.chunk_sink(&options.cutting(chunker, whole_digest)?)
+    }
+
+    /// As [`chunks`](Self::chunks), for an object that is cut where it lies, with no upload.
+    pub fn chunk_object(
+        &self,
+        options: &Options,
+        chunker: Chunker,
+        whole_digest: bool,
+        source: &str,
+        path: impl Into<Vec<u8>>,
+    ) -> Result<ObjectChunks, Error> {
+        let cutting = options.cutting(chunker, whole_digest)?;
+        let name = path.into();
         refuse_if(
-            options.request() != Request::new([options.algorithm], &options.backend),
-            "chunks take no extra algorithms, expected digests or affixes",
+            source.is_empty() || name.is_empty(),
+            "the source's name or the path is empty",
         )?;
-        Ok(match &self.target {
-            #[cfg(feature = "engine")]
-            Target::Local(engine) => ChunkUpload::local(engine.open_chunks(
-                options.algorithm,
-                &options.backend,
-                chunker,
-                whole_digest,
-            )?),
-            Target::Remote(remote) => {
-                ChunkUpload::remote(RemoteChunks::new(remote, options, chunker, whole_digest))
+        Ok(ObjectChunks(match &self.target {
+            #[cfg(feature = "sources")]
+            Target::Local(engine) => {
+                let object = ChunkedObject::new(self.source(source)?, name.clone());
+                let ranges = FileCutter::<Self>::useful_ranges(&engine.backends());
+                let cutter = FileCutter::new(self.clone(), cutting, ranges);
+                Origin::Local(Box::new(ChunkJob::new(cutter, object, Arc::new(()))), name)
             }
+            #[cfg(all(feature = "engine", not(feature = "sources")))]
+            Target::Local(_) => return Err(no_sources()),
+            Target::Remote(remote) => Origin::Remote(Box::new(RemoteObjectChunks::new(
+                remote, &cutting, source, name,
+            ))),
+        }))
+    }
+
+    #[cfg(feature = "sources")]
+    fn source(&self, name: &str) -> Result<Source, Error> {
+        self.sources.get(name).cloned().ok_or_else(|| {
+            let name = hashlane_hashes::Quoted(name);
+            let message = format!("unknown source {name}; add it with with_source");
+            Error::new(crate::ErrorKind::NotFound, message)
         })
     }
 
@@ -209,26 +238,19 @@ impl Client {
         Ok(ObjectPages(match &self.target {
             #[cfg(feature = "sources")]
             Target::Local(engine) => {
-                let Some(source) = self.sources.get(&objects.source) else {
-                    let name = hashlane_hashes::Quoted(&objects.source);
-                    let message = format!("unknown source {name}; add it with with_source");
-                    return Err(Error::new(crate::ErrorKind::NotFound, message));
-                };
+                let source = self.source(&objects.source)?;
                 PageSource::Local(Box::new(SourceJob::new(
                     engine.clone(),
                     &engine.backends(),
                     request,
-                    source.clone(),
+                    source,
                     objects,
                     self.readers.clone(),
-                    std::sync::Arc::new(()),
+                    Arc::new(()),
                 )?))
             }
             #[cfg(all(feature = "engine", not(feature = "sources")))]
-            Target::Local(_) => {
-                let message = "to read a source in process, turn on the feature `sources`";
-                return Err(Error::new(crate::ErrorKind::NotFound, message));
-            }
+            Target::Local(_) => return Err(no_sources()),
             Target::Remote(remote) => {
                 PageSource::Remote(Box::new(RemoteObjects::new(remote, request, objects)))
             }
@@ -261,6 +283,25 @@ impl Client {
     /// Every backend, available or not.
     pub async fn backends(&self) -> Result<Vec<BackendStatus>, Error> {
         Ok(self.describe().await?.backends)
+    }
+}
+
+#[cfg(all(feature = "engine", not(feature = "sources")))]
+fn no_sources() -> Error {
+    let message = "to read a source in process, turn on the feature `sources`";
+    Error::new(crate::ErrorKind::NotFound, message)
+}
+
+#[doc(hidden)]
+impl Cutter for Client {
+    type Chunks = ChunkUpload;
+
+    fn chunk_sink(&self, cutting: &Cutting) -> Result<ChunkUpload, Error> {
+        Ok(match &self.target {
+            #[cfg(feature = "engine")]
+            Target::Local(engine) => ChunkUpload::local(engine.chunk_sink(cutting)?),
+            Target::Remote(remote) => ChunkUpload::remote(RemoteChunks::new(remote, cutting)),
+        })
     }
 }
 

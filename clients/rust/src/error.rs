@@ -132,6 +132,28 @@ impl From<hashlane_files::Error<hashlane_types::Error>> for Error {
     }
 }
 
+#[cfg(feature = "sources")]
+impl Error {
+    /// What a server would say of a call whose only object has this name.
+    pub(crate) fn of_object(name: &[u8], error: hashlane_files::Error<Self>) -> Self {
+        use hashlane_files::Error::{Hasher, Source};
+        use hashlane_types::{ObjectError, ObjectFailure};
+        let error = match error {
+            Hasher(error) => return error,
+            Source(hashlane_storage::Error::File(error)) => error,
+            Source(error) => return Source::<hashlane_types::Error>(error).into(),
+        };
+        let error = ObjectError::from(error);
+        let kind = match error.kind {
+            ObjectFailure::Missing => ErrorKind::NotFound,
+            ObjectFailure::Denied => ErrorKind::PermissionDenied,
+            _ => ErrorKind::Unsupported,
+        };
+        let name = String::from_utf8_lossy(name);
+        Self::new(kind, format!("{}: {error}", hashlane_hashes::Quoted(&name)))
+    }
+}
+
 /// What a call's status means to a caller.
 pub fn from_status(status: Status) -> Error {
     // Only a status made on this side, from a transport error, has a source.

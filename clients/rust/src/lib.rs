@@ -32,6 +32,7 @@ mod chunks;
 mod client;
 mod connection;
 mod error;
+mod object_chunks;
 mod objects;
 mod options;
 mod remote;
@@ -53,6 +54,7 @@ pub use hashlane_types::{
     FamilyStatus, Hashed, HashedBatch, HashedObject, ObjectDigests, ObjectError, ObjectFailure,
     ObjectPage, ObjectSummary, Objects, PackedBatch, Receipt,
 };
+pub use object_chunks::ObjectChunks;
 pub use objects::ObjectPages;
 pub use options::Options;
 pub use upload::Upload;

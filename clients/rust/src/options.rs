@@ -1,6 +1,8 @@
 use hashlane_hashes::Algorithm;
 use hashlane_signing::Prehasher;
-use hashlane_types::{Affixes, ExpectedDigest, Request};
+use hashlane_types::{Affixes, Chunker, Cutting, ExpectedDigest, Request};
+
+use crate::{Error, error::refuse_if};
 
 /// What to compute, and where. The default is SHA-512/256 on `auto`.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +61,19 @@ impl Options {
     pub fn expecting(mut self, digest: ExpectedDigest) -> Self {
         self.expected_digests.push(digest);
         self
+    }
+
+    pub(crate) fn cutting(&self, chunker: Chunker, whole_digest: bool) -> Result<Cutting, Error> {
+        refuse_if(
+            self.request() != Request::new([self.algorithm], &self.backend),
+            "chunks take no extra algorithms, expected digests or affixes",
+        )?;
+        Ok(Cutting {
+            algorithm: self.algorithm,
+            backend: self.backend.clone(),
+            chunker,
+            whole_digest,
+        })
     }
 
     pub(crate) fn request(&self) -> Request {

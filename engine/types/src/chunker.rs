@@ -14,6 +14,7 @@ pub struct Chunker {
 pub(crate) enum Rule {
     FastCdc,
     Casync,
+    MinCdc,
     Fixed,
 }
 
@@ -26,8 +27,9 @@ impl Default for Chunker {
 }
 
 impl Chunker {
-    /// `name` is `fastcdc`, `casync`, or `fixed`, whose size is `average_bytes`. An empty name or a
-    /// size of 0 means the default. The other sizes are then a quarter of the average and four times it.
+    /// `name` is `fastcdc`, `mincdc`, `casync`, or `fixed`, whose size is `average_bytes`. An empty name
+    /// or a size of 0 means the default. The other sizes are then a quarter of the average and four
+    /// times it, or for `mincdc` a quarter less and a quarter more.
     pub fn new(
         name: &str,
         min_bytes: usize,
@@ -43,6 +45,7 @@ impl Chunker {
                 [or(min_bytes, average / 8 * 2), average, max],
             ),
             "casync" => by_content(Rule::Casync, [or(min_bytes, average / 4), average, max]),
+            "mincdc" => by_minimum(min_bytes, average_bytes, max_bytes),
             "fixed"
                 if [min_bytes, max_bytes]
                     .iter()
@@ -55,18 +58,19 @@ impl Chunker {
                 sizes: [average; 3],
             }),
             _ => Err(format!(
-                "unknown chunker {}; choose fastcdc, fixed, casync",
+                "unknown chunker {}; choose fastcdc, fixed, casync, mincdc",
                 Quoted(name)
             )),
         };
         chunker.map_err(Error::Invalid)
     }
 
-    /// `fastcdc`, `casync` or `fixed`.
+    /// `fastcdc`, `mincdc`, `casync` or `fixed`.
     pub fn name(self) -> &'static str {
         match self.rule {
             Rule::FastCdc => "fastcdc",
             Rule::Casync => "casync",
+            Rule::MinCdc => "mincdc",
             Rule::Fixed => "fixed",
         }
     }
@@ -100,6 +104,34 @@ fn by_content(rule: Rule, sizes @ [min, average, max]: [usize; 3]) -> Result<Chu
         return Err("fastcdc's sizes must be even".into());
     }
     Ok(Chunker { rule, sizes })
+}
+
+/// Only the bounds move MinCDC's cuts. So a bound that is not given mirrors the other in the average.
+fn by_minimum(min: usize, average: usize, max: usize) -> Result<Chunker, String> {
+    let average = match average {
+        0 if min > 0 && max > 0 => min.midpoint(max),
+        0 => DEFAULT_AVERAGE_BYTES,
+        given => given,
+    };
+    within(
+        "average_bytes",
+        average,
+        v2020::AVERAGE_MIN,
+        v2020::AVERAGE_MAX,
+    )?;
+    let mirrored = |bound: usize| (2 * average).saturating_sub(bound);
+    let min = match (min, max) {
+        (0, 0) => average - average / 4,
+        (0, _) => mirrored(max).clamp(v2020::MINIMUM_MIN, average),
+        (given, _) => given,
+    };
+    let max = if max == 0 { mirrored(min) } else { max };
+    within("min_bytes", min, v2020::MINIMUM_MIN, average)?;
+    within("max_bytes", max, average, v2020::MAXIMUM_MAX)?;
+    Ok(Chunker {
+        rule: Rule::MinCdc,
+        sizes: [min, average, max],
+    })
 }
 
 fn within(name: &str, size: usize, least: usize, most: usize) -> Result<(), String> {

@@ -18,7 +18,7 @@ mod status;
 
 pub use affixes::Affixes;
 pub use checkpoint::Checkpoint;
-pub use chunk::{Chunk, ChunkSummary};
+pub use chunk::{Chunk, ChunkSink, ChunkSummary, Cutter, Cutting};
 pub use chunker::Chunker;
 pub use error::{Error, ErrorKind};
 pub use expected::ExpectedDigest;
@@ -26,6 +26,6 @@ pub use objects::{
     HashedObject, ObjectDigests, ObjectError, ObjectFailure, ObjectPage, ObjectSummary, Objects,
 };
 pub use outcome::{ExtraDigests, Hashed, HashedBatch, PackedBatch, Receipt};
-pub use request::{Hasher, Message, Request, Segments, Sink};
+pub use request::{AUTO, Hasher, Message, Request, Segments, Sink, is_auto};
 pub use scanner::{Scan, Scanner};
 pub use status::{BackendStatus, FamilyStatus};

@@ -18,6 +18,8 @@ pub struct Objects {
     pub start_after: Vec<u8>,
     /// The size of the parts whose digests are joined and hashed, or 0 for a digest of the whole.
     pub part_bytes: u64,
+    /// Only so many bytes at the start of each object are hashed. Its size is still that of the whole.
+    pub head_bytes: Option<u64>,
     /// The shard to take, from 0.
     pub shard_index: u32,
     /// How many shards there are. With 0, every name is taken.
@@ -122,6 +124,8 @@ impl Objects {
                 "part_bytes is {part_bytes}, and must be at least {}",
                 Self::MIN_PART_BYTES
             )
+        } else if part_bytes > 0 && self.head_bytes.is_some() {
+            "part_bytes and head_bytes do not go together".into()
         } else if self.paths.is_some() && (self.skip_links || !self.exclude.is_empty()) {
             "paths go with neither exclude nor skip_links".into()
         } else if exclude_bytes > Self::MAX_EXCLUDE_BYTES {
@@ -172,6 +176,8 @@ pub struct ObjectDigests {
     pub digests: Vec<Digest>,
     /// 0 unless parts were asked for.
     pub part_count: u32,
+    /// With a head, of a file: its device and inode, which its hard links share.
+    pub identity: Option<(u64, u64)>,
 }
 
 /// Why one object has no digests.

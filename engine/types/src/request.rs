@@ -60,6 +60,14 @@ pub trait Sink: Send + 'static {
     fn pause(self) -> impl Future<Output = Result<(Checkpoint, Receipt), Self::Error>> + Send;
 }
 
+/// The backend name that leaves the choice to the engine. An empty name means the same.
+pub const AUTO: &str = "auto";
+
+/// Whether a backend's name does that.
+pub fn is_auto(name: &str) -> bool {
+    name.is_empty() || name.eq_ignore_ascii_case(AUTO)
+}
+
 /// What to compute of a message, and where.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {

@@ -1,6 +1,9 @@
 //! Finds where a stream's chunks end, in segments of any size and without keeping any.
 
+use std::borrow::Cow;
+
 use fastcdc::v2020::{Normalization, select_masks};
+use mincdc::{Cdc, MinCdcHash4};
 
 use crate::{
     buzhash::{Buzhash, WINDOW_BYTES},
@@ -25,6 +28,10 @@ enum Search {
         hash: u64,
     },
     Casync(Buzhash),
+    MinCdc {
+        /// Of the chunk in hand, once it is known.
+        size_bytes: Option<usize>,
+    },
     Fixed,
 }
 
@@ -50,6 +57,7 @@ impl Scanner {
                 hash: 0,
             },
             Rule::Casync => Search::Casync(Buzhash::new(sizes)),
+            Rule::MinCdc => Search::MinCdc { size_bytes: None },
             Rule::Fixed => Search::Fixed,
         };
         Self {
@@ -57,6 +65,33 @@ impl Scanner {
             search,
             size_bytes: 0,
         }
+    }
+
+    /// Comes before each [`scan`](Self::scan), and says whether that may go ahead. MinCDC cuts at the
+    /// best place up to the greatest size, so it needs that much of what is unscanned, or all that is left.
+    pub fn look_ahead<'a>(
+        &mut self,
+        unscanned: impl Iterator<Item = &'a [u8]>,
+        unscanned_bytes: usize,
+        has_ended: bool,
+    ) -> bool {
+        let Search::MinCdc {
+            size_bytes: unknown @ None,
+        } = &mut self.search
+        else {
+            return true;
+        };
+        let [min, _, max] = self.sizes;
+        if unscanned_bytes < max && !has_ended {
+            return false;
+        }
+        let rule = MinCdcHash4::new();
+        let start = min - rule.window_size();
+        *unknown = Some(match unscanned_bytes <= min {
+            true => unscanned_bytes,
+            false => start + rule.best_splitpoint(&joined(unscanned, start, max)),
+        });
+        true
     }
 
     /// `is_followed` says that the stream is known to have more after the segment.
@@ -87,10 +122,33 @@ impl Scanner {
                 hash.find(between(min - 1, max))
                     .map(|at| index_of(min - 1) + at + 1)
             }
+            Search::MinCdc { size_bytes } => {
+                let end = size_bytes.take_if(|size| *size <= before + segment.len());
+                end.map(index_of)
+            }
             Search::Fixed => None,
         };
         let cut = found.or((before + segment.len() >= max).then(|| max - before));
         self.size_bytes = cut.map_or(before + segment.len(), |_| 0);
         cut.map_or(Scan::NoCut, Scan::Cut)
     }
+}
+
+/// The bytes from one offset up to another, which are copied only if they lie in several segments.
+fn joined<'a>(segments: impl Iterator<Item = &'a [u8]>, start: usize, end: usize) -> Cow<'a, [u8]> {
+    let mut all = Cow::<[u8]>::default();
+    let mut offset = 0;
+    for segment in segments {
+        let index_of = |place: usize| place.saturating_sub(offset).min(segment.len());
+        let part = &segment[index_of(start)..index_of(end)];
+        match all.is_empty() {
+            true => all = Cow::Borrowed(part),
+            false => all.to_mut().extend_from_slice(part),
+        }
+        offset += segment.len();
+        if offset >= end {
+            break;
+        }
+    }
+    all
 }

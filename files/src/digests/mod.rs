@@ -2,26 +2,23 @@
 
 mod ranges;
 
-use std::{cmp::Reverse, future::ready, io::ErrorKind, mem, sync::Arc, time::Duration};
+use std::{cmp::Reverse, future::ready, io::ErrorKind, mem, sync::Arc};
 
 use antidote::Mutex;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use hashlane_hashes::{Algorithm, Digest};
-use hashlane_storage::{Object, Pieces};
+use hashlane_storage::{Facts, Object, Pieces};
 use hashlane_types::{
     BackendStatus, Checkpoint, Hashed, Hasher, Message, ObjectDigests, Objects, Receipt, Request,
 };
-use tokio::{sync::Semaphore, task::yield_now, time::sleep};
+use tokio::{sync::Semaphore, task::yield_now};
 
 use crate::{
     parts::{Parts, usual_sizes},
-    pipeline::{Error, Reading, Work, spawn},
+    pipeline::{Error, Reading, SmallFile, Work, once_admitted, spawn},
     readers::LEAST_READERS,
 };
-
-/// How long to wait when a backend's backlog is full.
-const BACKLOG_PAUSE: Duration = Duration::from_millis(20);
 
 /// Applies one request to each file, which is read and sent once for all its algorithms.
 pub struct Digests<H> {
@@ -87,9 +84,8 @@ impl<H: Hasher> Digests<H> {
         let mut order: Vec<_> = (0..items.len()).collect();
         order.sort_by_key(|&item| Reverse(items[item].len()));
         let sorted = || order.iter().map(|&item| items[item].clone()).collect();
-        let batch = self
-            .once_admitted(|| request.hash_each(&self.hasher, sorted()))
-            .await?;
+        let batch =
+            once_admitted(&self.hasher, || request.hash_each(&self.hasher, sorted())).await?;
         let mut digests = vec![Vec::new(); items.len()];
         for (place, &item) in order.iter().enumerate() {
             digests[item] = batch.digests_of(place);
@@ -130,6 +126,7 @@ impl<H: Hasher> Digests<H> {
             size_bytes,
             digests,
             part_count: 0,
+            identity: None,
         }
     }
 
@@ -231,7 +228,7 @@ impl<H: Hasher> Digests<H> {
 
     async fn begin(&self) -> Result<Message<H::Sink>, H::Error> {
         let begin = || ready(self.request.begin(&self.hasher));
-        self.once_admitted(begin).await
+        once_admitted(&self.hasher, begin).await
     }
 
     /// For each file, by each algorithm, the digest of its parts' digests joined.
@@ -253,20 +250,6 @@ impl<H: Hasher> Digests<H> {
         Ok(results)
     }
 
-    /// Work that has begun slows down at a full backlog, as a stream does.
-    async fn once_admitted<T, F>(&self, attempt: impl Fn() -> F) -> Result<T, H::Error>
-    where
-        F: Future<Output = Result<T, H::Error>>,
-    {
-        loop {
-            match attempt().await {
-                Err(error) if self.hasher.is_busy(&error) => {}
-                outcome => return outcome,
-            }
-            sleep(BACKLOG_PAUSE).await;
-        }
-    }
-
     fn add_work(&self, done: Receipt) {
         let mut receipt = self.receipt.lock();
         receipt.backend.clone_from(&done.backend);
@@ -278,21 +261,30 @@ impl<H: Hasher> Work for Digests<H> {
     type Output = ObjectDigests;
     type Error = H::Error;
 
-    async fn of_small(&self, files: Vec<Bytes>) -> Result<Vec<ObjectDigests>, H::Error> {
-        let sizes: Vec<_> = files.iter().map(|file| file.len() as u64).collect();
+    fn head_bytes(&self) -> Option<u64> {
+        match self.parts {
+            Parts::Head(head_bytes) => Some(head_bytes),
+            _ => None,
+        }
+    }
+
+    async fn of_small(&self, files: Vec<SmallFile>) -> Result<Vec<ObjectDigests>, H::Error> {
+        let facts: Vec<_> = files.iter().map(|file| file.facts).collect();
+        let files = files.into_iter().map(|file| file.data).collect();
         let mut digests = self.batch(&self.request, files).await?;
-        let has_parts = self.parts != Parts::Whole;
+        let has_parts = matches!(self.parts, Parts::Of(_) | Parts::Counting(_));
         if has_parts {
             // A small file is one part.
             let parts = digests.into_iter().map(|part| vec![part]).collect();
             digests = self.join_parts(parts).await?;
         }
-        let of_file = |(digests, size_bytes)| ObjectDigests {
-            size_bytes,
+        let of_file = |(digests, facts): (_, Facts)| ObjectDigests {
+            size_bytes: facts.size_bytes,
+            identity: facts.identity.filter(|_| self.head_bytes().is_some()),
             digests,
             part_count: has_parts.into(),
         };
-        Ok(digests.into_iter().zip(sizes).map(of_file).collect())
+        Ok(digests.into_iter().zip(facts).map(of_file).collect())
     }
 
     async fn of_large(
@@ -308,6 +300,15 @@ impl<H: Hasher> Work for Digests<H> {
                     Some(size_bytes) => self.in_ranges(object, size_bytes, reading).await,
                     None => self.stream(object.read_all(), &reading).await,
                 };
+            }
+            Parts::Head(head_bytes) => {
+                let size_bytes = size?;
+                let head = object.read(0..size_bytes.min(head_bytes));
+                return Ok(ObjectDigests {
+                    size_bytes,
+                    identity: object.identity(),
+                    ..self.stream(head, &reading).await?
+                });
             }
             Parts::Of(part_bytes) => {
                 let size_bytes = size?;
@@ -326,6 +327,7 @@ impl<H: Hasher> Work for Digests<H> {
                 size_bytes,
                 digests: Vec::new(),
                 part_count: 0,
+                identity: None,
             });
         };
         let joined = self.join_parts(cuts).await.map_err(Error::Hasher)?;
@@ -333,6 +335,7 @@ impl<H: Hasher> Work for Digests<H> {
             size_bytes,
             digests: joined.concat(),
             part_count,
+            identity: None,
         })
     }
 }

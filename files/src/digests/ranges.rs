@@ -7,7 +7,7 @@ use hashlane_storage::Object;
 use hashlane_types::{Checkpoint, Hasher, Message, ObjectDigests};
 
 use super::Digests;
-use crate::pipeline::{Error, Reading, spawn};
+use crate::pipeline::{Error, Reading, once_admitted, spawn};
 
 /// More cores than this would only wait for the memory.
 const MAX_AT_ONCE: usize = 16;
@@ -63,6 +63,8 @@ impl<H: Hasher> Digests<H> {
 
     async fn resume(&self, from: &Checkpoint) -> Result<Message<H::Sink>, Error<H::Error>> {
         let resume = || ready(self.request.resume(&self.hasher, from));
-        self.once_admitted(resume).await.map_err(Error::Hasher)
+        once_admitted(&self.hasher, resume)
+            .await
+            .map_err(Error::Hasher)
     }
 }

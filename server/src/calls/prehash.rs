@@ -2,19 +2,19 @@
 
 use bytes::{Buf, Bytes};
 use hashlane_engine::Hashed;
-use hashlane_hashes::{Algorithm, Quoted};
+use hashlane_hashes::Algorithm;
 use hashlane_proto::{
     requests::algorithm_or,
     v1::{PrehashRequest, PrehashResponse, PrehashStreamRequest, PrehashStreamResponse},
 };
 use hashlane_signing::{Prehasher, SignerOptions};
-use hashlane_types::{ObjectFailure, Objects, Request};
-use tonic::{Code, Status};
+use hashlane_types::{Objects, Request};
+use tonic::Status;
 
 use super::{
     hash::{Outcome, hash_upload},
     response::{with_digest, with_receipt},
-    source_job::AdmittedJob,
+    source_job::{AdmittedJob, from_object},
     upload::{ClientStream, Ending},
 };
 use crate::{admission::call::Call, reading::Reader, replying::status::from_engine};
@@ -119,20 +119,9 @@ async fn hash_object(call: &Call, request: Request, object: Objects) -> Result<H
             break object;
         }
     };
-    let found = object.outcome.map_err(|error| {
-        let code = match error.kind {
-            ObjectFailure::Missing => Code::NotFound,
-            ObjectFailure::Denied => Code::PermissionDenied,
-            _ => Code::FailedPrecondition,
-        };
-        Status::new(
-            code,
-            format!(
-                "{}: {error}",
-                Quoted(&String::from_utf8_lossy(&object.path))
-            ),
-        )
-    })?;
+    let found = object
+        .outcome
+        .map_err(|error| from_object(&object.path, &error))?;
     let mut receipt = job.job.receipt();
     receipt.size_bytes = found.size_bytes;
     Ok(Hashed {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use futures_util::{FutureExt, future::BoxFuture};
 use hashlane_engine::Engine;
 use hashlane_files::{Effort, Error, SourceJob, Sponsor};
+use hashlane_hashes::Quoted;
 use hashlane_storage::Room;
-use hashlane_types::{ObjectPage, Objects, Request};
+use hashlane_types::{ObjectError, ObjectFailure, ObjectPage, Objects, Request};
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use crate::{
     access::{
@@ -30,13 +31,19 @@ const PATH_OVERHEAD_BYTES: usize = 64;
 const FILE_COST_BYTES: usize = 2048;
 const NAME_COST_BYTES: usize = 256;
 
-pub(super) struct AdmittedJob<'a> {
-    pub job: SourceJob<Engine>,
-    served: &'a ServedSource,
+/// The right to work on a source, for as long as it is kept.
+pub(super) struct Admission<'a> {
+    pub served: &'a ServedSource,
+    pub sponsor: Arc<dyn Sponsor>,
     _charge: Charge,
     /// It comes before the permits, so that it is dropped before another job is admitted.
     _throttled: Option<tenants::OpenJob<'a>>,
     _permits: (Option<Permit<'a>>, (Permit<'a>, SemaphorePermit<'a>)),
+}
+
+pub(super) struct AdmittedJob<'a> {
+    pub job: SourceJob<Engine>,
+    admission: Admission<'a>,
 }
 
 /// Charges a job's work to its caller.
@@ -70,20 +77,19 @@ impl Sponsor for CallerPays {
     }
 }
 
-impl<'a> AdmittedJob<'a> {
-    pub async fn start(call: &'a Call, request: Request, objects: Objects) -> Result<Self, Status> {
+impl<'a> Admission<'a> {
+    /// The job holds `more_bytes` of memory beyond what any does.
+    pub async fn to(call: &'a Call, source: &str, more_bytes: usize) -> Result<Self, Status> {
         let sources = &call.state.sources;
         let tenant = call.caller.tenant();
-        let served = sources.find(&objects.source, &call.caller)?;
-        call.source.get_or_init(|| objects.source.clone());
+        let served = sources.find(source, &call.caller)?;
+        call.source.get_or_init(|| source.into());
         let tenant_permit = tenant
             .map(|tenant| tenant.admit_source_job(sources.free_jobs()))
             .transpose()?;
         let permits = (tenant_permit, sources.admit(served)?);
-        let paths = objects.paths.iter().flatten();
-        let path_bytes: usize = paths.map(|path| path.len() + PATH_OVERHEAD_BYTES).sum();
         let mut charge = call.charge();
-        charge.try_set(JOB_BYTES + path_bytes)?;
+        charge.try_set(JOB_BYTES + more_bytes)?;
 
         if let Some(tenant) = tenant {
             tenant.usage.throttle.settle().await;
@@ -96,12 +102,30 @@ impl<'a> AdmittedJob<'a> {
             source_bytes: served.counters.bytes.clone(),
             _readers_guard: throttled.as_ref().map(tenants::OpenJob::readers_guard),
         });
-        let readers = tenant
-            .map_or(&sources.readers, |tenant| &tenant.readers)
+        Ok(Self {
+            served,
+            sponsor,
+            _charge: charge,
+            _throttled: throttled,
+            _permits: permits,
+        })
+    }
+}
+
+impl<'a> AdmittedJob<'a> {
+    pub async fn start(call: &'a Call, request: Request, objects: Objects) -> Result<Self, Status> {
+        let paths = objects.paths.iter().flatten();
+        let path_bytes = paths.map(|path| path.len() + PATH_OVERHEAD_BYTES).sum();
+        let admission = Admission::to(call, &objects.source, path_bytes).await?;
+        let sponsor = admission.sponsor.clone();
+        let readers = call
+            .caller
+            .tenant()
+            .map_or(&call.state.sources.readers, |tenant| &tenant.readers)
             .clone();
         let has_patterns = !objects.exclude.is_empty();
         let engine = call.engine.clone();
-        let source = served.source.clone();
+        let source = admission.served.source.clone();
         let new_job = move || {
             let backends = engine.backends();
             SourceJob::new(
@@ -114,10 +138,7 @@ impl<'a> AdmittedJob<'a> {
         };
         Ok(Self {
             job: job.map_err(from_engine)?,
-            served,
-            _charge: charge,
-            _throttled: throttled,
-            _permits: permits,
+            admission,
         })
     }
 
@@ -125,20 +146,33 @@ impl<'a> AdmittedJob<'a> {
         let Some(page) = self.job.next_page().await.map_err(from_job)? else {
             return Ok(None);
         };
-        self.served.check_answers()?;
+        self.admission.served.check_answers()?;
         let failed = page
             .objects
             .iter()
             .filter(|object| object.outcome.is_err())
             .count();
-        let counters = &self.served.counters;
+        let counters = &self.admission.served.counters;
         counters.failed.inc_by(failed as u64);
         counters.hashed.inc_by((page.objects.len() - failed) as u64);
         Ok(Some(page))
     }
 }
 
-fn from_job(error: Error<hashlane_engine::Error>) -> Status {
+/// For a call whose only object has failed.
+pub(super) fn from_object(name: &[u8], error: &ObjectError) -> Status {
+    let code = match error.kind {
+        ObjectFailure::Missing => Code::NotFound,
+        ObjectFailure::Denied => Code::PermissionDenied,
+        _ => Code::FailedPrecondition,
+    };
+    Status::new(
+        code,
+        format!("{}: {error}", Quoted(&String::from_utf8_lossy(name))),
+    )
+}
+
+pub(super) fn from_job(error: Error<hashlane_engine::Error>) -> Status {
     use hashlane_storage::Error::{Exhausted, Unavailable};
     match error {
         Error::Hasher(error) => from_engine(error),

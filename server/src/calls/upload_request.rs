@@ -132,7 +132,12 @@ upload_request!(
         min_bytes,
         average_bytes,
         max_bytes,
-        whole_digest
+        whole_digest,
+        source,
+        path,
+        path_bytes,
+        start_offset,
+        version
     ]
 );
 

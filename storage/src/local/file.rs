@@ -7,7 +7,7 @@ use std::{
     fs::{File, Metadata},
     io::{self, ErrorKind, IoSliceMut},
     ops::Range,
-    os::unix::ffi::OsStrExt,
+    os::unix::{ffi::OsStrExt, fs::FileExt},
     path::Path,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     time::{Duration, Instant},
@@ -23,10 +23,11 @@ use rustix::{
 };
 
 use super::{
+    last_folder::LastFolder,
     root::Root,
     streams::{is_readable_within, open_path},
 };
-use crate::{Entry, Error};
+use crate::{Entry, Error, Facts};
 
 /// Large enough to make system calls and wake-ups rare, small enough to stay in the cache.
 pub const PIECE_BYTES: usize = 256 * 1024;
@@ -81,14 +82,14 @@ impl OpenFile {
 
     pub(crate) fn open(root: &Root, entry: &Entry) -> Result<Self, Error> {
         match Kind::of(root, entry)? {
-            Kind::Regular => Self::regular(root, &entry.name),
+            Kind::Regular => Self::regular(root, &entry.name, &mut LastFolder::default()),
             _ => Self::at_path(Path::new(OsStr::from_bytes(&entry.name))),
         }
     }
 
-    pub(crate) fn regular(root: &Root, name: &[u8]) -> Result<Self, Error> {
+    pub(crate) fn regular(root: &Root, name: &[u8], near: &mut LastFolder) -> Result<Self, Error> {
         // A pipe may have taken the file's place, and must not make this thread wait.
-        let opened = Self::of(root.open(name, OFlags::NONBLOCK | OFlags::NOCTTY)?)?;
+        let opened = Self::of(near.open(root, name, OFlags::NONBLOCK | OFlags::NOCTTY)?)?;
         let is_sized = root.is_confined() || opened.is_large();
         match opened.is_regular() {
             true => Ok(Self { is_sized, ..opened }),
@@ -137,19 +138,53 @@ impl OpenFile {
 
     /// Comes after the last read. A device or a pipe shows no change.
     pub fn check_unchanged(&self) -> Result<(), Error> {
-        // A program can set the time of modification back, but not that of the change.
-        let version = |stat: &Stat| {
-            let modified = (stat.st_mtime, stat.st_mtime_nsec);
-            (stat.st_size, modified, stat.st_ctime, stat.st_ctime_nsec)
-        };
         match !self.is_regular() || version(&fstat(&self.file)?) == version(&self.opened_as) {
             true => Ok(()),
             false => Err(Error::changed()),
         }
     }
 
+    pub(crate) fn identity(&self) -> (u64, u64) {
+        (self.opened_as.st_dev, self.opened_as.st_ino)
+    }
+
+    pub(crate) fn version(&self) -> Option<String> {
+        let described = || {
+            version(&self.opened_as)
+                .map(|part| part.to_string())
+                .join(".")
+        };
+        self.is_regular().then(described)
+    }
+
+    /// Appends up to `head_bytes` of an unchanged file to the buffer, unless that would be much.
+    pub(crate) fn read_start(
+        &self,
+        head_bytes: u64,
+        buffer: &mut Vec<u8>,
+    ) -> Result<Option<Facts>, Error> {
+        let start = buffer.len();
+        let size_bytes = if head_bytes < self.stated_bytes().min(WHOLE_FILE_BYTES as u64) {
+            buffer.resize(start + head_bytes as usize, 0);
+            let read = self.file.read_exact_at(&mut buffer[start..], 0);
+            self.check_unchanged()?;
+            read?;
+            self.stated_bytes()
+        } else if self.read_whole(buffer)? {
+            let size_bytes = (buffer.len() - start) as u64;
+            buffer.truncate(start + size_bytes.min(head_bytes) as usize);
+            size_bytes
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Facts {
+            size_bytes,
+            identity: Some(self.identity()),
+        }))
+    }
+
     /// Appends all of a small, unchanged file to the buffer. Returns false for a large one.
-    pub(crate) fn read_whole(&self, buffer: &mut Vec<u8>) -> Result<bool, Error> {
+    fn read_whole(&self, buffer: &mut Vec<u8>) -> Result<bool, Error> {
         if self.is_large() {
             return Ok(false);
         }
@@ -231,6 +266,17 @@ impl OpenFile {
     }
 }
 
+/// A program can set the time of modification back, but not that of the change.
+fn version(stat: &Stat) -> [i128; 5] {
+    [
+        stat.st_size.into(),
+        stat.st_mtime.into(),
+        stat.st_mtime_nsec.into(),
+        stat.st_ctime.into(),
+        stat.st_ctime_nsec.into(),
+    ]
+}
+
 fn not_regular() -> Error {
     Error::of_file(ErrorKind::Other, "it is not a regular file")
 }
@@ -247,7 +293,12 @@ mod tests {
     }
 
     fn open(path: &Path) -> OpenFile {
-        OpenFile::regular(&Root::Machine, path.as_os_str().as_bytes()).unwrap()
+        OpenFile::regular(
+            &Root::Machine,
+            path.as_os_str().as_bytes(),
+            &mut LastFolder::default(),
+        )
+        .unwrap()
     }
 
     #[test]

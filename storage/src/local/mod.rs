@@ -1,6 +1,7 @@
 //! Files on this machine. Every function blocks its thread, unless it says otherwise.
 
 mod file;
+mod last_folder;
 mod pieces;
 mod root;
 mod streams;
@@ -8,6 +9,7 @@ mod volume;
 mod walk;
 
 pub use file::{Kind, OpenFile, WHOLE_FILE_BYTES};
+pub use last_folder::LastFolder;
 pub use pieces::FilePieces;
 pub use root::Root;
 pub use streams::{

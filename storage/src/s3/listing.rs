@@ -120,7 +120,10 @@ impl BucketListing {
             || selection.exclusions.cover(&object.name[folder_len..])
         {
             true => Listed::Skipped(object.name, Skipped::Unwanted),
-            false => Listed::File(Entry::listed(object.name)),
+            false => Listed::File(Entry {
+                size_bytes: Some(object.size_bytes),
+                ..Entry::listed(object.name)
+            }),
         };
         let page = self.next_page().await?;
         Ok(page.map(|objects| Names {

@@ -85,6 +85,11 @@ impl BucketObject {
         self.size_bytes
     }
 
+    pub fn version(&self) -> Option<String> {
+        let tag = self.version.as_ref()?.as_bytes().escape_ascii();
+        Some(format!("{}.{tag}", self.size_bytes))
+    }
+
     async fn request(&self, range: &Range<u64>) -> Tried<HttpResponseBody> {
         let Some(version) = &self.version else {
             return Ok(Err(Error::of_file(

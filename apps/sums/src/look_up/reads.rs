@@ -91,6 +91,7 @@ impl Read {
                 algorithms: Vec::new(),
                 later_algorithms: Vec::new(),
                 parts,
+                is_regular: false,
             }),
             algorithms: Vec::new(),
             first_count: 0,

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use hashlane_client::Chunker;
 use hashlane_dedup::{BlockingClient, CacheUse, Index, Location, Network, Origins, Seed, Store};
-use hashlane_storage::Source;
+use hashlane_files::Place;
+use hashlane_storage::{Source, is_standard_stream};
 use tokio::runtime::Runtime;
 
 use super::wording::explain;
@@ -15,7 +16,7 @@ use crate::{
     progress::DelayedBar,
 };
 
-fn network(buckets: &BucketArgs, runtime: &Runtime) -> Network {
+pub fn network(buckets: &BucketArgs, runtime: &Runtime) -> Network {
     Network {
         settings: buckets.settings(output::warn),
         runtime: runtime.handle().clone(),
@@ -83,7 +84,7 @@ pub struct SeedArgs {
     #[arg(long, value_name = "FOLDER")]
     pub cache: Option<PathBuf>,
 
-    /// The chunker that made the index: fastcdc, casync or fixed [default: whichever fits]
+    /// The chunker that made the index: fastcdc, mincdc, casync or fixed [default: whichever fits]
     #[arg(long, value_name = "NAME", value_parser = chunker_name)]
     pub chunker: Option<String>,
 }
@@ -123,11 +124,12 @@ impl SeedArgs {
 
 #[derive(clap::Args)]
 pub struct ChunkerArgs {
-    /// The chunker: fastcdc cuts by content, casync as casync and desync do, and fixed at equal distances
-    #[arg(long, value_name = "NAME", default_value = "fastcdc", value_parser = chunker_name)]
-    chunker: String,
+    /// The chunker: fastcdc cuts by content, mincdc does so faster, casync as casync and desync do, and
+    /// fixed at equal distances [default: fastcdc]
+    #[arg(long, value_name = "NAME", value_parser = chunker_name)]
+    chunker: Option<String>,
 
-    /// The smallest chunk, but for the last [default: a quarter of the average]
+    /// The smallest chunk, but for the last [default: a quarter of the average, or for mincdc three quarters]
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     min_bytes: Option<usize>,
 
@@ -135,16 +137,51 @@ pub struct ChunkerArgs {
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     average_bytes: Option<usize>,
 
-    /// The largest chunk [default: four times the average]
+    /// The largest chunk [default: four times the average, or for mincdc a quarter more]
     #[arg(long, value_name = "SIZE", value_parser = values::size)]
     max_bytes: Option<usize>,
 }
 
 impl ChunkerArgs {
+    pub fn is_given(&self) -> bool {
+        let sizes = [self.min_bytes, self.average_bytes, self.max_bytes];
+        self.chunker.is_some() || sizes.iter().any(Option::is_some)
+    }
+
     pub fn chunker(&self) -> Result<Chunker, hashlane_client::Error> {
         let [min, average, max] =
             [self.min_bytes, self.average_bytes, self.max_bytes].map(Option::unwrap_or_default);
-        Ok(Chunker::new(&self.chunker, min, average, max)?)
+        Ok(Chunker::new(
+            self.chunker.as_deref().unwrap_or_default(),
+            min,
+            average,
+            max,
+        )?)
+    }
+}
+
+/// Where the files are.
+#[derive(clap::Args)]
+pub struct PlaceArgs {
+    /// Read the files of this source of the server's, with no upload; without a server, those of
+    /// this FOLDER or s3://BUCKET/PREFIX
+    #[arg(long, value_name = "NAME")]
+    pub source: Option<String>,
+
+    #[command(flatten)]
+    pub buckets: BucketArgs,
+}
+
+impl PlaceArgs {
+    /// Refuses the paths that do not go with these flags.
+    pub fn place(&self, paths: &[PathBuf], hashing: &HashingArgs) -> Result<Place> {
+        let names_none = |path: &PathBuf| is_standard_stream(path) || path.as_os_str().is_empty();
+        ensure!(
+            self.source.is_none() || !paths.iter().any(names_none),
+            Usage("in a source, no name is - or empty; the whole source is .".into())
+        );
+        self.buckets
+            .place(self.source.as_deref(), hashing.has_server())
     }
 }
 

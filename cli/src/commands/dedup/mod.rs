@@ -1,6 +1,7 @@
 //! `hashlane dedup`.
 
 mod add;
+mod chunks;
 mod flags;
 mod info;
 mod paths;
@@ -30,6 +31,8 @@ pub enum Command {
     Prune(prune::Args),
     /// Report identical files and what deduplication would save
     Scan(scan::Args),
+    /// Print the offset, size and digest of each chunk of a file or an index
+    Chunks(chunks::Args),
 }
 
 pub fn run(command: Command) -> Result<ExitCode> {
@@ -40,5 +43,6 @@ pub fn run(command: Command) -> Result<ExitCode> {
         Command::Info(args) => info::run(args),
         Command::Prune(args) => prune::run(args),
         Command::Scan(args) => scan::run(args),
+        Command::Chunks(args) => chunks::run(args),
     }
 }

@@ -11,6 +11,7 @@ pub fn explain(error: Error) -> anyhow::Error {
         Error::File(path, cause) => about_file(&path, &cause),
         Error::Output(cause) => cause.into(),
         Error::Hash(cause) => cause.into(),
+        Error::Source(cause) => cause.into(),
         Error::Settings(message) => Usage(message).into(),
         Error::IndexExists(_) => anyhow!("{error}; --force replaces it"),
         _ => error.into(),

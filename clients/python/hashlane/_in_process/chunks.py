@@ -1,11 +1,11 @@
-"""A source that is cut in this process, on the thread that asks for its chunks."""
+"""Data and objects that are cut in this process, while a thread asks for their chunks."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from .. import _native, messages
-from .._chunks import CHUNKS_CLOSED, PIECE_BYTES
+from .._chunks import PIECE_BYTES, Steps
 from .._results import Chunk, ChunkSummary
 from .._sources import Piece
 from .._waiting import CloseSignal, Deadline
@@ -15,38 +15,30 @@ from .engine import Engine, origin
 _SHORT_BYTES = 16 << 10
 
 
-class NativeChunks:
-    def __init__(
-        self,
-        engine: Engine,
-        pieces: Iterable[Piece],
-        options: messages.ChunkRequest,
-        deadline: Deadline,
-    ) -> None:
-        self._cancelled = CloseSignal(CHUNKS_CLOSED)
-        self._steps = _steps(engine, pieces, options, deadline, self._cancelled)
-        self._error: BaseException | None = None
-
-    def take(self) -> deque[Chunk] | ChunkSummary:
-        if self._error:  # A job that failed must never seem to have reached its end.
-            raise self._error
-        try:
-            return next(filter(None, self._steps))
-        except BaseException as error:
-            self._error = error
-            raise
-
-    def cancel(self) -> None:
-        self._cancelled.set()
+def cut_object(
+    engine: Engine, request: messages.ChunkRequest, deadline: Deadline, cancelled: CloseSignal
+) -> Steps:
+    call = engine.sources.chunks(request.SerializeToString())
+    chunk_count = 0
+    size_bytes = 0
+    digest = None
+    while digest is None:
+        chunks, digest = engine.block_on(call.next_page(), deadline, cancelled)
+        if chunks:
+            chunk_count += len(chunks)
+            size_bytes = chunks[-1][0] + chunks[-1][1]
+            yield deque(map(Chunk._make, chunks))
+    whole = origin([call.algorithm]).result([digest], size_bytes)
+    yield ChunkSummary(**vars(whole), chunk_count=chunk_count)
 
 
-def _steps(
+def cut_pieces(
     engine: Engine,
     pieces: Iterable[Piece],
     options: messages.ChunkRequest,
     deadline: Deadline,
     cancelled: CloseSignal,
-) -> Iterator[deque[Chunk] | ChunkSummary]:
+) -> Steps:
     stream = _native.Chunks(options.SerializeToString())
     chunk_count = 0
     size_bytes = 0

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from .. import _native, messages
-from .._chunks import ChunkJob
+from .._chunks import ChunkJob, SteppedJob
 from .._columns import Column, ColumnInTable
 from .._hasher import Hasher
 from .._items import PackedDigests, groups
@@ -19,7 +19,7 @@ from .._options import ExtraOptions, HashOptions, MessageOptions, checked_checkp
 from .._service import FilePages, P, Service
 from .._sources import Piece, StrPath
 from .._waiting import CloseSignal, Deadline, Waiter
-from .chunks import NativeChunks
+from .chunks import cut_object, cut_pieces
 from .engine import Engine, origin
 from .message import NativeMessage, attributes, new_hasher
 from .objects import NativeObjectCalls, hash_files
@@ -115,7 +115,10 @@ class InProcess(Service):
     def chunk_job(
         self, pieces: Iterable[Piece], options: messages.ChunkRequest, deadline: Deadline
     ) -> ChunkJob:
-        return NativeChunks(self._engine, pieces, options, deadline)
+        return SteppedJob(partial(cut_pieces, self._engine, pieces, options, deadline))
+
+    def object_chunk_job(self, request: messages.ChunkRequest, deadline: Deadline) -> ChunkJob:
+        return SteppedJob(partial(cut_object, self._engine, request, deadline))
 
     def object_calls(self, deadline: Deadline) -> ObjectCalls:
         return NativeObjectCalls(self._engine, deadline)

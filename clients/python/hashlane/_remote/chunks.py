@@ -221,7 +221,7 @@ class ChunkUpload:
                 # The summary is the proof, but a call left unread would count as cancelled.
                 next(pages, None)
                 self._retrier.progressed()
-                return self._summary(page.summary)
+                return summary_of(page.summary, offset, self._chunk_count)
         return None
 
     def _confirm(self, chunks: list[Chunk]) -> None:
@@ -268,17 +268,18 @@ class ChunkUpload:
                 error.add_note(f"The upload had resumed, so the server counts from byte {offset}.")
             raise
 
-    def _summary(self, last: messages.ChunkSummary) -> ChunkSummary:
-        """A failed attempt reports no backends or cycles, so those are the last attempt's."""
-        return ChunkSummary(
-            digest=last.digest,
-            algorithm=last.algorithm,
-            backend=last.backend,
-            backends_used=tuple(last.backends_used),
-            size_bytes=self._attempt_offset + last.size_bytes,
-            simulated_cycles=last.simulated_cycles,
-            chunk_count=self._chunk_count,
-        )
+
+def summary_of(last: messages.ChunkSummary, earlier_bytes: int, chunk_count: int) -> ChunkSummary:
+    """A failed attempt reports no backends or cycles, so those are the last attempt's."""
+    return ChunkSummary(
+        digest=last.digest,
+        algorithm=last.algorithm,
+        backend=last.backend,
+        backends_used=tuple(last.backends_used),
+        size_bytes=earlier_bytes + last.size_bytes,
+        simulated_cycles=last.simulated_cycles,
+        chunk_count=chunk_count,
+    )
 
 
 def _greatest_chunk_bytes(options: messages.ChunkRequest) -> int:

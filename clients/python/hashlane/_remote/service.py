@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from .. import messages
-from .._chunks import ChunkJob
+from .._chunks import ChunkJob, SteppedJob
 from .._columns import Column
 from .._errors import LimitExceeded, Unavailable
 from .._items import PackedDigests, groups
@@ -25,6 +25,7 @@ from .call import Call
 from .chunks import ChunkUpload
 from .connection import Connection
 from .files import FileJob
+from .object_chunks import cut_object
 from .objects import RemoteObjectCalls
 from .upload import Upload
 
@@ -115,6 +116,9 @@ class Remote(Service):
         self, pieces: Iterable[Piece], options: messages.ChunkRequest, deadline: Deadline
     ) -> ChunkJob:
         return ChunkUpload(self.connection, pieces, options, deadline)
+
+    def object_chunk_job(self, request: messages.ChunkRequest, deadline: Deadline) -> ChunkJob:
+        return SteppedJob(partial(cut_object, self.connection, request, deadline))
 
     def object_calls(self, deadline: Deadline) -> ObjectCalls:
         return RemoteObjectCalls(self.connection, deadline)

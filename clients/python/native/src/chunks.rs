@@ -1,10 +1,8 @@
 //! A stream that is cut into chunks.
 
-use hashlane_client::{Algorithm, Chunk, ChunkUpload, Options};
-use hashlane_proto::{
-    requests::{algorithm_or, check_size},
-    v1::ChunkRequest,
-};
+use hashlane_client::{Chunk, ChunkUpload, Client, ObjectChunks, Options};
+use hashlane_proto::{requests::check_size, v1::ChunkRequest};
+use hashlane_types::Cutter;
 use prost::Message;
 use pyo3::{exceptions::PyRuntimeError, prelude::*};
 
@@ -36,17 +34,14 @@ impl Chunks {
     fn new(py: Python<'_>, request: &[u8]) -> Result<Self, Failure> {
         let host = Host::get(py)?;
         let fields = ChunkRequest::decode(request)?;
-        let algorithm = algorithm_or(&fields.algorithm, Algorithm::default())?;
-        let options = Options::new(algorithm).on(&fields.backend);
-        let upload = host
-            .client
-            .chunks(&options, fields.to_chunker()?, fields.whole_digest)?;
+        let cutting = fields.cutting()?;
+        let upload = host.client.chunk_sink(&cutting)?;
         let state = State {
             upload: Some(host.own(upload)),
             size_bytes: 0,
         };
         Ok(Self {
-            algorithm: algorithm.to_string(),
+            algorithm: cutting.algorithm.to_string(),
             expected_size_bytes: fields.expected_size_bytes,
             state: Exclusive::new(state),
         })
@@ -73,6 +68,57 @@ impl Chunks {
             let whole = summary.digest.as_deref().unwrap_or_default().to_vec();
             Ok((tuples(chunks), whole))
         }))
+    }
+}
+
+/// The chunks of an object in a source.
+#[pyclass(frozen, module = "hashlane._native")]
+pub struct ChunksOfObject {
+    #[pyo3(get)]
+    algorithm: String,
+    pages: Exclusive<Owned<ObjectChunks>>,
+}
+
+impl ChunksOfObject {
+    pub fn begin(py: Python<'_>, client: &Client, fields: &ChunkRequest) -> Result<Self, Failure> {
+        let cutting = fields.cutting()?;
+        let name = fields.object_name()?.unwrap_or_default();
+        let options = Options::new(cutting.algorithm).on(cutting.backend);
+        let pages = client.chunk_object(
+            &options,
+            cutting.chunker,
+            cutting.whole_digest,
+            &fields.source,
+            name,
+        )?;
+        Ok(Self {
+            algorithm: cutting.algorithm.to_string(),
+            pages: Exclusive::new(Host::get(py)?.own(pages)),
+        })
+    }
+}
+
+#[pymethods]
+impl ChunksOfObject {
+    /// Gives the next chunks. After the last it gives none, and the digest of the whole, which is
+    /// empty unless it was asked for.
+    fn next_page(&self, py: Python<'_>) -> Result<Work, Failure> {
+        let host = Host::get(py)?;
+        let mut pages = self.pages.claim()?;
+        let work = Work::new(host, async move {
+            let pages = pages.get()?;
+            Ok(match pages.next_page().await? {
+                Some(chunks) => (tuples(chunks), None),
+                None => {
+                    let digest = pages.summary().and_then(|summary| summary.digest);
+                    (
+                        Vec::new(),
+                        Some(digest.as_deref().unwrap_or_default().to_vec()),
+                    )
+                }
+            })
+        });
+        Ok(work.in_runtime(host.runtime(py)?))
     }
 }
 

@@ -20,7 +20,7 @@ mod work;
 mod _native {
     #[pymodule_export]
     use crate::{
-        chunks::Chunks,
+        chunks::{Chunks, ChunksOfObject},
         column::{Column, hash_column},
         message::Message,
         plan::Plan,

@@ -8,12 +8,13 @@ use hashlane_hashes::Quoted;
 use hashlane_proto::{
     description,
     replies::ObjectReplies,
-    v1::{self, HashObjectsRequest},
+    v1::{self, ChunkRequest, HashObjectsRequest},
 };
 use prost::Message;
 use pyo3::prelude::*;
 
 use crate::{
+    chunks::ChunksOfObject,
     error::Failure,
     exclusive::Exclusive,
     host::{Host, Owned},
@@ -109,6 +110,13 @@ impl Sources {
                 }
             }));
         Ok(reply.encode_to_vec())
+    }
+
+    /// Begins a `Chunk` call that names an object.
+    fn chunks(&self, py: Python<'_>, request: &[u8]) -> Result<ChunksOfObject, Failure> {
+        let fields = ChunkRequest::decode(request)?;
+        self.check_has(&fields.source)?;
+        ChunksOfObject::begin(py, &self.client(py)?, &fields)
     }
 
     /// Begins a `HashObjects` call. With a signer's plan, it computes what that asks for.

@@ -6,7 +6,7 @@ use std::{collections::VecDeque, mem, sync::mpsc};
 use bytes::{Buf, Bytes};
 use futures_util::stream;
 use hashlane_proto::v1::{self, ChunkInfo, ChunkRequest};
-use hashlane_types::{Chunk, ChunkSummary, Chunker};
+use hashlane_types::{Chunk, ChunkSummary, Cutting};
 use tonic::{Response, Status};
 
 use super::{
@@ -16,7 +16,7 @@ use super::{
     requests::Framed,
     server::{MESSAGE_BYTES, Remote},
 };
-use crate::{Error, Options, retry::Retries};
+use crate::{Error, retry::Retries};
 
 type ChunkCall = Call<v1::ChunkSummary>;
 
@@ -43,20 +43,10 @@ pub(crate) struct RemoteChunks {
 }
 
 impl RemoteChunks {
-    pub fn new(remote: &Remote, options: &Options, chunker: Chunker, whole_digest: bool) -> Self {
-        let [min_bytes, average_bytes, max_bytes] = chunker.sizes().map(|size| size as u32);
+    pub fn new(remote: &Remote, cutting: &Cutting) -> Self {
         Self {
             remote: remote.clone(),
-            options: ChunkRequest {
-                algorithm: options.algorithm.to_string(),
-                backend: options.backend.clone(),
-                chunker: chunker.name().into(),
-                min_bytes,
-                average_bytes,
-                max_bytes,
-                whole_digest,
-                ..ChunkRequest::default()
-            },
+            options: first_request(cutting),
             attempts: Attempts::new(Retries::for_chunks(remote.retries), &remote.progress),
             call: None,
             pages: mpsc::channel().1,
@@ -97,15 +87,7 @@ impl RemoteChunks {
         if self.last_cut != self.written_bytes {
             return Err(convert::bad_reply("too few chunks"));
         }
-        let has_digest = !reply.digest.is_empty();
-        let mut summary = ChunkSummary {
-            chunk_count: self.chunk_count,
-            digest: has_digest
-                .then(|| convert::digest(&reply.digest))
-                .transpose()?,
-            receipt: convert::receipt!(reply),
-        };
-        summary.receipt.size_bytes = self.written_bytes;
+        let summary = summary_of(reply, self.chunk_count, self.written_bytes)?;
         Ok((self.ready, summary))
     }
 
@@ -190,6 +172,38 @@ impl RemoteChunks {
         self.chunk_count += 1;
         Ok(())
     }
+}
+
+pub(super) fn first_request(cutting: &Cutting) -> ChunkRequest {
+    let [min_bytes, average_bytes, max_bytes] = cutting.chunker.sizes().map(|size| size as u32);
+    ChunkRequest {
+        algorithm: cutting.algorithm.to_string(),
+        backend: cutting.backend.clone(),
+        chunker: cutting.chunker.name().into(),
+        min_bytes,
+        average_bytes,
+        max_bytes,
+        whole_digest: cutting.whole_digest,
+        ..ChunkRequest::default()
+    }
+}
+
+/// A call that has resumed counts only its own chunks, so the totals are given.
+pub(super) fn summary_of(
+    reply: v1::ChunkSummary,
+    chunk_count: u64,
+    size_bytes: u64,
+) -> Result<ChunkSummary, Error> {
+    let has_digest = !reply.digest.is_empty();
+    let mut summary = ChunkSummary {
+        chunk_count,
+        digest: has_digest
+            .then(|| convert::digest(&reply.digest))
+            .transpose()?,
+        receipt: convert::receipt!(reply),
+    };
+    summary.receipt.size_bytes = size_bytes;
+    Ok(summary)
 }
 
 fn start_call(remote: &Remote, pages: mpsc::Sender<Vec<ChunkInfo>>) -> ChunkCall {

@@ -8,6 +8,7 @@ mod chunks;
 mod convert;
 mod extras;
 mod hash;
+mod object_chunks;
 mod objects;
 mod requests;
 mod server;
@@ -15,5 +16,6 @@ pub(crate) mod transport;
 mod upload;
 
 pub(crate) use self::{
-    chunks::RemoteChunks, objects::RemoteObjects, server::Remote, upload::RemoteUpload,
+    chunks::RemoteChunks, object_chunks::RemoteObjectChunks, objects::RemoteObjects,
+    server::Remote, upload::RemoteUpload,
 };

@@ -112,6 +112,9 @@ impl RemoteObjects {
         if reply.affix_bytes as usize != self.request.affixes.len() {
             return Err(older_release("ignored the data's prefix and suffix"));
         }
+        if reply.head_bytes != self.objects.head_bytes {
+            return Err(older_release("ignored head_bytes"));
+        }
         if reply.exclude_count as usize != self.objects.exclude.len() {
             return Err(older_release("ignored exclude"));
         }
@@ -188,6 +191,7 @@ impl RemoteObjects {
             data_suffix: self.request.affixes.suffix(),
             exclude: self.objects.exclude.clone(),
             skip_links: self.objects.skip_links,
+            head_bytes: self.objects.head_bytes,
             ..Default::default()
         }
     }
@@ -219,6 +223,7 @@ fn from_wire(object: v1::HashedObject, request: &Request) -> Result<HashedObject
                 .map(|digest| convert::digest(digest))
                 .collect::<Result<_, _>>()?,
             part_count: object.part_count,
+            identity: (object.inode != 0).then_some((object.device, object.inode)),
         })
     } else {
         Err(ObjectError {
