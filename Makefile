@@ -142,7 +142,7 @@ openapi:
 # make bench SECTIONS="kernels files" ROUNDS=9; RECORD=1 puts the figures in the docs.
 bench: build
 	@scripts/need python openssl casync rhash b3sum hashdeep nginx e2fsprogs seaweedfs rclone
-	@scripts/need python-peers jdupes
+	@scripts/need python-peers jdupes zchunk zsync zstd
 ifeq ($(shell uname -m),x86_64)
 	@scripts/need ipsec-mb
 	$(CC) -O2 -Wall -o $(BUILD)/ipsec_mb bench/peers/ipsec_mb.c -lIPSec_MB

@@ -16,6 +16,7 @@ from bench import (
     kernels,
     matrix,
     one_job,
+    packs,
     plot,
     python_client,
     scan,
@@ -56,6 +57,8 @@ SECTIONS = {
     "savings": chunking.run_savings,
     "scan": scan.run,
     "update": update.run,
+    "packs": packs.run,
+    "pack_memory": packs.run_memory,
     "simulators": simulators.run,
     "baseline": baseline.run,
 }

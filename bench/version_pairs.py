@@ -1,4 +1,4 @@
-"""Two neighbouring releases of four PyPI packages, each as a tar that never varies."""
+"""Two neighbouring releases of some PyPI packages, each as a tar that never varies."""
 
 import sys
 import tempfile
@@ -14,6 +14,8 @@ PAIRS = {
     "numpy": ("2.2.5", "2.2.6"),
     "scipy": ("1.15.2", "1.15.3"),
 }
+# Packs were not tuned on these.
+OTHER_PAIRS = {"pandas": ("2.2.2", "2.2.3"), "sympy": ("1.13.2", "1.13.3")}
 FOLDER = BUILD.parent / "version-pairs"
 WHEEL = ("--only-binary=:all:", "--python-version=3.12", "--platform=manylinux2014_x86_64")
 PLAIN_TAR = (
@@ -39,9 +41,18 @@ def tar_of(package: str, version: str) -> Path:
         return (folder / "tar").rename(tar)
 
 
-def pairs() -> list[tuple[str, Path, Path]]:
+def pairs(packages: dict[str, tuple[str, str]] = PAIRS) -> list[tuple[str, Path, Path]]:
     """Each one's title, and its old and new tar."""
     return [
         (f"{package} {old} to {new}", tar_of(package, old), tar_of(package, new))
-        for package, (old, new) in PAIRS.items()
+        for package, (old, new) in packages.items()
     ]
+
+
+def image_of(tar: Path, folder: Path) -> Path:
+    """An ext4 image of the tar's files."""
+    image, files = folder / f"{tar.stem}.ext4", folder / tar.stem
+    files.mkdir()
+    output("tar", "-C", files, "-xf", tar)
+    output("mke2fs", "-q", "-t", "ext4", "-b", 4096, "-d", files, image, "160M")
+    return image

@@ -6,6 +6,7 @@
 mod error;
 mod http;
 mod local;
+mod remote_file;
 mod s3;
 mod selection;
 mod source;
@@ -16,6 +17,7 @@ pub use local::{
     LastFolder, OpenFile, Room, Text, WHOLE_FILE_BYTES, block_this_thread, decode_text,
     is_readable_within, is_standard_stream, open_path, open_text, output_file, reads_terminal,
 };
+pub use remote_file::{RangePieces, RemoteFile};
 pub use s3::{Bucket, BucketListing, BucketSettings, Credentials, PutOutcome, Stored};
 pub use selection::{Entry, Exclusions, Links, Listed, NameFilter, Names, Selection, Skipped};
 pub use source::{Facts, Glance, Listing, Object, Pieces, Source};

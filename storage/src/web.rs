@@ -2,7 +2,7 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{
-    HeaderValue, Method, Request, StatusCode,
+    HeaderMap, HeaderValue, Method, Request, StatusCode,
     header::{AUTHORIZATION, CONTENT_TYPE, LOCATION},
 };
 use http_body_util::BodyExt;
@@ -28,7 +28,7 @@ const MAX_REDIRECTS: usize = 10;
 /// An `http://` or `https://` address. Connections are reused, and redirects are followed.
 pub struct Web {
     client: HttpClient,
-    retrier: Retrier,
+    pub(crate) retrier: Retrier,
     /// Its query goes with every request.
     url: Url,
     authorization: Option<HeaderValue>,
@@ -117,7 +117,7 @@ impl Web {
     async fn head(&self, name: &str) -> Result<HttpResponse, String> {
         let reply = self
             .retrier
-            .run(async || self.ask(Method::HEAD, name).await);
+            .run(async || self.ask(Method::HEAD, name, &HeaderMap::new()).await);
         reply.await.map_err(|error| self.failure(&error))
     }
 
@@ -126,7 +126,7 @@ impl Web {
         name: &str,
         max_bytes: u64,
     ) -> object_store::Result<(StatusCode, Download)> {
-        let reply = self.ask(Method::GET, name).await?;
+        let reply = self.ask(Method::GET, name, &HeaderMap::new()).await?;
         let status = reply.status();
         if status == StatusCode::OK {
             return Ok((status, read_within(reply, max_bytes).await?));
@@ -142,12 +142,17 @@ impl Web {
 
     /// Follows redirects itself. The HTTP client would tell another origin the query, as the
     /// referrer, and would send it the password from its second redirect on.
-    async fn ask(&self, method: Method, name: &str) -> object_store::Result<HttpResponse> {
+    pub(crate) async fn ask(
+        &self,
+        method: Method,
+        name: &str,
+        headers: &HeaderMap,
+    ) -> object_store::Result<HttpResponse> {
         let mut url = self.url.clone();
         if !name.is_empty() {
             url.set_path(&format!("{}/{name}", self.url.path().trim_end_matches('/')));
         }
-        let mut reply = self.send(&method, &url).await?;
+        let mut reply = self.send(&method, &url, headers).await?;
         for _ in 0..MAX_REDIRECTS {
             let Some(next) = redirect_of(&reply, &url) else {
                 break;
@@ -155,13 +160,21 @@ impl Web {
             // Reading it frees the connection for the next request.
             error_page(reply.into_body()).await;
             url = next;
-            reply = self.send(&method, &url).await?;
+            reply = self.send(&method, &url, headers).await?;
         }
         Ok(reply)
     }
 
-    async fn send(&self, method: &Method, url: &Url) -> object_store::Result<HttpResponse> {
+    async fn send(
+        &self,
+        method: &Method,
+        url: &Url,
+        headers: &HeaderMap,
+    ) -> object_store::Result<HttpResponse> {
         let mut request = Request::builder().method(method).uri(url.as_str());
+        for (name, value) in headers {
+            request = request.header(name, value);
+        }
         if let Some(authorization) = &self.authorization
             && url.origin() == self.url.origin()
         {

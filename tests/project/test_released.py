@@ -90,6 +90,20 @@ def test_a_chunk_store_restores_and_is_reused(tmp_path, folder, chunker):
     assert (tmp_path / "new.caibx").read_bytes() == (tmp_path / "squares.caibx").read_bytes()
 
 
+def test_a_pack_gives_its_file_from_frames_and_from_deltas(tmp_path):
+    shutil.copytree(RELEASED / "dedup-pack", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "old").write_bytes(b"".join(b"%d\n" % number**2 for number in range(3000)))
+    new = b"".join(b"%d\n" % number**2 for number in range(3000) if number % 200)
+    flags = ("new.caibx", "--pack=new.pack")
+    hashlane("dedup", "verify", *flags, cwd=tmp_path)
+    downloads = []
+    for seed in ([], ["--seed=old"]):
+        done = hashlane("dedup", "restore", *flags, "-", *seed, "--json", cwd=tmp_path)
+        assert done.stdout == new
+        downloads.append(json.loads(done.stderr)["download_bytes"])
+    assert downloads[1] < downloads[0] / 4
+
+
 LISTED = [b"plain", b"two words", b"back\\slash", b"new\nline", b"latin-\xe9"]
 
 

@@ -34,6 +34,9 @@ pub enum Error {
     /// An index could not be read.
     #[error("{0}: {1}")]
     Index(String, IndexError),
+    /// A pack is unusable as a whole, or cannot be made. The first is what the fault lies with.
+    #[error("{0}: {1}")]
+    Pack(String, String),
     /// A prune or an add would lose data if it went on.
     #[error("{0}")]
     Unsafe(String),

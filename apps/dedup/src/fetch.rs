@@ -1,9 +1,9 @@
 //! Gets chunks from their origins, decompressed and checked, on several threads and in order.
 
-use std::{collections::HashSet, sync::mpsc, thread};
+use std::collections::HashSet;
 
 use crate::{
-    BlockingClient, Entry, Error, Naming, Origins, compression::Codec, origins::Fetched,
+    BlockingClient, Entry, Error, Naming, Origins, check::Fetched, in_order::in_order,
     store::threads_for,
 };
 
@@ -18,34 +18,22 @@ pub fn fetch(
     entries: &[Entry],
     mut each: impl FnMut(&Entry, Fetched) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let batches = &batches(entries);
-    let largest = entries.iter().map(|entry| entry.size_bytes);
-    let threads = threads_for(origins.concurrency(), largest.fold(BATCH_BYTES, usize::max))
-        .min(batches.len());
-    thread::scope(|scope| {
-        // The threads take batches in turn, and each holds its result until it is wanted.
-        let spawn = |first| {
-            let (sender, results) = mpsc::sync_channel(0);
-            scope.spawn(move || {
-                let mut codec = Codec::default();
-                for batch in batches[first..].iter().step_by(threads) {
-                    let result = origins.fetch(hasher, naming, batch, &mut codec);
-                    if sender.send(result).is_err() {
-                        break;
-                    }
-                }
-            });
-            results
-        };
-        let results: Vec<_> = (0..threads).map(spawn).collect();
-        for (batch, results) in batches.iter().zip(results.iter().cycle()) {
-            let chunks = results.recv().expect("a thread panicked")?;
+    origins.expect(entries);
+    in_order(
+        threads_for_batches(origins.concurrency(), entries),
+        &batches(entries),
+        |batch, codec| origins.fetch(hasher, naming, batch, codec),
+        |batch, chunks| {
             batch
                 .iter()
-                .try_for_each(|entry| each(entry, chunks[entry].clone()))?;
-        }
-        Ok(())
-    })
+                .try_for_each(|entry| each(entry, chunks[entry].clone()))
+        },
+    )
+}
+
+pub fn threads_for_batches(concurrency: usize, entries: &[Entry]) -> usize {
+    let sizes = entries.iter().map(|entry| entry.size_bytes);
+    threads_for(concurrency, sizes.fold(BATCH_BYTES, usize::max))
 }
 
 /// A repeated chunk is fetched once a batch, so it does not count twice: a run of zeros is cheap.

@@ -217,7 +217,7 @@ impl Location {
             .map_err(|cause| self.unusable(&cause))
     }
 
-    fn web(&self, address: &str, network: &Network) -> Result<Web, Error> {
+    pub(crate) fn web(&self, address: &str, network: &Network) -> Result<Web, Error> {
         Web::open(address, &network.settings).map_err(|cause| self.unusable(&cause))
     }
 

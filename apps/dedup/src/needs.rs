@@ -18,12 +18,14 @@ pub struct Needs {
     pub other_bytes: u64,
 }
 
-/// What seeds and the cache hold is read and checked. Stores are only asked for sizes.
+/// What seeds and the cache hold is read and checked. Stores are only asked for sizes, and
+/// a pack for its table.
 pub fn needs(hasher: &BlockingClient, mut origins: Origins, index: &Index) -> Result<Needs, Error> {
     let local = origins
         .all
-        .partition_point(|origin| origin.share.lock().kind < OriginKind::Store);
-    let stores = origins.all.split_off(local);
+        .partition_point(|origin| origin.kind() < OriginKind::Pack);
+    let mut stores = origins.all.split_off(local);
+    stores.retain(|origin| origin.kind() == OriginKind::Store);
     let mut wanted = Vec::<Entry>::new();
     fetch(
         hasher,
@@ -36,6 +38,15 @@ pub fn needs(hasher: &BlockingClient, mut origins: Origins, index: &Index) -> Re
         },
     )?;
     let mut shares = origins.shares();
+    if let Some(pack) = &origins.pack {
+        let wanted = std::mem::take(&mut wanted);
+        shares.push(Share {
+            chunks: wanted.len() as u64,
+            size_bytes: total_bytes(&wanted),
+            stored_bytes: pack.download_bytes(&wanted, &origins.suppliers()),
+            ..Share::new(OriginKind::Pack, pack.name().into())
+        });
+    }
     let has_several = stores.len() > 1;
     'stores: for store in stores {
         let mut share = store.share.lock().clone();

@@ -15,14 +15,13 @@ use parking_lot::Mutex;
 
 use crate::{
     BlockingClient, ChunkFlaw, Entry, Error, Folder, Naming, Readers, Seed, Store,
+    check::{Fetched, check},
     compression::Codec,
-    id::ChunkForm,
+    pack::{Pack, Suppliers},
     store::{Held, ReadStore},
 };
 
 const QUESTIONS_AT_ONCE: usize = 1024;
-
-pub(crate) type Fetched = Result<Bytes, ChunkFlaw>;
 
 /// In the order in which they are tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +32,8 @@ pub enum OriginKind {
     Seed,
     /// A folder that keeps what the stores gave.
     Cache,
+    /// A pack.
+    Pack,
     /// A store.
     Store,
 }
@@ -72,12 +73,13 @@ impl Share {
 
 pub(crate) struct ChunkOrigin {
     pub chunks: Arc<dyn ReadStore>,
-    pub share: Mutex<Share>,
+    /// A pack's deltas and its frames have one between them.
+    pub share: Arc<Mutex<Share>>,
     /// Why it is not asked any more.
     failure: Mutex<Option<String>>,
 }
 
-/// Seeds, a cache and stores.
+/// Seeds, a cache, a pack and stores.
 pub struct Origins {
     pub(crate) all: Vec<Arc<ChunkOrigin>>,
     /// Who may read the index, the seeds and the stores, and so what is made from them.
@@ -87,6 +89,7 @@ pub struct Origins {
     /// One that was downloaded ahead of its use, and need not be again.
     pub(crate) in_hand: Option<(Entry, Bytes)>,
     pub(crate) warn: fn(&str),
+    pub(crate) pack: Option<Arc<Pack>>,
     cache: Option<Cache>,
 }
 
@@ -117,6 +120,7 @@ impl Origins {
             counted: HashSet::new(),
             in_hand: None,
             warn,
+            pack: None,
             cache: None,
         }
     }
@@ -155,6 +159,22 @@ impl Origins {
         Ok(())
     }
 
+    /// Comes before the seeds, which are then searched for its [bases](Self::bases) too.
+    pub fn add_pack(&mut self, pack: Pack) {
+        self.limit_readers(pack.readers());
+        let pack = Arc::new(pack);
+        let share = Arc::new(Mutex::new(Share::new(OriginKind::Pack, pack.name().into())));
+        for part in pack.parts() {
+            self.insert(share.clone(), part);
+        }
+        self.pack = Some(pack);
+    }
+
+    /// The chunks of earlier versions that a pack's deltas need.
+    pub fn bases(&self) -> &[Entry] {
+        self.pack.as_ref().map_or(&[], |pack| pack.old_chunks())
+    }
+
     /// It is tried after the stores before it.
     pub fn add_store(&mut self, name: String, store: Box<dyn ReadStore>) {
         self.limit_readers(store.readers());
@@ -162,14 +182,17 @@ impl Origins {
     }
 
     pub(crate) fn add(&mut self, share: Share, chunks: Arc<dyn ReadStore>) {
-        let place = self
-            .all
-            .partition_point(|other| other.share.lock().kind <= share.kind);
+        self.insert(Arc::new(Mutex::new(share)), chunks);
+    }
+
+    fn insert(&mut self, share: Arc<Mutex<Share>>, chunks: Arc<dyn ReadStore>) {
+        let kind = share.lock().kind;
+        let place = self.all.partition_point(|other| other.kind() <= kind);
         self.all.insert(
             place,
             Arc::new(ChunkOrigin {
                 chunks,
-                share: Mutex::new(share),
+                share,
                 failure: Mutex::new(None),
             }),
         );
@@ -177,10 +200,46 @@ impl Origins {
 
     /// What each has given so far.
     pub fn shares(&self) -> Vec<Share> {
-        self.all
+        let all = self.all.iter().map(|origin| origin.share.lock().clone());
+        let mut shares: Vec<_> = all.collect();
+        shares.dedup_by(|one, next| [one.kind, next.kind] == [OriginKind::Pack; 2]);
+        let of_pack = shares
+            .iter_mut()
+            .find(|share| share.kind == OriginKind::Pack);
+        if let Some((share, pack)) = of_pack.zip(self.pack.as_ref()) {
+            // Its table counts too, and what lies between the ranges that are merged.
+            share.stored_bytes = pack.read_bytes();
+        }
+        shares
+    }
+
+    /// Says which chunks are about to be fetched, and in which order, so that a pack can plan.
+    pub(crate) fn expect(&self, entries: &[Entry]) {
+        let is_asked = self
+            .all
             .iter()
-            .map(|origin| origin.share.lock().clone())
-            .collect()
+            .any(|origin| origin.kind() == OriginKind::Pack);
+        let Some(pack) = self.pack.as_ref().filter(|_| is_asked) else {
+            return;
+        };
+        let in_hand = self.in_hand.as_ref().map(|(entry, _)| entry);
+        let mut wanted: Vec<_> = entries.into();
+        wanted.retain(|entry| Some(entry) != in_hand);
+        let before = self.of_kinds(&[OriginKind::Output, OriginKind::Seed, OriginKind::Cache]);
+        pack.expect(&before.lacking(&wanted), self.suppliers());
+    }
+
+    /// Where a delta's bases may come from. An output is none, since it is being overwritten.
+    pub(crate) fn suppliers(&self) -> Suppliers {
+        self.of_kinds(&[OriginKind::Seed, OriginKind::Cache])
+    }
+
+    fn of_kinds(&self, kinds: &[OriginKind]) -> Suppliers {
+        let chosen = self
+            .all
+            .iter()
+            .filter(|origin| kinds.contains(&origin.kind()));
+        Suppliers(chosen.map(|origin| origin.chunks.clone()).collect())
     }
 
     pub(crate) fn concurrency(&self) -> usize {
@@ -259,14 +318,14 @@ impl Origins {
                     continue;
                 }
             };
-            let kind = origin.share.lock().kind;
+            let kind = origin.kind();
             let checked = check(hasher, naming, &wanted, &held, codec)?;
             for ((entry, held), chunk) in wanted.iter().zip(held).zip(checked) {
                 if !self.counted.contains(entry) {
                     origin.count(&held, &chunk);
                 }
                 match (kind, held, &chunk) {
-                    (OriginKind::Store, Ok(held), Ok(_)) => {
+                    (OriginKind::Pack | OriginKind::Store, Ok(held), Ok(_)) => {
                         self.keep(entry, held, spoilt_in_cache.contains(entry), codec)?
                     }
                     (_, _, Err(ChunkFlaw::Missing))
@@ -296,7 +355,7 @@ impl Origins {
             let stores = self
                 .shares()
                 .into_iter()
-                .filter(|share| share.kind == OriginKind::Store);
+                .filter(|share| share.kind >= OriginKind::Pack);
             if stores.count() > 1 && origin.failure.lock().replace(error.to_string()).is_none() {
                 self.warn(&format!("{error}; going on with the other stores"));
             }
@@ -317,10 +376,7 @@ impl Origins {
         else {
             return Ok(());
         };
-        let frame = match held.form {
-            ChunkForm::Compressed => held.data.into(),
-            ChunkForm::Plain => codec.compress(&held.data),
-        };
+        let frame = held.into_frame(codec).into();
         let kept = cache.folder.put(&entry.id, frame, replace);
         kept.or_else(|error| cache.give_up(error, self.warn))
     }
@@ -341,6 +397,10 @@ impl Cache {
 }
 
 impl ChunkOrigin {
+    pub fn kind(&self) -> OriginKind {
+        self.share.lock().kind
+    }
+
     fn count(&self, held: &Result<Held, ChunkFlaw>, chunk: &Fetched) {
         let mut share = self.share.lock();
         share.stored_bytes += held.as_ref().map_or(0, |held| held.data.len() as u64);
@@ -352,40 +412,4 @@ impl ChunkOrigin {
             Err(flaw) => share.damaged_chunks += u64::from(*flaw != ChunkFlaw::Missing),
         }
     }
-}
-
-/// Decompresses each chunk, and compares its size and digest with its entry's.
-fn check(
-    hasher: &BlockingClient,
-    naming: Naming,
-    entries: &[Entry],
-    held: &[Result<Held, ChunkFlaw>],
-    codec: &mut Codec,
-) -> Result<Vec<Fetched>, Error> {
-    let unpack = |(entry, held): (&Entry, &Result<Held, ChunkFlaw>)| {
-        let Held { form, data } = held.as_ref().map_err(ChunkFlaw::clone)?;
-        let stated = entry.size_bytes;
-        match (form, data.len()) {
-            (ChunkForm::Compressed, _) => codec.decompress(data, stated).map(Bytes::from),
-            (ChunkForm::Plain, found) if found < stated => {
-                Err(ChunkFlaw::TooShort { found, stated })
-            }
-            (ChunkForm::Plain, found) if found > stated => Err(ChunkFlaw::TooLong(stated)),
-            (ChunkForm::Plain, _) => Ok(data.clone()),
-        }
-    };
-    let mut chunks: Vec<_> = entries.iter().zip(held).map(unpack).collect();
-    let readable: Vec<_> = chunks.iter().flatten().cloned().collect();
-    if !readable.is_empty() {
-        let hashed = chunks
-            .iter_mut()
-            .zip(entries)
-            .filter(|(chunk, _)| chunk.is_ok());
-        for ((chunk, entry), id) in hashed.zip(hasher.ids(naming, readable)?) {
-            if id != entry.id {
-                *chunk = Err(ChunkFlaw::WrongDigest);
-            }
-        }
-    }
-    Ok(chunks)
 }

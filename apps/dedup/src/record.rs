@@ -20,7 +20,7 @@ const FORGOTTEN: &str = "forgotten-";
 
 /// The SHA-256 of an index, so a moved or copied one is the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct IndexId([u8; 32]);
+pub struct IndexId(pub(crate) [u8; 32]);
 
 impl IndexId {
     pub(crate) fn of(index: &Index) -> Self {

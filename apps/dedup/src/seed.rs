@@ -31,16 +31,20 @@ const READ_BYTES: u64 = 256 * 1024;
 pub struct Seed {
     path: PathBuf,
     file: File,
+    /// No other chunk's place is kept.
+    wanted: HashSet<Entry>,
     places: HashMap<Entry, u64>,
 }
 
 impl Seed {
-    /// Finds the chunks of `index` in a file or a device, by the index beside it or else by cutting it.
-    /// Without a `chunker`'s name, it finds out which fits. `progress` gets the size of each piece read.
+    /// Finds the chunks of `index`, and the `bases`, in a file or a device, by the index beside it or
+    /// else by cutting it. Without a `chunker`'s name, it finds out which fits. `progress` gets the
+    /// size of each piece read.
     pub fn open(
         hasher: &BlockingClient,
         path: &Path,
         index: &Index,
+        bases: &[Entry],
         chunker: Option<&str>,
         progress: &dyn Fn(u64),
     ) -> Result<Self, Error> {
@@ -53,14 +57,13 @@ impl Seed {
             Ok((file.seek(SeekFrom::End(0))?, file))
         };
         let (size, file) = open().map_err(Error::at(path))?;
-        let mut seed = Self::new(path, file);
-        let wanted = index.entries.iter().copied().collect();
+        let mut seed = Self::new(path, file, index, bases);
         let mut fits = false;
         for (entry, offset) in index_beside(path, index, size)
             .iter()
             .flat_map(Index::placed)
         {
-            fits |= seed.note(entry, offset, &wanted) && confirms_chunker(&entry, index);
+            fits |= seed.note(entry, offset) && confirms_chunker(&entry, index);
         }
         if !fits {
             seed.search(
@@ -74,10 +77,11 @@ impl Seed {
         Ok(seed)
     }
 
-    pub(crate) fn new(path: &Path, file: File) -> Self {
+    pub(crate) fn new(path: &Path, file: File, index: &Index, bases: &[Entry]) -> Self {
         Self {
             path: path.into(),
             file,
+            wanted: index.entries.iter().chain(bases).copied().collect(),
             places: HashMap::new(),
         }
     }
@@ -91,8 +95,8 @@ impl Seed {
     }
 
     /// Records the chunk's place if the chunk is wanted, and returns whether it is.
-    fn note(&mut self, entry: Entry, offset: u64, wanted: &HashSet<Entry>) -> bool {
-        let is_wanted = wanted.contains(&entry);
+    fn note(&mut self, entry: Entry, offset: u64) -> bool {
+        let is_wanted = self.wanted.contains(&entry);
         if is_wanted {
             self.set_place(entry, offset);
         }
@@ -108,7 +112,6 @@ impl Seed {
         chunker: Option<&str>,
         progress: &dyn Fn(u64),
     ) -> Result<(), Error> {
-        let wanted = index.entries.iter().copied().collect();
         let file = self.file.try_clone().map_err(Error::at(&self.path))?;
         for chunker in chunkers(index, chunker)? {
             let mut fits = false;
@@ -125,7 +128,7 @@ impl Seed {
                     Ok(Bytes::from(piece))
                 };
                 let searched = cut(hasher, index.naming, chunker, read, |entry, _| {
-                    fits |= self.note(entry, offset, &wanted) && confirms_chunker(&entry, index);
+                    fits |= self.note(entry, offset) && confirms_chunker(&entry, index);
                     offset += entry.size_bytes as u64;
                     Ok(())
                 });

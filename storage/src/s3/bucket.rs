@@ -35,8 +35,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 
 /// The objects under a prefix of a bucket. Its public calls take plain names, and their errors name it.
 pub struct Bucket {
-    clients: Clients,
-    pub(super) retrier: Retrier,
+    pub(super) clients: Clients,
+    pub(crate) retrier: Retrier,
     prefix: Path,
     address: String,
     /// The bucket's own URL, which ends in `/`.
@@ -84,7 +84,7 @@ impl Bucket {
 
     /// It downloads nothing.
     pub async fn look(&self, name: &str) -> Result<Presence, String> {
-        let target = escape(self.path(name)?.as_ref().as_bytes());
+        let target = self.target(name)?;
         let head = async || self.ask(Method::HEAD, &target, HeaderMap::new()).await;
         let reply = self
             .retrier
@@ -166,9 +166,14 @@ impl Bucket {
     }
 
     /// `Path::from` would escape the name, and so make it another key.
-    fn path(&self, name: &str) -> Result<Path, String> {
+    pub(super) fn path(&self, name: &str) -> Result<Path, String> {
         let below = Path::parse(name).map_err(|error| format!("{}: {error}", self.address))?;
         Ok(self.prefix.parts().chain(below.parts()).collect())
+    }
+
+    /// What `ask` takes for the object of this name.
+    pub(crate) fn target(&self, name: &str) -> Result<String, String> {
+        Ok(escape(self.path(name)?.as_ref().as_bytes()))
     }
 
     /// The name under which release 0.2 stored an index, if that is not the name as it was typed.
@@ -176,7 +181,7 @@ impl Bucket {
         Some(Path::from(name).to_string()).filter(|escaped| escaped != name)
     }
 
-    fn failure(&self, error: &object_store::Error) -> String {
+    pub(super) fn failure(&self, error: &object_store::Error) -> String {
         let words = Fault::within(error).map_or_else(|| error.to_string(), Fault::to_string);
         format!("{}: {}", self.address, self.placed(&words))
     }
@@ -245,7 +250,7 @@ impl Bucket {
     ///
     /// The library's own calls take only tidy names: it drops a key's outer slashes, and one key
     /// with a tab or `//` fails a whole listing. So it only signs and sends these.
-    pub(super) async fn ask(
+    pub(crate) async fn ask(
         &self,
         method: Method,
         target: &str,
@@ -314,7 +319,7 @@ pub(super) fn has_dot_segment(name: &[u8]) -> bool {
 }
 
 /// Describes a reply that is not the one asked for, by its status and its error code.
-pub(super) async fn refusal(response: HttpResponse) -> String {
+pub(crate) async fn refusal(response: HttpResponse) -> String {
     let status = response.status();
     let page = error_page(response.into_body()).await;
     let detail = error_code(&page)

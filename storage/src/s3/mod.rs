@@ -3,10 +3,12 @@
 mod as_stored;
 mod bucket;
 mod listing;
+mod multipart;
 mod object;
 mod profile;
 mod settings;
 
+pub(crate) use bucket::refusal;
 pub use bucket::{Bucket, PutOutcome};
 pub use listing::{BucketListing, Stored};
 pub use object::{BucketObject, BucketPieces};

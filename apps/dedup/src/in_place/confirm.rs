@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// The chunks that the output lacks, or will have overwritten by the time that they are read.
+/// They come in the order of the file, which is also that of a pack.
 pub fn needed_from_elsewhere(plan: &RestorePlan, own: &Seed) -> Vec<Entry> {
     let mut needed = Vec::new();
     // The ends of the written stretches, by their starts. No two overlap.
@@ -31,6 +32,7 @@ pub fn needed_from_elsewhere(plan: &RestorePlan, own: &Seed) -> Vec<Entry> {
             written.extend(spans.map(|span| (span.start, span.end)));
         }
     }
+    needed.sort_by_key(|entry| plan.offsets[entry][0]);
     needed
 }
 

@@ -4,7 +4,7 @@ mod compare;
 mod confirm;
 mod output;
 
-use std::{collections::HashSet, ops::Range, path::Path, sync::Arc};
+use std::{collections::HashSet, env, iter, ops::Range, path::Path, sync::Arc};
 
 use bytes::Bytes;
 
@@ -15,6 +15,7 @@ use self::{
 };
 use crate::{
     BlockingClient, Entry, Error, Index, OriginKind, Origins, Seed, Share, restore::RestorePlan,
+    staged::folder_of,
 };
 
 /// Writes only the chunks that differ, and takes those that have moved from the file itself. It
@@ -34,10 +35,30 @@ pub fn restore_in_place(
     let output = InPlaceOutput::open(path, size_bytes, origins.readers).map_err(Error::at(path))?;
     let mut prepare = || {
         let own_file = output.file.try_clone().map_err(Error::Output)?;
-        let mut own = Seed::new(path, own_file);
-        let wrong = survey(hasher, index, &output, &mut own, chunker, &progress)?;
+        let mut own = Seed::new(path, own_file, index, origins.bases());
+        let seeks_bases = !origins.bases().is_empty();
+        let wrong = survey(
+            hasher,
+            index,
+            &output,
+            &mut own,
+            chunker,
+            seeks_bases,
+            &progress,
+        )?;
         let plan = plan_moves(index, &wrong, &own);
-        confirm_chunks(hasher, origins, &plan, needed_from_elsewhere(&plan, &own))?;
+        let needed = needed_from_elsewhere(&plan, &own);
+        let own = Arc::new(own);
+        if let Some(pack) = &origins.pack {
+            let folder = match output.is_device() {
+                true => env::temp_dir(),
+                false => folder_of(path).into(),
+            };
+            if let Err(error) = pack.stage(&needed, origins.suppliers(), own.clone(), &folder) {
+                origins.warn(&format!("going on without the pack's deltas: {error}"));
+            }
+        }
+        confirm_chunks(hasher, origins, &plan, needed)?;
         let stretches = stretches_of_data(hasher, index, &wrong)?;
         output.make_room(&stretches).map_err(Error::Output)?;
         let wrong_bytes: u64 = wrong.iter().map(|(entry, _)| entry.size_bytes as u64).sum();
@@ -55,7 +76,7 @@ pub fn restore_in_place(
     })?;
 
     let share = Share::new(OriginKind::Output, path.display().to_string());
-    origins.add(share, Arc::new(own));
+    origins.add(share, own);
     let written = plan.carry_out(hasher, origins, |data, offset| {
         progress(data.len() as u64);
         output.write_at(data, offset)
@@ -78,6 +99,7 @@ fn survey(
     output: &InPlaceOutput,
     own: &mut Seed,
     chunker: Option<&str>,
+    seeks_bases: bool,
     progress: &dyn Fn(u64),
 ) -> Result<Vec<(Entry, u64)>, Error> {
     let mut wrong = Vec::new();
@@ -100,7 +122,11 @@ fn survey(
     } else {
         output.old_bytes
     };
-    let ranges = ranges_to_search(&wrong, size_bytes, old_end);
+    let ranges = match seeks_bases {
+        // Zeros are in their place at any offset, so a range may begin inside an old chunk.
+        true => iter::once(0..old_end).collect(),
+        false => ranges_to_search(&wrong, size_bytes, old_end),
+    };
     match own.search(hasher, &ranges, index, chunker, &|_| {}) {
         // Without a chunker for these sizes, moved chunks come from elsewhere.
         Err(Error::Settings(_)) if chunker.is_none() => Ok(wrong),

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use bytes::Bytes;
 use hashlane_storage::Presence;
 
-use crate::{ChunkFlaw, ChunkId, Entry, Error, Readers, id::ChunkForm};
+use crate::{ChunkFlaw, ChunkId, Entry, Error, Readers, compression::Codec, id::ChunkForm};
 
 /// The folder of a store that holds its notes: claims, and records of indexes.
 pub const NOTES: &str = ".hashlane";
@@ -20,6 +20,15 @@ const WORKING_BYTES: usize = 64 << 20;
 pub struct Held {
     pub(crate) form: ChunkForm,
     pub(crate) data: Bytes,
+}
+
+impl Held {
+    pub(crate) fn into_frame(self, codec: &mut Codec) -> Bytes {
+        match self.form {
+            ChunkForm::Compressed => self.data,
+            ChunkForm::Plain => codec.compress(&self.data).into(),
+        }
+    }
 }
 
 /// A file or an object that is named like a chunk.

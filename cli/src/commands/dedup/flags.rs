@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use hashlane_client::Chunker;
-use hashlane_dedup::{BlockingClient, CacheUse, Index, Location, Network, Origins, Seed, Store};
+use hashlane_dedup::{
+    BlockingClient, CacheUse, Error, Index, Location, Network, Origins, Pack, Seed, Store,
+};
 use hashlane_files::Place;
 use hashlane_storage::{Source, is_standard_stream};
 use tokio::runtime::Runtime;
@@ -46,13 +48,17 @@ impl StoreArgs {
     }
 }
 
-/// Stores to read.
+/// Stores and a pack, to read.
 #[derive(clap::Args)]
 pub struct StoresArgs {
     /// A folder, an http:// or https:// address, or s3://BUCKET/PREFIX with the usual AWS_*
     /// variables; repeat it for more, which are tried in order
-    #[arg(long, required = true)]
+    #[arg(long, required_unless_present = "pack")]
     pub store: Vec<PathBuf>,
+
+    /// The index's pack: a file, a web address or s3://BUCKET/KEY
+    #[arg(long, value_name = "FILE|URL")]
+    pub pack: Option<PathBuf>,
 
     #[command(flatten)]
     buckets: BucketArgs,
@@ -70,6 +76,27 @@ impl StoresArgs {
             );
         }
         Ok((origins, network))
+    }
+
+    /// `None` without the flag.
+    pub fn open_pack(&self, network: &Network, index: &Index) -> Option<Result<Pack, Error>> {
+        let place = Location::parse(self.pack.as_ref()?);
+        Some(place.and_then(|place| Pack::open(&place, network, index)))
+    }
+
+    /// A pack that is of no use is an error, unless a store can take its place.
+    pub fn add_pack(&self, origins: &mut Origins, network: &Network, index: &Index) -> Result<()> {
+        match self.open_pack(network, index) {
+            Some(Ok(pack)) => origins.add_pack(pack),
+            Some(Err(error)) if self.store.is_empty() || matches!(error, Error::Settings(_)) => {
+                return Err(explain(error));
+            }
+            Some(Err(error)) => {
+                output::warn(&format!("{:#}; going on with the stores", explain(error)));
+            }
+            None => {}
+        }
+        Ok(())
     }
 }
 
@@ -110,9 +137,14 @@ impl SeedArgs {
         );
         for path in &self.seed {
             let bar = DelayedBar::new("searching a seed", None);
-            let seed = Seed::open(hasher, path, index, self.chunker.as_deref(), &|bytes| {
-                bar.advance(bytes)
-            });
+            let seed = Seed::open(
+                hasher,
+                path,
+                index,
+                origins.bases(),
+                self.chunker.as_deref(),
+                &|bytes| bar.advance(bytes),
+            );
             origins.add_seed(path.display().to_string(), seed.map_err(explain)?);
         }
         if let Some(cache) = &self.cache {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
+use clap::builder::Resettable;
 use hashlane_dedup::{CacheUse, needs};
 use serde_json::json;
 
@@ -23,7 +24,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-#[command(mut_arg("store", |store| store.required(false)))]
+#[command(mut_arg("store", |store| store.required_unless_present(Resettable::Reset)))]
 pub struct Args {
     /// The .caibx index: a file, a web address or s3://BUCKET/KEY; - is standard input
     index: PathBuf,
@@ -46,6 +47,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (runtime, hasher) = start_hasher(&args.hashing)?;
     let (mut origins, network) = args.stores.open(&runtime)?;
     let index = read_index(&args.index, &network)?;
+    args.stores.add_pack(&mut origins, &network, &index)?;
     args.seeds
         .add_to(&mut origins, &hasher, &index, CacheUse::Read)?;
     let needs = needs(&hasher, origins, &index).map_err(explain)?;
@@ -61,7 +63,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             .map(|share| share.size_bytes)
             .sum::<u64>();
     let algorithm = index.naming.algorithm();
-    let has_stores = !args.stores.store.is_empty();
+    let has_stores = !args.stores.store.is_empty() || args.stores.pack.is_some();
     if has_stores && needs.other_chunks > 0 {
         let missing = count(needs.other_chunks, "chunk");
         output::warn(&format!("a restore would fail, for lack of {missing}"));

@@ -4,6 +4,7 @@ mod add;
 mod chunks;
 mod flags;
 mod info;
+mod pack;
 mod paths;
 mod prune;
 mod restore;
@@ -22,7 +23,9 @@ pub enum Command {
     Add(add::Args),
     /// Rebuild a file from its index, checking every chunk
     Restore(restore::Args),
-    /// Name the missing and damaged chunks of indexes
+    /// Write one file from which any host can serve an index, with small updates from earlier versions
+    Pack(pack::Args),
+    /// Name the missing and damaged chunks of indexes, or of a pack
     Verify(verify::Args),
     /// Say what an index needs, and what a restore from given seeds would download
     Info(info::Args),
@@ -39,6 +42,7 @@ pub fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Add(args) => add::run(args),
         Command::Restore(args) => restore::run(args),
+        Command::Pack(args) => pack::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Info(args) => info::run(args),
         Command::Prune(args) => prune::run(args),

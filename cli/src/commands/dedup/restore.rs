@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io::{self, Write},
+    iter,
     os::fd::AsFd,
     path::PathBuf,
     process::ExitCode,
@@ -51,7 +52,10 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args) -> Result<ExitCode> {
-    same_file::refuse_to_overwrite(&args.out, [&*args.index])?;
+    same_file::refuse_to_overwrite(
+        &args.out,
+        iter::once(&*args.index).chain(args.stores.pack.as_deref()),
+    )?;
     ensure!(
         !(args.in_place && is_standard_stream(&args.out)),
         Usage("--in-place needs a file or a device".into())
@@ -71,6 +75,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let (mut origins, network) = args.stores.open(&runtime)?;
     let index = read_index(&args.index, &network)?;
     origins.limit_readers(index_place(&args.index)?.readers());
+    args.stores.add_pack(&mut origins, &network, &index)?;
     let cache_use = if args.in_place {
         CacheUse::Require
     } else {
@@ -101,7 +106,8 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
 
     // From one folder or bucket there is nothing to tell, and scripts expect silence.
     let is_web = |store: &PathBuf| Web::is_address(&store.to_string_lossy());
-    if args.json || shares.len() > 1 || args.stores.store.iter().any(is_web) {
+    let mut places = args.stores.store.iter().chain(&args.stores.pack);
+    if args.json || shares.len() > 1 || places.any(is_web) {
         let out: &mut dyn Write = if is_stdout {
             &mut io::stderr()
         } else {
@@ -113,9 +119,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
 }
 
 fn store_names(shares: &[Share]) -> String {
-    let stores = shares
-        .iter()
-        .filter(|share| share.kind == OriginKind::Store);
+    let stores = shares.iter().filter(|share| share.kind >= OriginKind::Pack);
     let names: Vec<_> = stores.map(|share| share.name.as_str()).collect();
     names.join(" and ")
 }

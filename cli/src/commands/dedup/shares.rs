@@ -1,4 +1,4 @@
-//! Reports on what each seed, cache and store gives.
+//! Reports on what each seed, cache, pack and store gives.
 
 use hashlane_dedup::{OriginKind, Share};
 use serde_json::{Value, json};
@@ -11,15 +11,14 @@ fn word_for(kind: OriginKind) -> &'static str {
         OriginKind::Output => "output",
         OriginKind::Seed => "seed",
         OriginKind::Cache => "cache",
+        OriginKind::Pack => "pack",
         OriginKind::Store => "store",
     }
 }
 
-/// All that was read from stores, as it is stored there. `None` if one does not tell.
+/// All that was read from a pack and stores, as it is stored there. `None` if one does not tell.
 pub fn download_bytes(shares: &[Share]) -> Option<u64> {
-    let stores = shares
-        .iter()
-        .filter(|share| share.kind == OriginKind::Store);
+    let stores = shares.iter().filter(|share| share.kind >= OriginKind::Pack);
     stores.map(stored_bytes).sum()
 }
 

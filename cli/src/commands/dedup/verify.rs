@@ -2,11 +2,11 @@
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use hashlane_dedup::Verification;
 
 use super::{
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     flags::HashingArgs,
-    output::{self, count},
+    output::{self, Usage, count},
     progress::DelayedBar,
 };
 
@@ -34,6 +34,51 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    match &args.stores.pack {
+        Some(pack) => verify_pack(&args, pack),
+        None => verify_stores(&args),
+    }
+}
+
+fn verify_pack(args: &Args, pack_path: &Path) -> Result<ExitCode> {
+    let [index] = &args.indexes[..] else {
+        bail!(Usage(
+            "a pack is for one index, so --pack takes only one".into()
+        ));
+    };
+    let (runtime, hasher) = start_hasher(&args.hashing)?;
+    let (stores, network) = args.stores.open(&runtime)?;
+    let index = read_index(index, &network)?;
+    let pack = args.stores.open_pack(&network, &index);
+    let pack = pack.expect("it is named").map_err(explain)?;
+    let bar = DelayedBar::new("verifying", Some(index.size_bytes()));
+    let findings = pack.verify(&hasher, index.naming, &stores, move |bytes| {
+        bar.advance(bytes)
+    });
+    let findings = findings.map_err(explain)?;
+
+    let mut stdout = io::stdout().lock();
+    for (id, flaw) in &findings.bad_frames {
+        writeln!(stdout, "chunk {id} is {flaw}")?;
+    }
+    for number in &findings.bad_versions {
+        writeln!(stdout, "the deltas from version {number} are damaged")?;
+    }
+    let is_sound = findings.bad_frames.is_empty() && findings.bad_versions.is_empty();
+    let verdict = if is_sound { "OK" } else { "FAILED" };
+    writeln!(stdout, "{}: {verdict}", index_place(pack_path)?)?;
+    if !is_sound {
+        output::remark("`hashlane dedup pack` makes it again from the store");
+    } else if findings.untried_deltas > 0 {
+        output::remark(format_args!(
+            "for {}, only the checksum was checked; to apply them too, name a --store that has the earlier versions",
+            count(findings.untried_deltas as u64, "delta"),
+        ));
+    }
+    Ok(output::exit_code(is_sound))
+}
+
+fn verify_stores(args: &Args) -> Result<ExitCode> {
     let (runtime, hasher) = start_hasher(&args.hashing)?;
     let (origins, network) = args.stores.open(&runtime)?;
     let mut verification = Verification::default();
