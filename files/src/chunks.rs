@@ -64,7 +64,7 @@ impl<H: Cutter> FileCutter<H> {
         reading: &Arc<Reading>,
         on_page: impl FnMut(Vec<Chunk>) -> F,
     ) -> Result<ChunkSummary, Failure<H>> {
-        let Some(size_bytes) = object.size_bytes() else {
+        let Some(size_bytes) = object.size_bytes().filter(|&size| size > 0) else {
             return self.stream(object.read_all(), 0, reading, on_page).await;
         };
         let rest = start..size_bytes;

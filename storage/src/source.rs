@@ -228,7 +228,8 @@ impl Object {
     /// All of it.
     pub fn read_all(&self) -> Pieces {
         match (&self.0, self.size_bytes()) {
-            (Either::Local(file), None) => Pieces(PiecesOf::Unsized(file.clone())),
+            // The files of /proc state a size of 0.
+            (Either::Local(file), None | Some(0)) => Pieces(PiecesOf::Unsized(file.clone())),
             (_, size_bytes) => self.read(0..size_bytes.unwrap_or_default()),
         }
     }

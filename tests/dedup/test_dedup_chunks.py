@@ -105,3 +105,7 @@ def test_a_restore_cuts_its_seed_like_an_index_of_mincdc(tmp_path, data):
     report = dedup.report("restore", dedup.index(), tmp_path / "out", "--seed", tmp_path / "seed")
     assert (tmp_path / "out").read_bytes() == data
     assert report["download_bytes"] < len(data) / 10
+
+
+def test_a_file_that_states_no_size_is_read_in_a_source_too():
+    assert chunks("--source=/proc", "version") == chunks("/proc/version") != []

@@ -44,6 +44,9 @@ class ColumnInTable(Column):
 def check_arguments(column: object, encoding: Encoding) -> None:
     if encoding not in ("binary", "hex"):
         raise InvalidArgument(f"unknown encoding {encoding!r}; choose binary, hex")
+    # Polars exports the addresses of such objects as if they were binaries.
+    if str(getattr(column, "dtype", "")) == "Object":
+        raise TypeError("hash_column takes strings or binaries, not a column of type Object")
     if not hasattr(column, "__arrow_c_stream__") and not hasattr(column, "__arrow_c_array__"):
         raise TypeError(
             f"hash_column takes an Arrow column, not {type(column).__name__}; "

@@ -124,6 +124,7 @@ def test_each_library_takes_the_result_of_its_own_column(client, encoding):
         (pa.array([1]).dictionary_encode(), "dictionary"),
         (pa.table({"a": [1]}), "int64"),
         (pa.table({"a": ["a"], "b": ["b"]}), "table or struct of 2"),
+        (polars.Series(["a"], dtype=polars.Object), "Object"),
         (["a"], "not list"),
         (None, "not NoneType"),
     ],
@@ -131,6 +132,13 @@ def test_each_library_takes_the_result_of_its_own_column(client, encoding):
 )
 def test_another_type_is_refused_by_name(client, column, named):
     with pytest.raises(TypeError, match=named):
+        client.hash_column(column)
+
+
+@pytest.mark.parametrize("key", [2, -1])
+def test_a_key_outside_its_dictionary_is_refused(client, key):
+    column = pa.DictionaryArray.from_arrays(pa.array([0, key]), pa.array(["a", "b"]), safe=False)
+    with pytest.raises((ValueError, IndexError), match="out of bounds"):
         client.hash_column(column)
 
 

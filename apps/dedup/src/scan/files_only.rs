@@ -14,9 +14,9 @@ use super::{
 };
 use crate::Error;
 
-const SAMPLE_BYTES: u64 = 4096;
+const SAMPLE_BYTES: u64 = 1024;
 /// So many tasks are held at once.
-const ROUND_FILES: usize = 16_384;
+const ROUND_FILES: usize = 8192;
 
 /// The work of reading no file.
 struct Sizes;

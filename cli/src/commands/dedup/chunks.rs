@@ -26,7 +26,8 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A file, s3://BUCKET/KEY, or - for standard input; a name that ends in .caibx is an index
+    /// A file, s3://BUCKET/KEY, or - for standard input; outside a --source, a name that ends in
+    /// .caibx is an index
     file: PathBuf,
 
     /// Take it for an index, whatever its name

@@ -11,6 +11,7 @@ use std::ffi::{CStr, c_int};
 
 use arrow_array::{
     ArrayRef,
+    cast::AsArray,
     ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi_and_data_type},
     ffi_stream::FFI_ArrowArrayStream,
     make_array, new_null_array,
@@ -98,7 +99,18 @@ impl Arrays {
         }
         // SAFETY: the producer promises that the array fits its schema.
         let data = unsafe { from_ffi_and_data_type(array, self.data_type.clone()) };
-        Ok(Some(make_array(data.map_err(invalid)?)))
+        let array = make_array(data.map_err(invalid)?);
+        check_keys(&array).map_err(invalid)?;
+        Ok(Some(array))
+    }
+}
+
+/// Arrow would take a key outside its dictionary for the last one inside.
+fn check_keys(array: &ArrayRef) -> Result<(), ArrowError> {
+    match array.data_type() {
+        DataType::Struct(_) => array.as_struct().columns().iter().try_for_each(check_keys),
+        DataType::Dictionary(..) => array.to_data().validate_values(),
+        _ => Ok(()),
     }
 }
 
