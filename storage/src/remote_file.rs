@@ -119,6 +119,9 @@ impl RemoteFile {
                 ));
             }
             (416, _) => return Ok(Ok(None)),
+            _ if matches!(self.host, Host::Web(_)) => {
+                return Ok(Err(format!("the server answered {}", response.status())));
+            }
             _ => return Ok(Err(refusal(response).await)),
         };
         if size_bytes.is_some_and(|size| *self.size_bytes.get_or_init(|| size) != size) {

@@ -167,13 +167,18 @@ def test_in_place_finishes_whatever_a_killed_run_has_left(published, restore, fl
         restore(published.pack, *flags, out=NEW[:written_bytes] + OLD[written_bytes:])
 
 
+def test_in_place_downloads_nothing_of_parts_that_change_places(restore, web):
+    swapped = NEW[10 * MIB :] + NEW[: 10 * MIB]
+    from_seed = restore(f"{web.address}/new.pack", seed=swapped)["download_bytes"]
+    assert restore(f"{web.address}/new.pack", out=swapped)["download_bytes"] < 1.5 * from_seed
+
+
 def test_a_damaged_delta_gives_way_to_frames_and_a_damaged_frame_to_a_store(
     published, layout, restore, tmp_path
 ):
     delta = layout.versions[1][1][0]
-    assert (
-        restore(flipped(published, tmp_path, delta.stored), seed=OLD)["download_bytes"] > 20 * KIB
-    )
+    _, of_pack = restore(flipped(published, tmp_path, delta.stored), seed=OLD)["origins"]
+    assert of_pack["damaged_chunks"] > 0
 
     pack = flipped(published, tmp_path, layout.frames[3])
     _, store = restore(pack, "--store", published.store)["origins"]
@@ -195,6 +200,11 @@ def test_verify_finds_damage_that_a_store_would_hide(published, layout, tmp_path
             hashlane(*verify, pack, *flags, code=1).stdout.decode().splitlines()
         )
         assert "is damaged" in chunk and "version 2" in deltas and verdict.endswith("FAILED")
+
+
+def test_verify_fails_with_a_store_that_lacks_the_bases(published, tmp_path):
+    verify = ("dedup", "verify", published.index("new"), "--pack", published.pack)
+    assert b"lack of bases" in hashlane(*verify, "--store", tmp_path, code=1).stdout
 
 
 def test_verify_applies_the_deltas_of_a_table_that_lies(published, layout, tmp_path):

@@ -38,6 +38,7 @@ enum Slot {
     Due(DeltaNumber),
     /// The wanted chunks that have not been taken.
     Inflated(HashMap<ChunkNumber, Bytes>),
+    Failed,
 }
 
 /// The deltas of a plan, on their way.
@@ -121,8 +122,17 @@ impl Deltas {
         });
     }
 
-    fn take(&self, expected: &Expected, number: ChunkNumber, codec: &mut Codec) -> Option<Bytes> {
-        let mut slot = expected.slots.get(&number)?.lock();
+    fn take(
+        &self,
+        expected: &Expected,
+        number: ChunkNumber,
+        codec: &mut Codec,
+    ) -> Result<Bytes, ChunkFlaw> {
+        let mut slot = expected
+            .slots
+            .get(&number)
+            .ok_or(ChunkFlaw::Missing)?
+            .lock();
         if let Slot::Due(delta) = *slot {
             // Its failure is that of the whole pack, which the frames will report.
             let chunks = expected.download.inflate(&self.contents, delta, codec);
@@ -134,15 +144,19 @@ impl Deltas {
                     *chunk = Bytes::copy_from_slice(chunk);
                 }
             }
-            *slot = Slot::Inflated(chunks.into_iter().collect());
+            *slot = match chunks.is_empty() {
+                true => Slot::Failed,
+                false => Slot::Inflated(chunks.into_iter().collect()),
+            };
         }
-        match &mut *slot {
-            Slot::Inflated(chunks) if expected.to_keep.contains(&number) => {
-                chunks.get(&number).cloned()
-            }
-            Slot::Inflated(chunks) => chunks.remove(&number),
-            Slot::Due(_) => None,
-        }
+        let Slot::Inflated(chunks) = &mut *slot else {
+            return Err(ChunkFlaw::Unreadable("its delta does not apply".into()));
+        };
+        let chunk = match expected.to_keep.contains(&number) {
+            true => chunks.get(&number).cloned(),
+            false => chunks.remove(&number),
+        };
+        chunk.ok_or(ChunkFlaw::Missing)
     }
 }
 
@@ -151,17 +165,16 @@ impl ReadStore for Deltas {
         let expected = self.expected.lock().clone();
         let mut codec = Codec::default();
         let held = |entry| {
-            let number = self.contents.number_of(entry)?;
-            let staged = self.stage.get().and_then(|stage| stage.read(number));
-            staged.or_else(|| {
-                Some(Held {
+            let number = self.contents.number_of(entry).ok_or(ChunkFlaw::Missing)?;
+            match self.stage.get().and_then(|stage| stage.read(number)) {
+                Some(staged) => Ok(staged),
+                None => Ok(Held {
                     form: ChunkForm::Plain,
                     data: self.take(&expected, number, &mut codec)?,
-                })
-            })
+                }),
+            }
         };
-        let all = entries.iter().map(held);
-        Ok(all.map(|held| held.ok_or(ChunkFlaw::Missing)).collect())
+        Ok(entries.iter().map(held).collect())
     }
 
     /// Only its frames are sure to give a chunk.

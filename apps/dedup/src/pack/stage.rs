@@ -1,10 +1,10 @@
-//! An update in place overwrites the bases of its deltas. So before its first write, it inflates
-//! those deltas into a file that has no name.
+//! An update in place overwrites the bases of its deltas, and some chunks before they have moved. So
+//! before its first write, it puts what it will need of those into a file that has no name.
 
 use std::{
     collections::{HashMap, HashSet},
     fs::File,
-    io::Write,
+    io::{self, Seek, Write},
     ops::Range,
     os::unix::fs::FileExt,
     path::Path,
@@ -30,6 +30,15 @@ pub struct Stage {
 }
 
 impl Stage {
+    fn append(&mut self, frames: Vec<(ChunkNumber, Vec<u8>)>) -> io::Result<()> {
+        for (number, frame) in frames {
+            let start = self.file.stream_position()?;
+            self.file.write_all(&frame)?;
+            self.spans.insert(number, start..start + frame.len() as u64);
+        }
+        Ok(())
+    }
+
     pub fn has(&self, number: ChunkNumber) -> bool {
         self.spans.contains_key(&number)
     }
@@ -46,7 +55,7 @@ impl Stage {
 }
 
 impl Pack {
-    /// Does nothing unless a delta for the `needed` chunks has a base that only the output has.
+    /// Does nothing unless the output has one of the `needed` chunks, or a base that no supplier has.
     pub(crate) fn stage(
         &self,
         needed: &[Entry],
@@ -55,37 +64,45 @@ impl Pack {
         folder: &Path,
     ) -> Result<(), Error> {
         let contents = &*self.contents;
-        let wanted = contents.numbers_of(&suppliers.lacking(needed));
-        let is_elsewhere = suppliers.have(&contents.table.chunks);
         let threads = threads_for(output.concurrency(), DELTA_WORK_BYTES);
+        let of_output = Suppliers(vec![output.clone()]);
+        let needed = suppliers.lacking(needed);
+        let wanted = contents.numbers_of(&of_output.lacking(&needed));
+        let is_wanted: HashSet<_> = wanted.iter().copied().collect();
+        let mut doomed = contents.numbers_of(&needed);
+        doomed.retain(|number| !is_wanted.contains(number));
+
+        let is_elsewhere = suppliers.have(&contents.table.chunks);
         suppliers.0.push(output);
         let plan = contents.plan(&wanted, &suppliers);
         let deltas = plan.deltas.iter().map(|&delta| contents.table.delta(delta));
         let mut bases = deltas.flat_map(|delta| &delta.bases);
-        if bases.all(|&base| is_elsewhere[base as usize]) {
+        if doomed.is_empty() && bases.all(|&base| is_elsewhere[base as usize]) {
             return Ok(());
         }
 
-        let mut file = tempfile::tempfile_in(folder).map_err(Error::at(folder))?;
-        let wanted: HashSet<_> = wanted.into_iter().collect();
-        let download = DeltaDownload::begin(contents, &plan, suppliers);
-        let frames_of = |&delta: &_, codec: &mut Codec| {
-            let mut chunks = download.inflate(contents, delta, codec)?;
-            chunks.retain(|(number, _)| wanted.contains(number));
-            let compress = |(number, chunk): (_, bytes::Bytes)| (number, codec.compress(&chunk));
-            Ok(chunks.into_iter().map(compress).collect::<Vec<_>>())
+        let mut stage = Stage {
+            file: tempfile::tempfile_in(folder).map_err(Error::at(folder))?,
+            spans: HashMap::new(),
         };
-        let mut spans = HashMap::new();
-        let mut end = 0;
-        in_order(threads, &plan.deltas, frames_of, |_, frames| {
-            for (number, frame) in frames {
-                file.write_all(&frame).map_err(Error::at(folder))?;
-                spans.insert(number, end..end + frame.len() as u64);
-                end += frame.len() as u64;
-            }
-            Ok(())
-        })?;
-        self.deltas.stage.get_or_init(|| Stage { file, spans });
+        let mut append = |frames| stage.append(frames).map_err(Error::at(folder));
+        let rescue = |&number: &ChunkNumber, codec: &mut Codec| {
+            let chunk = of_output.joined(&contents.table.entries(&[number]), codec);
+            Ok(Vec::from_iter(
+                chunk.map(|chunk| (number, codec.compress(&chunk))),
+            ))
+        };
+        in_order(threads, &doomed, rescue, |_, frames| append(frames))?;
+        let download = DeltaDownload::begin(contents, &plan, suppliers);
+        let inflate = |&delta: &_, codec: &mut Codec| {
+            let chunks = download.inflate(contents, delta, codec)?.into_iter();
+            let chunks = chunks.filter(|(number, _)| is_wanted.contains(number));
+            Ok(chunks
+                .map(|(number, chunk)| (number, codec.compress(&chunk)))
+                .collect())
+        };
+        in_order(threads, &plan.deltas, inflate, |_, frames| append(frames))?;
+        self.deltas.stage.get_or_init(|| stage);
         Ok(())
     }
 }

@@ -64,15 +64,23 @@ fn verify_pack(args: &Args, pack_path: &Path) -> Result<ExitCode> {
     for number in &findings.bad_versions {
         writeln!(stdout, "the deltas from version {number} are damaged")?;
     }
-    let is_sound = findings.bad_frames.is_empty() && findings.bad_versions.is_empty();
+    let is_damaged = !(findings.bad_frames.is_empty() && findings.bad_versions.is_empty());
+    let untried = count(findings.untried_deltas as u64, "delta");
+    let lacks_bases = findings.untried_deltas > 0 && !args.stores.store.is_empty();
+    if lacks_bases {
+        writeln!(
+            stdout,
+            "{untried} cannot be applied, for lack of bases in the store"
+        )?;
+    }
+    let is_sound = !is_damaged && !lacks_bases;
     let verdict = if is_sound { "OK" } else { "FAILED" };
     writeln!(stdout, "{}: {verdict}", index_place(pack_path)?)?;
-    if !is_sound {
+    if is_damaged {
         output::remark("`hashlane dedup pack` makes it again from the store");
-    } else if findings.untried_deltas > 0 {
+    } else if is_sound && findings.untried_deltas > 0 {
         output::remark(format_args!(
-            "for {}, only the checksum was checked; to apply them too, name a --store that has the earlier versions",
-            count(findings.untried_deltas as u64, "delta"),
+            "for {untried}, only the checksum was checked; to apply them too, name a --store that has the earlier versions"
         ));
     }
     Ok(output::exit_code(is_sound))

@@ -13,6 +13,8 @@ use pyo3::prelude::*;
 
 use crate::{error::Failure, host::Host};
 
+type SignerParameters = Vec<(String, String)>;
+
 /// The options of a stream's first request.
 #[pyclass(frozen, module = "hashlane._native")]
 pub struct Plan(pub Arc<Asked>);
@@ -105,7 +107,7 @@ impl Plan {
     }
 
     /// What its signer must sign for this digest, and the settings that go with that.
-    fn encode(&self, digest: &[u8]) -> Result<(Vec<u8>, Vec<(String, String)>), Failure> {
+    fn encode(&self, digest: &[u8]) -> Result<(Vec<u8>, SignerParameters), Failure> {
         let prehasher = self.0.prehasher.as_ref().expect("it is for a signer");
         let prehash = prehasher.encode_digest(digest, prehasher.affixes())?;
         Ok((
