@@ -156,9 +156,12 @@ def test_a_cancelled_call_lets_go_of_its_file(start_server, tmp_path):
 
 @pytest.fixture
 def stalled():
-    """A bucket whose first download stops half-way, so that a call is sure to be running."""
+    """A bucket whose first download stops half-way, so that a call is sure to be running.
+
+    That half is more than a call reads ahead of its pages, so some chunks come before the stop.
+    """
     with MockBucket() as bucket:
-        bucket.objects = {"/bucket/file": NOISE}
+        bucket.objects = {"/bucket/file": MIXED}
         bucket.script["GET"] = [after(0.5, hang)]
         bucket.start()
         yield bucket
@@ -173,15 +176,16 @@ def test_python_goes_on_across_a_killed_server(connect, server, stalled, is_repl
     with serving_bucket(stalled) as first:
         chunks = connect(first.address).chunk_object(SOURCE, "file")
         got = [next(chunks)]
+    assert len(stalled.seen("GET")) == 1
     if is_replaced:
-        stalled.objects["/bucket/file"] = NOISE[::-1]
+        stalled.objects["/bucket/file"] = MIXED[::-1]
     failure = pytest.raises(package.Error, match="changed")
     with (
         serving_bucket(stalled, HASHLANE_LISTEN=first.address),
         failure if is_replaced else contextlib.nullcontext(),
     ):
         got.extend(chunks)
-    expected = uploaded(server, NOISE)
+    expected = uploaded(server, MIXED)
     assert triples(got) == (expected[: len(got)] if is_replaced else expected)
 
 
@@ -195,7 +199,7 @@ def test_the_command_goes_on_across_a_killed_server(stalled):
     with serving_bucket(stalled, HASHLANE_LISTEN=first.address), running:
         printed += running.stdout.read()
     assert running.returncode == 0
-    assert printed == hashlane("dedup", "chunks", "-", input=NOISE).stdout
+    assert printed == hashlane("dedup", "chunks", "-", input=MIXED).stdout
 
 
 @pytest.mark.parametrize("head_bytes", [0, 2, 4 * KIB, MIB + 1])

@@ -19,7 +19,7 @@ def test_the_examples_with_a_server(fixed_ports, tmp_path):
     lines = run_examples(in_one_shell(blocks), tmp_path).splitlines()
 
     parts = b"".join(hashlib.md5(part).digest() for part in (RAW[: 8 * MIB], RAW[8 * MIB :]))
-    assert lines[:-1] == [
+    assert lines[:7] == [
         "serving",
         f"{digest(b'abc').hex()}  notes.txt",
         f"MD5 (photos/raw) = {hashlib.md5(RAW).hexdigest()}",
@@ -28,6 +28,11 @@ def test_the_examples_with_a_server(fixed_ports, tmp_path):
         "photos/raw: OK",
         f"{hashlib.md5(parts).hexdigest()}-2  photos/raw",
     ]
+    chunks = [line.split() for line in lines[7:-5]]
+    pieces = [RAW[int(offset) :][: int(size)] for offset, size, _ in chunks]
+    assert b"".join(pieces) == RAW
+    assert [own for *_, own in chunks] == [digest(piece).hex() for piece in pieces]
+    assert lines[-5].startswith("read") and lines[-2].startswith("saved by chunks")
     assert "notes.txt" in (tmp_path / f"shard-{lines[-1]}").read_text()
 
 
