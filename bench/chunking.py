@@ -4,8 +4,6 @@ import hashlib
 import os
 import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +11,16 @@ import hashlane
 from bench.dedup import write_long, write_tar
 from bench.kernels import kernel_names
 from bench.load import cpu_seconds
-from bench.measure import ROUNDS, compare, heading, output, print_pairs, report, timed
+from bench.measure import (
+    ROUNDS,
+    compare,
+    heading,
+    output,
+    own_cpu_seconds,
+    print_pairs,
+    report,
+    timed,
+)
 from bench.version_pairs import pairs
 from tools.figures import table
 from tools.served import HASHLANE, Served
@@ -31,12 +38,6 @@ def peer_chunks(file: Path) -> list[tuple[int, int, bytes]]:
 
     chunks = FastCDC(64 << 10, normalized_chunking=2).cut_file(file)
     return [(each.offset, each.length, hashlib.sha256(each.data).digest()) for each in chunks]
-
-
-def cpu_of(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def chunks_command(file: object, chunker: str, *flags: object) -> tuple[object, ...]:
@@ -59,7 +60,7 @@ def at_source(server: Served, title: str, file: Path, chunker: str) -> None:
         before = cpu_seconds(server)
         caller = timed(*command).cpu
         own = cpu_seconds(server) - before
-        peer = cpu_of(partial(peer_chunks, file))
+        peer = own_cpu_seconds(partial(peer_chunks, file))
         servers.append([own, peer])
         callers.append([caller, peer])
     print_pairs(f"{title}, at a source: the server", PEER, servers, at_most=TARGETS[chunker][1])
@@ -76,9 +77,9 @@ def run() -> None:
         ours = [(each.offset, each.size_bytes, each.digest) for each in in_python(file, "fastcdc")]
         if ours != peer_chunks(file):
             raise SystemExit("the chunks are not those of pyfastcdc and hashlib")
-        peer = partial(cpu_of, partial(peer_chunks, file))
+        peer = partial(own_cpu_seconds, partial(peer_chunks, file))
         for chunker, (target, _) in TARGETS.items():
-            from_python = partial(cpu_of, partial(in_python, file, chunker))
+            from_python = partial(own_cpu_seconds, partial(in_python, file, chunker))
             compare(f"`{chunker}`, Python in process", from_python, PEER, peer, at_most=target)
             for kernel in kernel_names():
                 title = f"`{chunker}`, {kernel}"

@@ -48,6 +48,13 @@ def timed(*command: object) -> Timing:
     return Timing(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
 
 
+def own_cpu_seconds(work: Callable[[], object]) -> float:
+    """What the work takes of this process, on all its threads."""
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
 @dataclass
 class Speed:
     """A command that prints bytes per second last. Calling it gives MB per second."""

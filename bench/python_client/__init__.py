@@ -4,8 +4,6 @@ import contextlib
 import os
 import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,7 +12,7 @@ import hashlane
 from bench.kernels import kernel_names
 from bench.load import cpu_seconds
 from bench.matrix import Cost
-from bench.measure import ROUNDS, number, verdict
+from bench.measure import ROUNDS, number, own_cpu_seconds, verdict
 from bench.python_client import registry
 from bench.python_client.jobs import Job, Targets, jobs
 from tools.figures import table
@@ -31,19 +29,15 @@ def _ratios(job: Job, clients: list[hashlane.Client], server: Served) -> tuple[s
         if job.plain(job.ours(client)) != expected:
             raise SystemExit(f"{job.title}: the digests are not the peer's")
     for _ in range(ROUNDS):
-        peer_seconds, fastest = min((_seconds(peer), name) for name, peer in job.peers.items())
+        peer_seconds, fastest = min(
+            (own_cpu_seconds(peer), name) for name, peer in job.peers.items()
+        )
         for costs, client in zip(rounds, clients, strict=True):
             before = cpu_seconds(server)
-            caller = _seconds(partial(job.ours, client))
+            caller = own_cpu_seconds(partial(job.ours, client))
             whole = caller + cpu_seconds(server) - before
             costs.append(Cost(whole / peer_seconds, caller / peer_seconds))
     return fastest, [_median(costs) for costs in rounds]
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
 
 
 def _median(costs: list[Cost]) -> Cost:
