@@ -4,7 +4,9 @@ mod allocator;
 mod backend_names;
 mod closed_streams;
 mod commands;
+mod findings;
 mod flags;
+mod job;
 mod models;
 mod output;
 mod progress;
@@ -22,7 +24,8 @@ const HELP_WIDTH: usize = 100;
 
 /// SHA-2, SHA-3, BLAKE and other hashes, as a service or in process.
 ///
-/// Exit codes: 0 success, 1 a mismatch or a failure, 2 wrong usage.
+/// Exit codes: 0 success, 1 a mismatch or a failure, 2 wrong usage. For compare, report and --journal,
+/// 1 is only for findings: 3 says that the job could not finish, and 4 that its journal had finished before.
 #[derive(Parser)]
 #[command(name = NAME, version, max_term_width = HELP_WIDTH)]
 enum Command {
@@ -30,6 +33,10 @@ enum Command {
     Serve(commands::serve::Args),
     #[command(flatten)]
     Sum(SumCommand),
+    /// Prove that a copy equals its original, in folders, buckets or a server's sources
+    Compare(commands::compare::Args),
+    /// Join the journals of a job's shards into one verdict
+    Report(commands::report::Args),
     /// Print the bytes that a signer must sign for a file
     Prehash(commands::prehash::Args),
     /// Verify a signer's raw signature, and write the file that verifiers read
@@ -72,6 +79,8 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Serve(args) => commands::serve::run(args),
         Command::Sum(SumCommand::Sum(args)) => commands::sum::run(args),
+        Command::Compare(args) => Ok(commands::compare::run(&args)),
+        Command::Report(args) => Ok(commands::report::run(&args)),
         Command::Prehash(args) => commands::prehash::run(args),
         Command::Envelope(args) => commands::envelope::run(args),
         Command::Dedup(command) => commands::dedup::run(command),

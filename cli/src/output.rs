@@ -12,7 +12,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use hashlane_client::ErrorKind;
 pub use hashlane_storage::cause;
 use hashlane_storage::without_error_numbers;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::visible::visible;
 
@@ -63,7 +63,11 @@ pub fn report_failure(error: &anyhow::Error) -> ExitCode {
 
 /// Every error about a file has this form: its name, and then the cause.
 pub fn about_file(path: &Path, error: &io::Error) -> anyhow::Error {
-    anyhow::anyhow!("{}: {}", visible(path.as_os_str().as_bytes()), cause(error))
+    anyhow::Error::msg(about(path, &cause(error)))
+}
+
+pub fn about(path: &Path, cause: &str) -> String {
+    format!("{}: {cause}", visible(path.as_os_str().as_bytes()))
 }
 
 /// Puts a file's name in a JSON object. One that is not UTF-8 gets a second field, with its exact bytes.
@@ -73,6 +77,18 @@ pub fn set_path(object: &mut Value, field: &str, path: &Path) {
         object[format!("{field}_base64")] =
             BASE64_STANDARD.encode(path.as_os_str().as_bytes()).into();
     }
+}
+
+/// An object about a file, whose name may be unknown.
+pub fn with_path(path: Option<&Path>, fields: Value) -> Value {
+    let mut object = json!({"path": null});
+    if let Some(path) = path {
+        set_path(&mut object, "path", path);
+    }
+    if let (Value::Object(object), Value::Object(fields)) = (&mut object, fields) {
+        object.extend(fields);
+    }
+    object
 }
 
 /// Such as "1 chunk" or "2 chunks".

@@ -3,7 +3,7 @@
 use std::{
     fs::Metadata,
     os::unix::fs::{FileTypeExt, MetadataExt},
-    path::Path,
+    path::{self, Path, PathBuf},
 };
 
 use crate::output::Usage;
@@ -19,6 +19,18 @@ pub fn leads_to(path: &Path, file: &Metadata) -> bool {
 
 pub fn are_one(first: &Path, second: &Path) -> bool {
     first.metadata().is_ok_and(|file| leads_to(second, &file))
+}
+
+/// Where a name is, whether or not it exists, and without following it if it is a link.
+pub fn place_of(path: &Path) -> Option<PathBuf> {
+    let whole = path::absolute(path).ok()?;
+    Some(
+        whole
+            .parent()?
+            .canonicalize()
+            .ok()?
+            .join(whole.file_name()?),
+    )
 }
 
 /// Refuses an output that would destroy one of the inputs. A terminal or a pipe may be both.

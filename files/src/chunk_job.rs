@@ -67,7 +67,7 @@ impl<E: Clone + Send + 'static> ChunkJob<E> {
         let found_version = version.clone();
         let work = async move {
             // Its ranges share one open file, so it needs no reader but its own.
-            let reading = Reading::new(SharedReaders::within(0), 1, sponsor);
+            let reading = Arc::new(Reading::new(SharedReaders::within(0), 1, sponsor));
             reading
                 .count(Effort {
                     files: 1,

@@ -21,13 +21,13 @@ mod trees;
 
 pub use chunk_job::{ChunkJob, ChunkedObject};
 pub use chunks::FileCutter;
-pub use digests::Digests;
-pub use parts::Parts;
+pub use digests::{BookmarkKey, Bookmarks, Digests};
+pub use parts::{NEVER_COMPOSITE, Parts};
 pub use paths::{Filter, Paths, Place};
 pub use pipeline::{Error, Reading, SmallFile, Step, Work};
 pub use readers::{READER_BYTES, SharedReaders};
 pub use server_source::{ServerPages, SourceServer};
 pub use source_job::SourceJob;
 pub use sponsor::{Effort, Sponsor};
-pub use task::{Event, FileTask, OnEvent};
-pub use trees::{Aside, Shard, Trees, in_bucket, name_in_source};
+pub use task::{Event, FileTask, ListedFile, OnEvent, Order};
+pub use trees::{Aside, Shard, Trees, as_folder, in_bucket, name_in_source, shown_in_source};

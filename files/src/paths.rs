@@ -4,6 +4,8 @@ use std::{
     collections::HashMap,
     convert::Infallible,
     future::ready,
+    io,
+    os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -20,13 +22,13 @@ use hashlane_types::{BackendStatus, Cutting, ObjectDigests, Request};
 use crate::{
     chunk_job::{ChunkJob, ChunkedObject},
     chunks::FileCutter,
-    digests::{Digests, useful_readers},
+    digests::{Bookmarks, Digests, useful_readers},
     parts::Parts,
     pipeline::{Error, Input, Inputs, Pipeline, Reading, Step, Window, Work},
     readers::SharedReaders,
     server_source::{ServerSource, SourceServer},
     sponsor::{Effort, Sponsor},
-    task::{Event, FileTask, OnEvent},
+    task::{Event, FileTask, ListedFile, OnEvent, Order},
     trees::{Aside, Locator, Shard, TreeWalk, Trees},
 };
 
@@ -71,6 +73,10 @@ pub struct Paths<H> {
     pub parts: Parts,
     /// The other shards' files get no event.
     pub shard: Shard,
+    /// That of the results.
+    pub order: Order,
+    /// Where a large file is gone on with, if an earlier process was stopped in it.
+    pub bookmarks: Option<Arc<dyn Bookmarks>>,
     /// Hears the size of each piece that has been read, on any thread.
     pub on_read: Arc<dyn Fn(usize) + Send + Sync>,
 }
@@ -82,6 +88,12 @@ impl Sponsor for ByteCounter {
         (self.0)(effort.bytes);
         ready(()).boxed()
     }
+}
+
+/// A key that starts with `./` would be looked up without that, as another object.
+fn is_mistakable(listed: &Path) -> bool {
+    let name = listed.as_os_str().as_bytes();
+    name.starts_with(b"./") && name != b"./-"
 }
 
 impl<H: SourceServer> Paths<H> {
@@ -102,27 +114,35 @@ impl<H: SourceServer> Paths<H> {
         let mut works = HashMap::<_, Arc<_>>::new();
         let mut input_of = move |task: FileTask| {
             let mut work_for = |algorithms: Vec<Algorithm>| {
-                let work = works.entry((algorithms, task.parts));
-                work.or_insert_with_key(|(algorithms, parts)| paths.digests(algorithms, *parts))
-                    .clone()
+                let work = works.entry((algorithms, task.parts.clone()));
+                work.or_insert_with_key(|(algorithms, parts)| {
+                    paths.digests(algorithms, parts.clone())
+                })
+                .clone()
             };
             let work = work_for(task.algorithms.clone());
             let work_of_pipe = (!task.later_algorithms.is_empty())
                 .then(|| work_for([&task.algorithms[..], &task.later_algorithms].concat()));
-            let target = locator.locate(&task.path)?;
-            Ok(target.is_in(paths.shard).then(|| {
-                let (source, mut entry) = target.into_entry();
-                if task.is_regular {
-                    entry = Entry::listed(entry.name);
-                }
-                Step::File(Input {
-                    source,
-                    entry,
-                    work,
-                    work_of_pipe,
-                    tag: task,
-                })
-            }))
+            let (source, mut entry) = match &task.source {
+                Some(source) => (
+                    source.clone(),
+                    Entry::named(task.path.as_os_str().as_bytes().into()),
+                ),
+                None => match locator.locate(&task.path)? {
+                    target if target.is_in(paths.shard) => target.into_entry(),
+                    _ => return Ok(None),
+                },
+            };
+            if task.is_regular {
+                entry = Entry::listed(entry.name);
+            }
+            Ok(Some(Step::File(Input {
+                source,
+                entry,
+                work,
+                work_of_pipe,
+                tag: task,
+            })))
         };
         let runs = stream::iter(tasks).chunks(WINDOW.group_steps);
         let inputs = runs.map(move |run| {
@@ -155,6 +175,60 @@ impl<H: SourceServer> Paths<H> {
             _ => on_event(event),
         };
         source.hash_trees(trees, &mut on_wanted).await
+    }
+
+    /// Gives what `hash_trees` would hash, of this shard, and reads none of it. A bucket's names come in
+    /// its service's order.
+    pub async fn list<E>(
+        &self,
+        trees: &Trees,
+        shard: Shard,
+        mut on_step: impl FnMut(Step<ListedFile, Aside>) -> Result<(), E>,
+    ) -> Result<(), E>
+    where
+        E: From<H::Error> + From<hashlane_storage::Error>,
+    {
+        let is_source = !matches!(self.place, Place::Machine(_));
+        let mut on_step = |step| match step {
+            Step::File(ListedFile { path, .. }) if is_source && is_mistakable(&path) => {
+                let error = io::Error::other("a name in a bucket may have no . or .. in it");
+                on_step(Step::Note(Aside::Unlistable(path, error)))
+            }
+            step => on_step(step),
+        };
+        if let Some(source) = self.server_source() {
+            let parts = &Parts::Head(0);
+            let mut on_event = |event: Event<_, ObjectDigests, _>| match event {
+                Event::File(path, head) => on_step(Step::File(ListedFile {
+                    path,
+                    size_bytes: head.ok().map(|head| head.size_bytes),
+                    e_tag: None,
+                })),
+                Event::Note(aside) => on_step(Step::Note(aside)),
+                Event::Pause => Ok(()),
+            };
+            return ServerSource {
+                parts,
+                shard,
+                ..source
+            }
+            .hash_trees(trees, &mut on_event)
+            .await;
+        }
+        let mut walk = TreeWalk::new(trees, self.locator(), shard)?;
+        while let Some(run) = walk.next_run().await? {
+            for step in run {
+                on_step(match step {
+                    Step::File(found) => Step::File(ListedFile {
+                        path: found.shown,
+                        size_bytes: found.entry.size_bytes,
+                        e_tag: found.entry.e_tag,
+                    }),
+                    Step::Note(aside) => Step::Note(aside),
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// As `hash_trees`, with any work, which so many files get at once. The place is no server's.
@@ -203,8 +277,9 @@ impl<H: SourceServer> Paths<H> {
         E: From<W::Error> + From<hashlane_storage::Error>,
     {
         let counter = Arc::new(ByteCounter(self.on_read.clone()));
-        let reading = Reading::new(SharedReaders::for_command(), readers, counter);
-        let mut pipeline = Pipeline::new(inputs, reading, WINDOW);
+        let mut reading = Reading::new(SharedReaders::for_command(), readers, counter);
+        reading.bookmarks.clone_from(&self.bookmarks);
+        let mut pipeline = Pipeline::new(inputs, reading.into(), WINDOW, self.order);
         loop {
             let next = match poll_immediate(pipeline.next()).await {
                 Some(next) => next,
@@ -281,7 +356,7 @@ impl<H: SourceServer> Paths<H> {
             server: &self.hasher,
             name,
             request: &self.request,
-            parts: self.parts,
+            parts: &self.parts,
             shard: self.shard,
             on_read: &*self.on_read,
         })

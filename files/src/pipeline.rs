@@ -18,7 +18,7 @@ use std::{
 
 use bytes::Bytes;
 use futures_util::{
-    FutureExt, StreamExt, TryStreamExt,
+    FutureExt, StreamExt, TryFutureExt, TryStreamExt,
     future::BoxFuture,
     stream::{self, BoxStream},
 };
@@ -33,8 +33,10 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
+    digests::Bookmarks,
     readers::{Readers, SharedReaders},
     sponsor::{Effort, Sponsor},
+    task::Order,
 };
 
 /// A batch takes small files until it has this much.
@@ -137,18 +139,20 @@ impl<W: Work, T> Finished<W, T> {
 /// What the tasks of one pipeline share.
 pub struct Reading {
     pub(crate) readers: Readers,
+    pub(crate) bookmarks: Option<Arc<dyn Bookmarks>>,
     read_bytes: AtomicU64,
     sponsor: Arc<dyn Sponsor>,
 }
 
 impl Reading {
     /// At most `most` files are read at once.
-    pub(crate) fn new(shared: SharedReaders, most: usize, sponsor: Arc<dyn Sponsor>) -> Arc<Self> {
-        Arc::new(Self {
+    pub(crate) fn new(shared: SharedReaders, most: usize, sponsor: Arc<dyn Sponsor>) -> Self {
+        Self {
+            bookmarks: None,
             readers: Readers::new(shared, most),
             read_bytes: AtomicU64::new(0),
             sponsor,
-        })
+        }
     }
 
     /// The next piece of a file, once it has been counted.
@@ -200,43 +204,87 @@ type Failure<W> = Error<<W as Work>::Error>;
 /// A step on its way.
 enum Slot<W: Work, T, N> {
     Ready(Step<Finished<W, T>, N>),
-    Awaited(BoxFuture<'static, Result<Finished<W, T>, Failure<W>>>),
+    /// `None` once it has taken the shortcut.
+    Awaited(BoxFuture<'static, Awaited<W, T>>),
     /// A large file, before it has its task.
     Unstarted(Input<W, T>),
 }
 
+type Awaited<W, T> = Result<Option<Finished<W, T>>, Failure<W>>;
 type Group<W, T, N> = Result<Vec<Slot<W, T, N>>, Failure<W>>;
 
-/// Gives the results in the order of the steps. The work starts with the wait for the first.
+/// The way of the results that need not wait for their turn. The window bounds what it holds.
+type Shortcut<W, T> = Option<mpsc::UnboundedSender<Finished<W, T>>>;
+
+/// Gives the result back if there is no shortcut.
+fn try_shortcut<W: Work, T>(
+    shortcut: &Shortcut<W, T>,
+    finished: Finished<W, T>,
+) -> Option<Finished<W, T>> {
+    match shortcut {
+        Some(sender) => sender.send(finished).err().map(|unsent| unsent.0),
+        None => Some(finished),
+    }
+}
+
+/// Gives the results of the steps. The work starts with the wait for the first.
 pub struct Pipeline<W: Work, T, N> {
-    groups: BoxStream<'static, Group<W, T, N>>,
-    group: VecDeque<Slot<W, T, N>>,
+    in_turn: InTurn<W, T, N>,
+    early: Option<mpsc::UnboundedReceiver<Finished<W, T>>>,
     reading: Arc<Reading>,
 }
 
+struct InTurn<W: Work, T, N> {
+    groups: BoxStream<'static, Group<W, T, N>>,
+    group: VecDeque<Slot<W, T, N>>,
+}
+
 impl<W: Work, T: Send + 'static, N: Send + 'static> Pipeline<W, T, N> {
-    pub fn new(runs: Inputs<W, T, N>, reading: Arc<Reading>, window: Window) -> Self {
+    pub fn new(runs: Inputs<W, T, N>, reading: Arc<Reading>, window: Window, order: Order) -> Self {
+        let (shortcut, early) = (order == Order::AsReady)
+            .then(mpsc::unbounded_channel)
+            .unzip();
         let (sender, mut receiver) = mpsc::channel(window.groups);
-        let starter = start_groups(runs, reading.clone(), window, sender);
+        let starter = start_groups(runs, reading.clone(), window, sender, shortcut);
         let groups = async move {
             // Its end is awaited, so that a crash cannot pass for the end of the steps.
             let end = spawn(starter).map(|ended| ended.map(|()| Vec::new()));
             stream::poll_fn(move |context| receiver.poll_recv(context)).chain(end.into_stream())
         };
         Self {
-            groups: groups.flatten_stream().boxed(),
-            group: VecDeque::new(),
+            in_turn: InTurn {
+                groups: groups.flatten_stream().fuse().boxed(),
+                group: VecDeque::new(),
+            },
+            early,
             reading,
         }
     }
 
     /// `None` after the last. Dropping the future loses nothing, but an error is the end.
     pub async fn next(&mut self) -> Result<Option<Step<Finished<W, T>, N>>, Failure<W>> {
+        let Some(early) = &mut self.early else {
+            return self.in_turn.next().await;
+        };
+        let in_turn = tokio::select! {
+            biased;
+            Some(finished) = early.recv() => return Ok(Some(Step::File(finished))),
+            step = self.in_turn.next() => step?,
+        };
+        Ok(in_turn.or_else(|| early.try_recv().ok().map(Step::File)))
+    }
+}
+
+impl<W: Work, T, N> InTurn<W, T, N> {
+    async fn next(&mut self) -> Result<Option<Step<Finished<W, T>, N>>, Failure<W>> {
         loop {
             if let Some(Slot::Awaited(file)) = self.group.front_mut() {
                 let finished = file.await;
                 self.group.pop_front();
-                return Ok(Some(Step::File(finished?)));
+                match finished? {
+                    Some(finished) => return Ok(Some(Step::File(finished))),
+                    None => continue,
+                }
             }
             match self.group.pop_front() {
                 Some(Slot::Ready(step)) => return Ok(Some(step)),
@@ -262,15 +310,16 @@ async fn start_groups<W: Work, T: Send + 'static, N: Send + 'static>(
     reading: Arc<Reading>,
     window: Window,
     started: mpsc::Sender<Group<W, T, N>>,
+    shortcut: Shortcut<W, T>,
 ) -> Result<(), Failure<W>> {
-    let for_groups = reading.clone();
+    let for_groups = (reading.clone(), shortcut.clone());
     // A failure of the steps takes its turn too, after the results that came before it.
     let mut gathered = runs
         .map_ok(move |run| stream::iter(groups_of(run, window.group_steps)).map(Ok))
         .try_flatten()
         .map(move |group: Result<_, hashlane_storage::Error>| {
-            let reading = for_groups.clone();
-            spawn(async { gather(group?, reading).await })
+            let (reading, shortcut) = for_groups.clone();
+            spawn(async { gather(group?, reading, shortcut).await })
         })
         .buffered(window.groups)
         .boxed();
@@ -280,7 +329,9 @@ async fn start_groups<W: Work, T: Send + 'static, N: Send + 'static>(
         };
         let slots = group.into_iter().map(|slot| match slot {
             Slot::Unstarted(input) => {
-                Slot::Awaited(spawn(read_large(input, reading.clone())).boxed())
+                let shortcut = shortcut.clone();
+                let read = read_large(input, reading.clone());
+                Slot::Awaited(spawn(read.map_ok(move |file| try_shortcut(&shortcut, file))).boxed())
             }
             slot => slot,
         });
@@ -304,6 +355,7 @@ type Glanced<W, T, N> = Step<(Input<W, T>, Result<Glance, hashlane_storage::Erro
 async fn gather<W: Work, T: Send + 'static, N: Send + 'static>(
     mut steps: VecDeque<Step<Input<W, T>, N>>,
     reading: Arc<Reading>,
+    shortcut: Shortcut<W, T>,
 ) -> Group<W, T, N> {
     let _reader = reading.readers.take().await;
     let lent = Arc::new(Semaphore::new(1));
@@ -332,7 +384,7 @@ async fn gather<W: Work, T: Send + 'static, N: Send + 'static>(
             names: 0,
         };
         reading.count(effort).await;
-        let batch = finish_batch(glanced, buffer, reading.clone());
+        let batch = finish_batch(glanced, buffer, reading.clone(), shortcut.clone());
         batches.push(spawn(async move {
             let _reader = reader;
             batch.await
@@ -411,6 +463,7 @@ async fn finish_batch<W: Work, T: Send + 'static, N>(
     glanced: Vec<Glanced<W, T, N>>,
     buffer: Bytes,
     reading: Arc<Reading>,
+    shortcut: Shortcut<W, T>,
 ) -> Group<W, T, N> {
     let mut outputs: Vec<_> = glanced.iter().map(|_| None).collect();
     for call in calls_for(&glanced, &buffer) {
@@ -425,11 +478,12 @@ async fn finish_batch<W: Work, T: Send + 'static, N>(
     }
     let slot_of = |(step, output): (Glanced<W, T, N>, Option<W::Output>)| {
         let (input, outcome) = match step {
-            Step::Note(note) => return Ok(Slot::Ready(Step::Note(note))),
-            Step::File((input, Ok(Glance::Large))) => return Ok(Slot::Unstarted(input)),
+            Step::Note(note) => return Ok(Some(Slot::Ready(Step::Note(note)))),
+            Step::File((input, Ok(Glance::Large))) => return Ok(Some(Slot::Unstarted(input))),
             Step::File((mut input, Ok(Glance::Shared))) => {
                 input.work = input.work_of_pipe.take().unwrap_or(input.work);
-                return Ok(Slot::Awaited(read_large(input, reading.clone()).boxed()));
+                let read = read_large(input, reading.clone()).map_ok(Some);
+                return Ok(Some(Slot::Awaited(read.boxed())));
             }
             Step::File((input, Ok(Glance::Read(..)))) => {
                 (input, Ok(output.expect("each small file has an output")))
@@ -437,9 +491,12 @@ async fn finish_batch<W: Work, T: Send + 'static, N>(
             Step::File((input, Err(error))) => (input, Err(error.into())),
         };
         let finished = Finished::new(input.entry.name, input.tag, outcome)?;
-        Ok(Slot::Ready(Step::File(finished)))
+        Ok(try_shortcut(&shortcut, finished)
+            .map(Step::File)
+            .map(Slot::Ready))
     };
-    glanced.into_iter().zip(outputs).map(slot_of).collect()
+    let slots = glanced.into_iter().zip(outputs).map(slot_of);
+    slots.filter_map(Result::transpose).collect()
 }
 
 async fn read_large<W: Work, T>(

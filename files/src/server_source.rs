@@ -40,7 +40,7 @@ pub(crate) struct ServerSource<'a, H> {
     pub server: &'a H,
     pub name: &'a str,
     pub request: &'a Request,
-    pub parts: Parts,
+    pub parts: &'a Parts,
     pub shard: Shard,
     pub on_read: &'a (dyn Fn(usize) + Send + Sync),
 }
@@ -63,9 +63,9 @@ impl<H: SourceServer> ServerSource<'_, H> {
         });
         for call in alike.flat_map(|alike| alike.chunks(CALL_NAMES)) {
             let first = &call[0];
-            let outcome = match first.parts {
+            let outcome = match &first.parts {
                 _ if is_too_long(first) => Err(io::Error::other("File name too long")),
-                Parts::Counting(count) => self.hash_counting(first, count).await?,
+                &Parts::Counting(count) => self.hash_counting(first, count).await?,
                 parts => {
                     self.call_for(call, parts, on_event).await?;
                     continue;
@@ -83,13 +83,13 @@ impl<H: SourceServer> ServerSource<'_, H> {
         task: &FileTask,
         count: u32,
     ) -> Result<io::Result<ObjectDigests>, H::Error> {
-        let mut all = match self.hash_one(task, ONE_PART).await? {
+        let mut all = match self.hash_one(task, &ONE_PART).await? {
             Ok(all) if count > 1 => all,
             outcome => return Ok(outcome),
         };
         all.digests.clear();
         for part_bytes in usual_sizes(all.size_bytes, count) {
-            let mut cut = match self.hash_one(task, Parts::Of(part_bytes)).await? {
+            let mut cut = match self.hash_one(task, &Parts::Of(part_bytes)).await? {
                 Ok(cut) => cut,
                 failed => return Ok(failed),
             };
@@ -102,7 +102,7 @@ impl<H: SourceServer> ServerSource<'_, H> {
     async fn hash_one(
         &self,
         task: &FileTask,
-        parts: Parts,
+        parts: &Parts,
     ) -> Result<io::Result<ObjectDigests>, H::Error> {
         let mut result = None;
         let mut keep = |event| {
@@ -119,7 +119,7 @@ impl<H: SourceServer> ServerSource<'_, H> {
     async fn call_for<E: From<H::Error>>(
         &self,
         tasks: &[FileTask],
-        parts: Parts,
+        parts: &Parts,
         on_event: &mut OnEvent<'_, FileTask, ObjectDigests, Infallible, E>,
     ) -> Result<(), E> {
         let names = tasks.iter().map(|task| name_of(task).to_vec());
@@ -172,12 +172,9 @@ impl<H: SourceServer> ServerSource<'_, H> {
         arguments: &[PathBuf],
         on_event: &mut OnEvent<'_, PathBuf, ObjectDigests, Aside, E>,
     ) -> Result<(), E> {
-        let tasks = arguments.iter().map(|path| FileTask {
-            path: shown_in_source(name_in_source(path).into()),
-            algorithms: self.request.algorithms.clone(),
-            later_algorithms: Vec::new(),
-            parts: self.parts,
-            is_regular: false,
+        let tasks = arguments.iter().map(|path| {
+            let path = shown_in_source(name_in_source(path).into());
+            FileTask::new(path, self.request.algorithms.clone(), self.parts.clone())
         });
         let mut by_path = |event: Event<FileTask, _, Infallible>| match event {
             Event::File(task, outcome) => on_event(Event::File(task.path, outcome)),
@@ -190,15 +187,19 @@ impl<H: SourceServer> ServerSource<'_, H> {
         &self,
         algorithms: &[Algorithm],
         mut objects: Objects,
-        parts: Parts,
+        parts: &Parts,
         mut on_page: impl FnMut(ObjectPage) -> Result<(), E>,
     ) -> Result<ObjectSummary, E> {
         let request = self.request.by(algorithms);
-        match parts {
+        match *parts {
             Parts::Whole => {}
             Parts::Head(head_bytes) => objects.head_bytes = Some(head_bytes),
             Parts::Of(part_bytes) => objects.part_bytes = part_bytes,
-            Parts::Counting(_) => unreachable!("a call has one part size"),
+            Parts::AsUploaded(part_bytes) => {
+                objects.part_bytes = part_bytes;
+                objects.as_uploaded = true;
+            }
+            Parts::Uneven(_) | Parts::Counting(_) => unreachable!("a call has one part size"),
         }
         let mut pages = self.server.pages(&request, objects)?;
         let mut read_bytes = 0;

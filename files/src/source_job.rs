@@ -25,6 +25,7 @@ use crate::{
     pipeline::{Error, Input, Pipeline, Reading, Step, Window},
     readers::SharedReaders,
     sponsor::{Effort, Sponsor},
+    task::Order,
     trees::Shard,
 };
 
@@ -71,11 +72,8 @@ impl<H: Hasher> SourceJob<H> {
     ) -> Result<Self, H::Error> {
         objects.check_for(&request)?;
         request.begin(&hasher)?;
-        let reading = Reading::new(
-            readers,
-            useful_readers(backends, &request.algorithms),
-            sponsor.clone(),
-        );
+        let most_readers = useful_readers(backends, &request.algorithms);
+        let reading = Arc::new(Reading::new(readers, most_readers, sponsor.clone()));
         let digests = Arc::new(Digests::new(
             hasher,
             request,
@@ -114,7 +112,12 @@ impl<H: Hasher> SourceJob<H> {
             .collect()
         });
         Ok(Self {
-            pipeline: Some(Pipeline::new(steps.boxed(), reading.clone(), WINDOW)),
+            pipeline: Some(Pipeline::new(
+                steps.boxed(),
+                reading.clone(),
+                WINDOW,
+                Order::InTurn,
+            )),
             digests,
             reading,
             found_any,

@@ -18,6 +18,8 @@ use crate::pipeline::Step;
 
 /// Arguments that are files are gathered up to so many, so that they can share batches.
 const RUN_STEPS: usize = 256;
+/// For the names of the folders that a walk is in. A larger folder is read in several passes.
+const SORTING_BYTES: usize = 64 << 20;
 
 /// Files and folders that a user has named, and what to leave out below them.
 #[derive(Clone, Default)]
@@ -77,7 +79,7 @@ pub enum Aside {
 }
 
 /// One share of the names. With a count of 0 or 1, it is all of them.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Shard {
     /// From 0.
     pub index: u32,
@@ -87,7 +89,7 @@ pub struct Shard {
 
 impl Shard {
     /// The schema promises this formula, so that replicas of any two releases agree.
-    pub(crate) fn has_name(self, name: &[u8]) -> bool {
+    pub fn has_name(self, name: &[u8]) -> bool {
         if self.count <= 1 {
             return true;
         }
@@ -122,7 +124,7 @@ pub fn name_in_source(path: &Path) -> &[u8] {
 }
 
 /// What the names in a folder start with.
-pub(crate) fn as_folder(name: &[u8]) -> Vec<u8> {
+pub fn as_folder(name: &[u8]) -> Vec<u8> {
     match name {
         [] | [.., b'/'] => name.into(),
         _ => [name, b"/"].concat(),
@@ -130,7 +132,7 @@ pub(crate) fn as_folder(name: &[u8]) -> Vec<u8> {
 }
 
 /// How a result names a file of a source. In a list, `-` alone would stand for standard input.
-pub(crate) fn shown_in_source(name: Vec<u8>) -> PathBuf {
+pub fn shown_in_source(name: Vec<u8>) -> PathBuf {
     match &name[..] {
         b"" => ".".into(),
         b"-" => "./-".into(),
@@ -334,7 +336,9 @@ impl OpenFolder {
     fn new(target: Target, selection: Selection) -> Self {
         Self {
             prefix_len: selection.prefix.len(),
-            listing: target.source.list(selection, Box::new(|_| true)),
+            listing: target
+                .source
+                .list(selection, Box::new(|bytes| bytes <= SORTING_BYTES)),
             target,
             found_any: false,
         }

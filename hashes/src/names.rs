@@ -62,6 +62,21 @@ impl FromStr for Algorithm {
     }
 }
 
+#[cfg(feature = "serde")]
+impl serde::Serialize for Algorithm {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Algorithm {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        name.parse().map_err(serde::de::Error::custom)
+    }
+}
+
 /// The row's algorithm, if `name` fits one of its patterns.
 fn matching(row: usize, name: &str, pattern: &str) -> Option<Algorithm> {
     let Some([before, _, after]) = split_at_length(pattern) else {

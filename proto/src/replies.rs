@@ -32,6 +32,7 @@ impl ObjectReplies {
                 exclude_count: objects.exclude.len() as u32,
                 lists_links: !objects.skip_links,
                 head_bytes: objects.head_bytes,
+                as_uploaded: objects.as_uploaded,
                 ..Default::default()
             },
             extra_algorithms: names,

@@ -162,6 +162,7 @@ impl HashObjectsRequest {
         objects.exclude = self.exclude;
         objects.skip_links = self.skip_links;
         objects.head_bytes = self.head_bytes;
+        objects.as_uploaded = self.as_uploaded;
         Ok(objects)
     }
 }

@@ -18,7 +18,9 @@ pub use local::{
     is_readable_within, is_standard_stream, open_path, open_text, output_file, reads_terminal,
 };
 pub use remote_file::{RangePieces, RemoteFile};
-pub use s3::{Bucket, BucketListing, BucketSettings, Credentials, PutOutcome, Stored};
+pub use s3::{
+    Attested, Bucket, BucketListing, BucketSettings, Checksum, Credentials, PutOutcome, Stored,
+};
 pub use selection::{Entry, Exclusions, Links, Listed, NameFilter, Names, Selection, Skipped};
 pub use source::{Facts, Glance, Listing, Object, Pieces, Source};
 pub use web::Web;

@@ -95,7 +95,9 @@ pub struct Entry {
     /// Whether a listing has found it to be a regular file or an object.
     pub(crate) is_listed: bool,
     /// Only a bucket's listing tells it.
-    pub(crate) size_bytes: Option<u64>,
+    pub size_bytes: Option<u64>,
+    /// Likewise.
+    pub e_tag: Option<String>,
 }
 
 impl Entry {
@@ -105,15 +107,15 @@ impl Entry {
             name,
             is_listed: false,
             size_bytes: None,
+            e_tag: None,
         }
     }
 
     /// A name that a listing has found to be a regular file or an object.
     pub fn listed(name: Vec<u8>) -> Self {
         Self {
-            name,
             is_listed: true,
-            size_bytes: None,
+            ..Self::named(name)
         }
     }
 }

@@ -78,9 +78,12 @@ impl Source {
         }
     }
 
-    /// Whether it is a bucket, whose requests end by their own time limits.
-    pub fn is_bucket(&self) -> bool {
-        matches!(self.0, Either::Bucket(_))
+    /// The bucket that it is, if it is one. A bucket's requests end by their own time limits.
+    pub fn bucket(&self) -> Option<&Bucket> {
+        match &self.0 {
+            Either::Local(_) => None,
+            Either::Bucket(bucket) => Some(bucket),
+        }
     }
 
     /// Runs work that may block, such as [`glance`](Self::glance), on one of this source's threads.
@@ -161,7 +164,13 @@ impl Source {
 
     /// Holds one file or connection open.
     pub async fn open_object(&self, entry: Entry) -> Result<Object, Error> {
-        Ok(Object(match self.0.clone() {
+        let bucket = self
+            .bucket()
+            .map(|bucket| format!("{} {}/", bucket.endpoint(), bucket.address()));
+        let address = [bucket.unwrap_or_default().as_bytes(), &entry.name]
+            .concat()
+            .into();
+        let opened = match self.0.clone() {
             Either::Local(root) => {
                 let open =
                     move || OpenFile::open(&root, &entry).map(|file| root.threads().own(file));
@@ -170,7 +179,8 @@ impl Source {
             Either::Bucket(bucket) => {
                 Either::Bucket(BucketObject::open(bucket, &entry.name).await?.into())
             }
-        }))
+        };
+        Ok(Object { opened, address })
     }
 }
 
@@ -191,12 +201,20 @@ impl Listing {
 
 /// One version of a file or an object. Clones share it.
 #[derive(Clone)]
-pub struct Object(Either<Arc<OnVolume<OpenFile>>, Arc<BucketObject>>);
+pub struct Object {
+    opened: Either<Arc<OnVolume<OpenFile>>, Arc<BucketObject>>,
+    address: Arc<[u8]>,
+}
 
 impl Object {
+    /// Its name, and for one in a bucket also where that is.
+    pub fn address(&self) -> &[u8] {
+        &self.address
+    }
+
     /// Its size when it was opened. A pipe or a device has none.
     pub fn size_bytes(&self) -> Option<u64> {
-        match &self.0 {
+        match &self.opened {
             Either::Local(file) => file.size_bytes(),
             Either::Bucket(object) => Some(object.size_bytes()),
         }
@@ -204,12 +222,12 @@ impl Object {
 
     /// Whether it is a file, and not in a bucket.
     pub fn is_local(&self) -> bool {
-        matches!(self.0, Either::Local(_))
+        matches!(self.opened, Either::Local(_))
     }
 
     /// As in [`Facts`].
     pub fn identity(&self) -> Option<(u64, u64)> {
-        match &self.0 {
+        match &self.opened {
             Either::Local(file) => Some(file.identity()),
             Either::Bucket(_) => None,
         }
@@ -218,7 +236,7 @@ impl Object {
     /// Bytes that differ once it has changed, and are the same on each machine that has its volume.
     /// There are none if nothing would show a change.
     pub fn version(&self) -> Option<Vec<u8>> {
-        let described = match &self.0 {
+        let described = match &self.opened {
             Either::Local(file) => file.version(),
             Either::Bucket(object) => object.version(),
         };
@@ -227,7 +245,7 @@ impl Object {
 
     /// All of it.
     pub fn read_all(&self) -> Pieces {
-        match (&self.0, self.size_bytes()) {
+        match (&self.opened, self.size_bytes()) {
             // The files of /proc state a size of 0.
             (Either::Local(file), None | Some(0)) => Pieces(PiecesOf::Unsized(file.clone())),
             (_, size_bytes) => self.read(0..size_bytes.unwrap_or_default()),
@@ -236,7 +254,7 @@ impl Object {
 
     /// Ranges within its size may be read side by side. In a bucket each takes a connection.
     pub fn read(&self, range: Range<u64>) -> Pieces {
-        Pieces(match self.0.clone() {
+        Pieces(match self.opened.clone() {
             Either::Local(file) => PiecesOf::File(FilePieces::new(file, range)),
             Either::Bucket(object) => PiecesOf::Bucket(BucketPieces::new(object, range)),
         })
@@ -244,7 +262,7 @@ impl Object {
 
     /// What was read counts only if this succeeds after it.
     pub async fn check_unchanged(self) -> Result<(), Error> {
-        match self.0 {
+        match self.opened {
             Either::Local(file) => file.run(OpenFile::check_unchanged).await,
             // Each request named its version.
             Either::Bucket(_) => Ok(()),

@@ -7,11 +7,11 @@ import xml.etree.ElementTree as ET
 from html import unescape
 
 import pytest
-from selenium import webdriver
 
 from bench.plot import CAPTION, standalone_plot
 from tests.support.bench import BRIEF
-from tests.support.tools import hashlane, program
+from tests.support.browser import chromium
+from tests.support.tools import hashlane
 from tests.support.wire import Server
 
 HOSTILE = "<img src=x onerror=\"document.title='run'\">&amp;"
@@ -81,13 +81,7 @@ def test_no_plot_has_both_real_and_simulated_figures(twelve_servers_page):
 )
 def test_in_a_browser(request, name, hostile, last_tables, plots, width):
     page = request.getfixturevalue(name)
-    options = webdriver.ChromeOptions()
-    options.binary_location = program("chromium")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in ["--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND"]:
-        options.add_argument(flag)
-    options.add_experimental_option("mobileEmulation", {"deviceMetrics": {"width": width}})
-    with webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver"))) as browser:
+    with chromium(width) as browser:
         browser.get(page.as_uri())
         ask = browser.execute_script
         assert browser.title == "hashlane bench" and not browser.get_log("browser")

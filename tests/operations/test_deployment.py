@@ -265,29 +265,35 @@ def test_the_job_fits_the_deployment(with_source):
     assert all(mount["readOnly"] for mount in servers["containers"][0]["volumeMounts"])
 
 
-def test_the_jobs_shards_list_the_source(with_source, volume, tmp_path):
-    """Runs the commands of both pods, outside a cluster."""
+def test_the_job_audits_the_source_and_reports(with_source, volume, tmp_path):
+    """Runs the commands of its pods and of a server's, outside a cluster."""
     job = yaml.safe_load(JOB.read_text())["spec"]
     (container,) = job["template"]["spec"]["containers"]
     places = mounted(job["template"]["spec"], with_source, tmp_path / "job")
-    search = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    shard_count = container["env"][0]["value"]
+    assert job["completions"] == job["parallelism"] == int(shard_count) + 1
     (sums := tmp_path / "sums").mkdir()
+    (sums / "SUMS").write_bytes(hashlane("sum", "--source", volume, "-r").stdout)
 
-    def run_shard(index, address, code):
-        named = address.replace("127.0.0.1", "localhost")
-        own = places | {"hashlane:50051": named, "$(JOB_COMPLETION_INDEX)": index}
+    def run_pod(uid, index, address, code):
+        own = places | {"hashlane:50051": address.replace("127.0.0.1", "localhost")}
         words = [moved(word, own) for word in container["command"] + container["args"]]
-        run(*words, cwd=sums, env=search, code=code)
-
-    with serve_as_pod(with_source, tmp_path / "server", volume) as server:
-        for index in range(job["completions"]):
-            run_shard(index, server.address, code=0)
-    lines = [line for file in sums.glob("*.sums") for line in file.read_text().splitlines()]
-    assert sorted(lines) == sorted(f"{digest(bytes(n)).hex()}  {n:02}" for n in range(40))
+        env = {"SHARDS": shard_count, "RUN": uid, "JOB_COMPLETION_INDEX": str(index)}
+        return run(*words, cwd=sums, env=env | {"PATH": f"{BUILD}:{os.environ['PATH']}"}, code=code)
 
     with Served() as without_source:
-        run_shard(0, without_source.address, code=1)
-    assert [file.name for file in sums.glob("shard-0.*")] == ["shard-0.partial"]
+        run_pod("first", 0, without_source.address, code=3)
+    with serve_as_pod(with_source, tmp_path / "server", volume) as server:
+        for index in range(job["completions"]):
+            run_pod("first", index, server.address, code=0)
+        (volume / "07").rename(volume / "seven")
+        assert b"finished" in run_pod("first", 0, server.address, code=0).stderr
+        for index in range(int(shard_count)):
+            run_pod("second", index, server.address, code=0)
+        report = run_pod("second", shard_count, server.address, code=1)
+    assert report.stdout == b"seven: MOVED from 07\n"
+    assert "Passed" in (sums / "first/report.html").read_text()
+    assert 1 in job["podFailurePolicy"]["rules"][1]["onExitCodes"]["values"]
 
 
 def test_data_that_fails_its_expectation_wakes_nobody(tmp_path):

@@ -1,10 +1,12 @@
 """`hashlane sum` on a folder source, in process and through a server, and its shards and parts."""
 
+import hashlib
 import json
 import os
 import subprocess
 
 import pytest
+from awscrt.checksums import crc64nvme
 
 from tests.support.coreutils import as_released
 from tests.support.sources import (
@@ -139,9 +141,23 @@ def test_a_local_folder_is_sharded_by_the_names_inside_it(folder, sha256sum):
         assert done.stdout == sha256sum(*paths)
 
 
+def etag(content):
+    """An uploader sends a file that is smaller than one part whole."""
+    if len(content) < MIB:
+        return hashlib.md5(content).hexdigest()
+    value, count = digest_of_parts(content, MIB, "md5")
+    return f"{value.hex()}-{count}"
+
+
 def etag_lines(files, names):
-    parts = ((name, *digest_of_parts(files[name], MIB, "md5")) for name in names)
-    return b"".join(b"%s-%d  %s\n" % (value.hex().encode(), n, name) for name, value, n in parts)
+    return b"".join(b"%s  %s\n" % (etag(files[name]).encode(), name) for name in names)
+
+
+def test_a_crc64_is_of_the_whole_object_beside_composite_digests(source_sum, files):
+    printed = source_sum("-a", "crc64nvme,md5", "--part-bytes=1MiB", *SIZES).stdout.decode()
+    crcs = [f"{crc64nvme(files[name]):016x}" for name in SIZES]
+    assert printed.split()[3::8] == crcs
+    assert printed.split()[7::8] == [etag(files[name]) for name in SIZES]
 
 
 def test_parts_print_as_etags(source_sum, files):
@@ -165,7 +181,7 @@ def test_parts_of_local_files_and_folders(folder, files):
 @pytest.mark.parametrize(
     "words",
     [
-        *("", "-c --shard=0/2", "-r --part-bytes=1023KiB"),
+        *("", "--expect=00 --shard=0/2", "-r --part-bytes=1023KiB"),
         *("-r --shard=2/2", "-r --shard=0/0", "-r --shard=1", "-r --shard=a/b", "-r -a whirlpool"),
     ],
 )

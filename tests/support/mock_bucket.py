@@ -50,8 +50,8 @@ class MockBucket(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Exchange, bind_and_activate=False)
+    def __init__(self, exchange=None):
+        super().__init__(("127.0.0.1", 0), exchange or Exchange, bind_and_activate=False)
         # A fixed buffer keeps the kernel from swallowing an upload that the test reads slowly.
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 128 << 10)
         self.server_bind()
@@ -82,6 +82,9 @@ class MockBucket(ThreadingHTTPServer):
         if not error_type:
             self.script.check_used()
 
+    def e_tag(self, _key, data):
+        return f'"{zlib.crc32(data)}"'
+
     def chunks(self):
         return {key: data for key, data in self.objects.items() if key.endswith(".cacnk")}
 
@@ -101,7 +104,7 @@ class Exchange(BaseHTTPRequestHandler):
 
     def act(self):
         target = urlsplit(self.path)
-        self.key, self.query = unquote(target.path), dict(parse_qsl(target.query))
+        self.key, self.query = unquote(target.path), dict(parse_qsl(target.query, True))
         method = "LIST" if "list-type" in self.query else self.command
         self.server.before_each(self)
         if "/.hashlane/" in self.key:
@@ -150,7 +153,7 @@ class Exchange(BaseHTTPRequestHandler):
             xml += (
                 f"<Contents><Key>{quote_plus(key, '/') if is_encoded else escape(key)}</Key>"
                 f"<LastModified>{modified}</LastModified>"
-                f"<ETag>&quot;{zlib.crc32(stored[key])}&quot;</ETag>"
+                f"<ETag>{escape(self.server.e_tag(bucket + key, stored[key]))}</ETag>"
                 f"<Size>{len(stored[key])}</Size></Contents>"
             )
         return self.begin(200, f"<ListBucketResult>{xml}</ListBucketResult>".encode())
@@ -160,7 +163,7 @@ class Exchange(BaseHTTPRequestHandler):
             return self.begin(404)
         headers = {"Last-Modified": self.date_time_string(0), **(more_headers or {})}
         if self.server.has_e_tags:
-            headers["ETag"] = f'"{zlib.crc32(data)}"'
+            headers["ETag"] = self.server.e_tag(self.key, data)
         if self.headers["If-Match"] not in (None, headers.get("ETag")):
             return self.begin(412)
         if not self.headers["Range"]:

@@ -1,7 +1,9 @@
-//! The one place that says whether a list or an audit passes.
+//! The one place that says whether a list, an audit or a comparison passes.
 //!
 //! Each list says at its end how many lines it had, and each finding how many it answers for. So a
 //! line that gets lost on the way leaves the account open, and an open account does not pass.
+
+use serde::{Deserialize, Serialize};
 
 use crate::{
     finding::{Finding, Verdict},
@@ -9,7 +11,8 @@ use crate::{
 };
 
 /// What the user relies on a pass for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Purpose {
     /// What GNU's tools or shasum would pass. They forgive any line that they cannot read.
     StandIn,
@@ -20,7 +23,7 @@ pub enum Purpose {
 }
 
 /// What fails a list.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Policy {
     /// It decides which lines are forgiven.
     pub purpose: Purpose,
@@ -50,6 +53,15 @@ impl Policy {
         }
     }
 
+    /// Whether a verdict that is no match still lets its list pass.
+    pub fn forgives(self, verdict: &Verdict) -> bool {
+        match verdict {
+            Verdict::Missing(_) => self.ignores_missing,
+            Verdict::Prose(_) => !self.fails_on_prose(),
+            _ => false,
+        }
+    }
+
     fn fails_on_prose(self) -> bool {
         self.is_strict || self.purpose == Purpose::Audit
     }
@@ -59,6 +71,8 @@ pub(crate) struct Account {
     policy: Policy,
     open_list_count: u64,
     listed_lines: u64,
+    /// Those that the user has left out, or that are another shard's.
+    excluded_lines: u64,
     answered_lines: u64,
     has_match: bool,
     has_failed: bool,
@@ -70,6 +84,7 @@ impl Account {
             policy,
             open_list_count: 0,
             listed_lines: 0,
+            excluded_lines: 0,
             answered_lines: 0,
             has_match: false,
             has_failed: false,
@@ -89,26 +104,34 @@ impl Account {
     }
 
     pub fn enter(&mut self, finding: &Finding) {
-        self.answered_lines += finding.line_count;
-        self.has_failed |= match finding.verdict {
-            Verdict::Matched { .. } => {
-                self.has_match = true;
-                false
-            }
-            Verdict::Missing(_) => !self.policy.ignores_missing,
-            Verdict::Prose(_) => self.policy.fails_on_prose(),
-            Verdict::Changed(_) | Verdict::Unreadable(_) | Verdict::Moved(_) | Verdict::New => true,
-        };
+        self.answered_lines = self.answered_lines.saturating_add(finding.line_count);
+        match &finding.verdict {
+            Verdict::Matched(_) => self.has_match = true,
+            other => self.has_failed |= !self.policy.forgives(other),
+        }
     }
 
-    /// For lines whose files the user has left out.
-    pub fn enter_excluded(&mut self, line_count: u64) {
-        self.answered_lines += line_count;
+    /// For lines that no list's end counts.
+    pub fn expect(&mut self, line_count: u64) {
+        self.listed_lines = self.listed_lines.saturating_add(line_count);
     }
 
-    pub fn passes(self) -> bool {
-        let is_closed = self.open_list_count == 0 && self.answered_lines == self.listed_lines;
-        is_closed && self.has_match && !self.has_failed
+    pub fn exclude_line(&mut self) {
+        self.excluded_lines += 1;
+    }
+
+    /// How many lines need a finding.
+    pub fn due_lines(&self) -> u64 {
+        self.listed_lines.saturating_sub(self.excluded_lines)
+    }
+
+    /// Enough for one shard of several, which may have no file at all.
+    pub fn is_clean(&self) -> bool {
+        self.open_list_count == 0 && self.answered_lines == self.due_lines() && !self.has_failed
+    }
+
+    pub fn passes(&self) -> bool {
+        self.is_clean() && self.has_match
     }
 }
 
@@ -117,7 +140,7 @@ mod tests {
     use hashlane_hashes::Algorithm;
 
     use super::*;
-    use crate::list::Match;
+    use crate::finding::{Match, Proof};
 
     fn with_one_match() -> Account {
         let mut account = Account::new(Policy {
@@ -125,18 +148,9 @@ mod tests {
             is_strict: false,
             ignores_missing: true,
         });
-        let verdict = Verdict::Matched {
-            by: Match {
-                algorithm: Algorithm::SHA256,
-                is_guess: false,
-            },
-            is_only_weak: false,
-        };
+        let verdict = Verdict::Matched(Match::new(Algorithm::SHA256, Proof::Read));
         account.enter_note(&Note::Begin("list".into()));
-        account.enter(&Finding {
-            line_count: 1,
-            ..Finding::unlisted("a".into(), verdict)
-        });
+        account.enter(&Finding::new("a".into(), verdict, 1));
         account
     }
 

@@ -3,13 +3,13 @@
 use std::{
     cell::RefCell,
     collections::HashMap,
-    convert::Infallible,
     fs,
     io::ErrorKind,
     path::{Path, PathBuf},
 };
 
-use hashlane_files::{Event, FileTask};
+use anyhow::{Result, bail};
+use hashlane_files::{Aside, Event, FileTask, ListedFile, Order, Shard, Step, Trees};
 use hashlane_hashes::{Algorithm, reference};
 use hashlane_sums::{
     Dialect, Files, LookOptions, OnDigests, Policy, Progress, Purpose, Verdict, check,
@@ -50,22 +50,25 @@ impl Memory {
         };
         let mut words = Vec::new();
         let lists = Lists::new(vec![path], ListOptions::default());
-        let Ok(has_passed) = check(lists, self, options, policy, |progress| {
+        let has_passed = check(lists, self, options, policy, &mut |progress| {
             words.extend(word_on(progress));
             Ok(())
         });
-        (has_passed, words)
+        (has_passed.unwrap(), words)
     }
 }
 
 impl Files for Memory {
-    type Error = Infallible;
-
-    fn hash(
+    fn list(
         &self,
-        tasks: Vec<FileTask>,
-        on_event: &mut OnDigests<'_, Infallible>,
-    ) -> Result<(), Infallible> {
+        _: &Trees,
+        _: Shard,
+        _: impl FnMut(Step<ListedFile, Aside>) -> Result<()>,
+    ) -> Result<()> {
+        bail!("a check lists nothing")
+    }
+
+    fn hash(&self, tasks: Vec<FileTask>, _: Order, on_event: &mut OnDigests<'_>) -> Result<()> {
         for task in tasks {
             let sums = self.contents.get(&task.path).map(|content| {
                 self.reads.borrow_mut().push(task.algorithms.clone());
@@ -94,7 +97,7 @@ impl Files for Memory {
 fn word_on(progress: Progress) -> Option<String> {
     Some(match progress {
         Progress::Finding(finding) => match finding.verdict {
-            Verdict::Matched { by, .. } => format!("{} {}", finding.path.display(), by.algorithm),
+            Verdict::Matched(by) => format!("{} {}", finding.path.display(), by.algorithm),
             Verdict::Changed(_) => "changed".into(),
             Verdict::Missing(_) => "missing".into(),
             Verdict::Prose(_) => "prose".into(),
@@ -105,7 +108,7 @@ fn word_on(progress: Progress) -> Option<String> {
             Cause::Algorithm { name, .. } => format!("lacks {name}"),
             cause => format!("{cause:?}").to_lowercase(),
         },
-        Progress::Note(_) | Progress::Pause => return None,
+        Progress::Note(_) | Progress::Output(_) | Progress::Pause => return None,
     })
 }
 

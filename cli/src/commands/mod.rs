@@ -2,12 +2,14 @@
 
 pub mod backends;
 pub mod bench;
+pub mod compare;
 pub mod completions;
 pub mod dedup;
 pub mod envelope;
 pub mod health;
 pub mod model;
 pub mod prehash;
+pub mod report;
 pub mod selftest;
 pub mod serve;
 pub mod sum;

@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result};
 use hashlane_client::{Client, Connection};
 use hashlane_engine::{Engine, OnCallers};
-use hashlane_files::{Parts, Paths, Place, Shard, in_bucket};
+use hashlane_files::{Order, Parts, Paths, Place, Shard, in_bucket};
 use hashlane_storage::is_standard_stream;
 use hashlane_types::Request;
 use tokio::runtime::{Builder, Runtime, RuntimeFlavor};
@@ -57,6 +57,8 @@ impl Session {
             place,
             parts: Parts::Whole,
             shard: Shard::default(),
+            order: Order::InTurn,
+            bookmarks: None,
             on_read: Arc::new(move |size| bar.advance(size as u64)),
         })
     }
@@ -77,6 +79,19 @@ impl HashingArgs {
         self.client.start(Some(&self.backend))
     }
 
+    /// Leaves any server aside.
+    pub fn start_in_process(&self) -> Result<Session> {
+        self.client.start_with(None, Some(&self.backend))
+    }
+
+    /// A client of the server, if there is one, that the session's runtime drives.
+    pub fn connect_beside(&self, session: &Session) -> Option<Result<Client>> {
+        Some(
+            self.client
+                .connect(self.client.server.address()?, &session.runtime),
+        )
+    }
+
     /// For a command that reads these paths of this machine. A loop or `find -exec` gives it so little
     /// that one thread is done before more could pay for their start.
     pub fn start_for(&self, paths: &[PathBuf]) -> Result<Session> {
@@ -91,6 +106,7 @@ impl HashingArgs {
         let runtime = runtime.enable_time().build()?;
         self.client.start_on(
             runtime,
+            self.client.server.address(),
             Some(&self.backend),
             SMALL_JOB_WORKERS,
             OnCallers::Everything,
@@ -128,6 +144,10 @@ pub struct ClientArgs {
 impl ClientArgs {
     /// `backend` is the one that the command will ask for, if it has one.
     pub fn start(&self, backend: Option<&str>) -> Result<Session> {
+        self.start_with(self.server.address(), backend)
+    }
+
+    fn start_with(&self, server: Option<&str>, backend: Option<&str>) -> Result<Session> {
         let threads = threads::for_one_pool()?;
         let runtime = Builder::new_multi_thread()
             .worker_threads(threads.get())
@@ -135,22 +155,25 @@ impl ClientArgs {
             .thread_keep_alive(Duration::from_secs(u32::MAX.into()))
             .enable_all()
             .build()?;
-        self.start_on(runtime, backend, threads, OnCallers::WithoutLanes)
+        self.start_on(runtime, server, backend, threads, OnCallers::WithoutLanes)
+    }
+
+    fn connect(&self, address: &str, runtime: &Runtime) -> Result<Client> {
+        let mut connection = self.server.tls.connection()?;
+        connection.retries = self.retries;
+        Ok(runtime.block_on(Client::connect_with(address, &connection))?)
     }
 
     fn start_on(
         &self,
         runtime: Runtime,
+        server: Option<&str>,
         backend: Option<&str>,
         workers: NonZeroUsize,
         on_callers: OnCallers,
     ) -> Result<Session> {
-        let client = match self.server.address() {
-            Some(address) => {
-                let mut connection = self.server.tls.connection()?;
-                connection.retries = self.retries;
-                runtime.block_on(Client::connect_with(address, &connection))?
-            }
+        let client = match server {
+            Some(address) => self.connect(address, &runtime)?,
             None => {
                 let mut config = self.engine.config_for(backend, workers, on_callers)?;
                 config.workers = threads::within_limit(config.workers);

@@ -8,6 +8,8 @@ use std::{
     time::Duration,
 };
 
+use hashlane_files::Shard;
+
 use crate::output::cause;
 
 /// Such as `64`, `60KiB` or `10MB`. `K`, `M` and `G` alone are powers of 1024.
@@ -104,6 +106,16 @@ fn split(text: &str) -> (&str, &str) {
     let text = text.trim();
     let (count, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     (count.trim_end(), unit)
+}
+
+pub fn shard(text: &str) -> Result<Shard, &'static str> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    numbers
+        .filter(|(index, count)| index < count)
+        .map(|(index, count)| Shard { index, count })
+        .ok_or("expected I/N with I from 0 to N - 1, such as 0/4")
 }
 
 #[cfg(test)]

@@ -402,6 +402,7 @@ class HashObjectsRequest(Message):
     exclude: Sequence[str]
     skip_links: bool
     head_bytes: int
+    as_uploaded: bool
     extra_algorithms: Sequence[str]
     def __init__(
         self,
@@ -423,6 +424,7 @@ class HashObjectsRequest(Message):
         exclude: Sequence[str] = ...,
         skip_links: bool = ...,
         head_bytes: int = ...,
+        as_uploaded: bool = ...,
         extra_algorithms: Sequence[str] = ...,
     ) -> None: ...
 
@@ -437,6 +439,7 @@ class HashObjectsResponse(Message):
     skipped_link_count: int
     special_file_count: int
     head_bytes: int
+    as_uploaded: bool
     def __init__(
         self,
         *,
@@ -450,6 +453,7 @@ class HashObjectsResponse(Message):
         skipped_link_count: int = ...,
         special_file_count: int = ...,
         head_bytes: int = ...,
+        as_uploaded: bool = ...,
     ) -> None: ...
 
 class HashedObject(Message):

@@ -18,6 +18,8 @@ pub struct Objects {
     pub start_after: Vec<u8>,
     /// The size of the parts whose digests are joined and hashed, or 0 for a digest of the whole.
     pub part_bytes: u64,
+    /// With parts: whether an object smaller than one stays whole, and so does a CRC-64/NVME, as in S3.
+    pub as_uploaded: bool,
     /// Only so many bytes at the start of each object are hashed. Its size is still that of the whole.
     pub head_bytes: Option<u64>,
     /// The shard to take, from 0.
@@ -126,6 +128,8 @@ impl Objects {
             )
         } else if part_bytes > 0 && self.head_bytes.is_some() {
             "part_bytes and head_bytes do not go together".into()
+        } else if part_bytes == 0 && self.as_uploaded {
+            "as_uploaded needs part_bytes".into()
         } else if self.paths.is_some() && (self.skip_links || !self.exclude.is_empty()) {
             "paths go with neither exclude nor skip_links".into()
         } else if exclude_bytes > Self::MAX_EXCLUDE_BYTES {

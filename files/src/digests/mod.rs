@@ -1,21 +1,27 @@
 //! The usual work on a file: its digests, or those of its parts.
 
+mod bookmarks;
 mod ranges;
 
-use std::{cmp::Reverse, future::ready, io::ErrorKind, mem, sync::Arc};
+use std::{cmp::Reverse, future::ready, io::ErrorKind, iter, mem, ops::Range, slice, sync::Arc};
 
 use antidote::Mutex;
 use bytes::Bytes;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
 use hashlane_hashes::{Algorithm, Digest};
 use hashlane_storage::{Facts, Object, Pieces};
 use hashlane_types::{
-    BackendStatus, Checkpoint, Hashed, Hasher, Message, ObjectDigests, Objects, Receipt, Request,
+    BackendStatus, Checkpoint, Hashed, Hasher, Message, ObjectDigests, Receipt, Request,
 };
 use tokio::{sync::Semaphore, task::yield_now};
 
+use self::bookmarks::Bookmark;
+pub use self::bookmarks::{BookmarkKey, Bookmarks};
 use crate::{
-    parts::{Parts, usual_sizes},
+    parts::{NEVER_COMPOSITE, Parts, combined_crc, usual_sizes},
     pipeline::{Error, Reading, SmallFile, Work, once_admitted, spawn},
     readers::LEAST_READERS,
 };
@@ -97,10 +103,13 @@ impl<H: Hasher> Digests<H> {
     async fn stream(
         &self,
         mut pieces: Pieces,
+        mut bookmark: Option<Bookmark>,
         reading: &Reading,
     ) -> Result<ObjectDigests, Error<H::Error>> {
-        let mut message = self.begin().await.map_err(Error::Hasher)?;
-        let mut size_bytes = 0;
+        let (mut message, mut size_bytes) = match &bookmark {
+            Some(Bookmark { start, .. }) => (self.resume(start).await?, start.size_bytes()),
+            None => (self.begin().await.map_err(Error::Hasher)?, 0),
+        };
         let mut last = None;
         while let Some(piece) = reading.next(&mut pieces).await? {
             size_bytes += piece.len() as u64;
@@ -110,6 +119,9 @@ impl<H: Hasher> Digests<H> {
             }
             let written = message.write([piece]).await;
             written.map_err(|error| self.blame(error, size_bytes))?;
+            if let Some(bookmark) = bookmark.as_mut().filter(|bookmark| bookmark.is_due()) {
+                message = self.mark(bookmark, message).await?;
+            }
             // A cached file and a fast hash might never wait.
             yield_now().await;
         }
@@ -140,21 +152,12 @@ impl<H: Hasher> Digests<H> {
     }
 
     /// The digests of each part, which are read side by side.
-    async fn parts_side_by_side(
+    fn parts_side_by_side(
         self: &Arc<Self>,
         object: Object,
-        size_bytes: u64,
-        part_bytes: u64,
+        ranges: Vec<Range<u64>>,
         reading: Arc<Reading>,
-    ) -> Result<Vec<Vec<Digest>>, Error<H::Error>> {
-        let count = size_bytes.div_ceil(part_bytes).max(1);
-        if count > Objects::MAX_PARTS.into() {
-            let least = size_bytes.div_ceil(Objects::MAX_PARTS.into());
-            return Err(of_file(format!(
-                "it has {count} parts, and the most is {}; part_bytes must be at least {least}",
-                Objects::MAX_PARTS
-            )));
-        }
+    ) -> BoxStream<'static, Result<Vec<Digest>, Error<H::Error>>> {
         let at_once = 2 * reading.readers.most;
         let lent = Arc::new(Semaphore::new(1));
         let work = self.clone();
@@ -162,22 +165,23 @@ impl<H: Hasher> Digests<H> {
             clippy::async_yields_async,
             reason = "the next part starts before this one is awaited"
         )]
-        let start_part = move |index: u64| {
+        let start_part = move |range: Range<u64>| {
             let work = work.clone();
             let reading = reading.clone();
             let lent = lent.clone();
-            let start = index * part_bytes;
-            let pieces = object.read(start..size_bytes.min(start.saturating_add(part_bytes)));
+            let pieces = object.read(range);
             async move {
                 let reader = reading.readers.take_or(&lent).await;
                 spawn(async move {
                     let _reader = reader;
-                    Ok(work.stream(pieces, &reading).await?.digests)
+                    Ok(work.stream(pieces, None, &reading).await?.digests)
                 })
             }
         };
-        let parts = stream::iter(0..count).then(start_part).buffered(at_once);
-        parts.boxed().try_collect().await
+        stream::iter(ranges)
+            .then(start_part)
+            .buffered(at_once)
+            .boxed()
     }
 
     /// For each part size, the digests of each part, all from one read.
@@ -231,8 +235,79 @@ impl<H: Hasher> Digests<H> {
         once_admitted(&self.hasher, begin).await
     }
 
+    async fn whole(
+        self: Arc<Self>,
+        object: Object,
+        reading: Arc<Reading>,
+    ) -> Result<ObjectDigests, Error<H::Error>> {
+        if let Some(bookmark) = self.bookmark(&object, &reading) {
+            let rest =
+                object.read(bookmark.start.size_bytes()..object.size_bytes().unwrap_or_default());
+            return self.stream(rest, Some(bookmark), &reading).await;
+        }
+        match self.size_in_ranges(&object) {
+            Some(size_bytes) => self.in_ranges(object, size_bytes, reading).await,
+            None => self.stream(object.read_all(), None, &reading).await,
+        }
+    }
+
+    /// Each file's digests, and how many parts they are of.
+    async fn small_in_parts(
+        &self,
+        files: Vec<Bytes>,
+    ) -> Result<(Vec<Vec<Digest>>, Vec<u32>), H::Error> {
+        let mut all_parts = Vec::new();
+        let mut counts = Vec::new();
+        for mut file in files {
+            let sizes = self
+                .parts
+                .sizes_in(file.len() as u64)
+                .expect("even parts are larger than it");
+            counts.push(sizes.len() as u32);
+            all_parts.extend(sizes.iter().map(|&size| file.split_to(size as usize)));
+        }
+        let mut digests = self.batch(&self.request, all_parts).await?.into_iter();
+        let parts_of = |&count: &u32| digests.by_ref().take(count as usize).collect();
+        let files: Vec<_> = counts.iter().map(parts_of).collect();
+        Ok((self.join_parts(&files).await?, counts))
+    }
+
+    /// A file's digests, from those of its parts of these sizes.
+    async fn in_parts(
+        self: &Arc<Self>,
+        object: Object,
+        sizes: &[u64],
+        reading: Arc<Reading>,
+    ) -> Result<Vec<Digest>, Error<H::Error>> {
+        if let Some(bookmark) = self.bookmark(&object, &reading) {
+            return self
+                .clone()
+                .parts_from(bookmark, object, sizes, reading)
+                .await;
+        }
+        let parts: Vec<_> = self
+            .parts_side_by_side(object, ranges_of(sizes), reading)
+            .try_collect()
+            .await?;
+        let joined = self.join_parts(slice::from_ref(&parts)).await;
+        let mut digests = joined.map_err(Error::Hasher)?.concat();
+        let crc = self
+            .request
+            .algorithms
+            .iter()
+            .position(|&own| own == NEVER_COMPOSITE);
+        if let (Parts::AsUploaded(_), Some(place)) = (&self.parts, crc) {
+            let crcs = parts.iter().map(|part| part[place]);
+            digests[place] = combined_crc(crcs.zip(sizes.iter().copied()));
+        }
+        Ok(digests)
+    }
+
     /// For each file, by each algorithm, the digest of its parts' digests joined.
-    async fn join_parts(&self, files: Vec<Vec<Vec<Digest>>>) -> Result<Vec<Vec<Digest>>, H::Error> {
+    async fn join_parts(&self, files: &[Vec<Vec<Digest>>]) -> Result<Vec<Vec<Digest>>, H::Error> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut results = vec![Vec::new(); files.len()];
         for (place, &algorithm) in self.request.algorithms.iter().enumerate() {
             let joined = files.iter().map(|parts| {
@@ -271,20 +346,28 @@ impl<H: Hasher> Work for Digests<H> {
     async fn of_small(&self, files: Vec<SmallFile>) -> Result<Vec<ObjectDigests>, H::Error> {
         let facts: Vec<_> = files.iter().map(|file| file.facts).collect();
         let files = files.into_iter().map(|file| file.data).collect();
-        let mut digests = self.batch(&self.request, files).await?;
-        let has_parts = matches!(self.parts, Parts::Of(_) | Parts::Counting(_));
-        if has_parts {
-            // A small file is one part.
-            let parts = digests.into_iter().map(|part| vec![part]).collect();
-            digests = self.join_parts(parts).await?;
-        }
-        let of_file = |(digests, facts): (_, Facts)| ObjectDigests {
+        let (digests, part_counts) = match self.parts {
+            // A part is larger than a small file.
+            Parts::Whole | Parts::Head(_) | Parts::AsUploaded(_) => {
+                (self.batch(&self.request, files).await?, Vec::new())
+            }
+            Parts::Of(_) | Parts::Uneven(_) | Parts::Counting(_) => {
+                self.small_in_parts(files).await?
+            }
+        };
+        let part_counts = part_counts.into_iter().chain(iter::repeat(0));
+        let of_file = |((digests, facts), part_count): ((_, Facts), _)| ObjectDigests {
             size_bytes: facts.size_bytes,
             identity: facts.identity.filter(|_| self.head_bytes().is_some()),
             digests,
-            part_count: has_parts.into(),
+            part_count,
         };
-        Ok(digests.into_iter().zip(facts).map(of_file).collect())
+        Ok(digests
+            .into_iter()
+            .zip(facts)
+            .zip(part_counts)
+            .map(of_file)
+            .collect())
     }
 
     async fn of_large(
@@ -292,52 +375,54 @@ impl<H: Hasher> Work for Digests<H> {
         object: Object,
         reading: Arc<Reading>,
     ) -> Result<ObjectDigests, Error<H::Error>> {
+        if self.parts == Parts::Whole {
+            return self.whole(object, reading).await;
+        }
         let no_size = || of_file("it is not a regular file, and so has no parts".into());
-        let size = object.size_bytes().ok_or_else(no_size);
-        let (size_bytes, cuts) = match self.parts {
-            Parts::Whole => {
-                return match self.size_in_ranges(&object) {
-                    Some(size_bytes) => self.in_ranges(object, size_bytes, reading).await,
-                    None => self.stream(object.read_all(), &reading).await,
-                };
-            }
+        let size_bytes = object.size_bytes().ok_or_else(no_size)?;
+        let (digests, part_count) = match self.parts {
             Parts::Head(head_bytes) => {
-                let size_bytes = size?;
                 let head = object.read(0..size_bytes.min(head_bytes));
                 return Ok(ObjectDigests {
                     size_bytes,
                     identity: object.identity(),
-                    ..self.stream(head, &reading).await?
+                    ..self.stream(head, None, &reading).await?
                 });
             }
-            Parts::Of(part_bytes) => {
-                let size_bytes = size?;
-                let parts = self.parts_side_by_side(object, size_bytes, part_bytes, reading);
-                (size_bytes, vec![parts.await?])
-            }
             Parts::Counting(count) => {
-                let size_bytes = size?;
                 let sizes = usual_sizes(size_bytes, count);
-                let cuts = self.parts_of_each_size(object.read_all(), &sizes, &reading);
-                (size_bytes, cuts.await?)
+                let cuts = self
+                    .parts_of_each_size(object.read_all(), &sizes, &reading)
+                    .await?;
+                let part_count = cuts.first().map_or(0, Vec::len);
+                let joined = self.join_parts(&cuts).await.map_err(Error::Hasher)?;
+                (joined.concat(), part_count)
+            }
+            _ => {
+                let sizes = self.parts.sizes_in(size_bytes).map_err(of_file)?;
+                if sizes.is_empty() {
+                    return self.whole(object, reading).await;
+                }
+                (self.in_parts(object, &sizes, reading).await?, sizes.len())
             }
         };
-        let Some(part_count) = cuts.first().map(|parts| parts.len() as u32) else {
-            return Ok(ObjectDigests {
-                size_bytes,
-                digests: Vec::new(),
-                part_count: 0,
-                identity: None,
-            });
-        };
-        let joined = self.join_parts(cuts).await.map_err(Error::Hasher)?;
         Ok(ObjectDigests {
             size_bytes,
-            digests: joined.concat(),
-            part_count,
+            digests,
+            part_count: part_count as u32,
             identity: None,
         })
     }
+}
+
+/// Where parts of these sizes lie.
+fn ranges_of(sizes: &[u64]) -> Vec<Range<u64>> {
+    let mut end = 0;
+    let range = |&size_bytes| {
+        end += size_bytes;
+        end - size_bytes..end
+    };
+    sizes.iter().map(range).collect()
 }
 
 fn of_file<E>(cause: String) -> Error<E> {

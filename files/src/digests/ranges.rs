@@ -61,7 +61,10 @@ impl<H: Hasher> Digests<H> {
         Ok(self.digests_of(hashed.map_err(Error::Hasher)?, size_bytes))
     }
 
-    async fn resume(&self, from: &Checkpoint) -> Result<Message<H::Sink>, Error<H::Error>> {
+    pub(super) async fn resume(
+        &self,
+        from: &Checkpoint,
+    ) -> Result<Message<H::Sink>, Error<H::Error>> {
         let resume = || ready(self.request.resume(&self.hasher, from));
         once_admitted(&self.hasher, resume)
             .await

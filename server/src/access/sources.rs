@@ -46,7 +46,7 @@ impl ServedSource {
 
     /// A bucket's calls are left to wait out its retry time.
     pub fn check_answers(&self) -> Result<(), Status> {
-        if self.is_stuck() && !self.source.is_bucket() {
+        if self.is_stuck() && self.source.bucket().is_none() {
             let name = &self.name;
             return Err(Status::unavailable(format!(
                 "source {name} is stuck: its volume does not answer"

@@ -44,6 +44,8 @@ pub struct Bucket {
     /// Its name and its endpoint, unless errors must not tell them.
     place: Option<String>,
     is_versioned: AtomicBool,
+    /// Whether the service has shown that it does not know `GetObjectAttributes`.
+    pub(super) lacks_attributes: AtomicBool,
 }
 
 /// What became of writing an object.
@@ -75,6 +77,7 @@ impl Bucket {
             prefix: Path::parse(prefix).map_err(|error| error.to_string())?,
             place: (!settings.is_private).then(|| format!("bucket {name} at {}", clients.endpoint)),
             is_versioned: AtomicBool::new(false),
+            lacks_attributes: AtomicBool::new(false),
             clients,
             retrier: Retrier::new(label, settings.retry_time, settings.warn),
             address: address.into(),
@@ -163,6 +166,11 @@ impl Bucket {
     /// The address that `open` was given.
     pub fn address(&self) -> &str {
         &self.address
+    }
+
+    /// The service's address.
+    pub fn endpoint(&self) -> &str {
+        &self.clients.endpoint
     }
 
     /// `Path::from` would escape the name, and so make it another key.

@@ -38,6 +38,7 @@ struct Row {
     key: String,
     size: u64,
     last_modified: Option<String>,
+    e_tag: Option<String>,
 }
 
 /// An object, as a listing shows it.
@@ -46,6 +47,8 @@ pub struct Stored {
     pub name: Vec<u8>,
     /// Its size.
     pub size_bytes: u64,
+    /// As the service writes it.
+    pub e_tag: Option<String>,
     /// By the service's clock, if it tells.
     pub modified: Option<SystemTime>,
     /// Whether it only marks a folder, as a console's empty objects with a final `/` do.
@@ -122,6 +125,7 @@ impl BucketListing {
             true => Listed::Skipped(object.name, Skipped::Unwanted),
             false => Listed::File(Entry {
                 size_bytes: Some(object.size_bytes),
+                e_tag: object.e_tag,
                 ..Entry::listed(object.name)
             }),
         };
@@ -173,6 +177,7 @@ impl BucketListing {
                 .then(|| Stored {
                     name: key[root_len..].to_vec(),
                     size_bytes: row.size,
+                    e_tag: row.e_tag.clone(),
                     is_folder_marker: row.size == 0 && key.ends_with(b"/"),
                     modified: row
                         .last_modified

@@ -2,6 +2,7 @@
 
 mod as_stored;
 mod bucket;
+mod checksums;
 mod listing;
 mod multipart;
 mod object;
@@ -10,6 +11,7 @@ mod settings;
 
 pub(crate) use bucket::refusal;
 pub use bucket::{Bucket, PutOutcome};
+pub use checksums::{Attested, Checksum};
 pub use listing::{BucketListing, Stored};
 pub use object::{BucketObject, BucketPieces};
 pub use settings::{BucketSettings, Credentials};

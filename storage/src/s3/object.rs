@@ -255,7 +255,7 @@ fn other(cause: &str) -> Error {
 
 /// The error once retries have run out. If the service never answered, the whole source fails,
 /// since the next object would only wait as long again.
-fn given_up(bucket: &Bucket, error: &object_store::Error) -> Error {
+pub(super) fn given_up(bucket: &Bucket, error: &object_store::Error) -> Error {
     match Fault::within(error) {
         Some(fault @ (Fault::Unavailable(..) | Fault::BrokenOff(_))) => {
             other(&bucket.placed(&fault.to_string()))

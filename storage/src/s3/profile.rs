@@ -38,13 +38,17 @@ use crate::http::{
 /// Credentials are renewed this long before they expire, or halfway if they live less than twice that.
 const RENEWAL_LEAD: Duration = Duration::from_secs(300);
 
-/// The one that the variables select.
+/// The one that was chosen, or else that the variables select.
 pub struct Profile(ProfileSet);
 
 impl Profile {
     /// Without any files it has no settings.
-    pub fn load() -> Result<Self, String> {
-        let named = variable("AWS_PROFILE").or_else(|| variable("AWS_DEFAULT_PROFILE"));
+    pub fn load(chosen: Option<&str>) -> Result<Self, String> {
+        let named = chosen
+            .map(String::from)
+            .or_else(|| variable("AWS_PROFILE"))
+            .or_else(|| variable("AWS_DEFAULT_PROFILE"));
+        let chooser = chosen.map_or("AWS_PROFILE", |_| "the profile");
         let name = named.clone().unwrap_or("default".into());
         let files = EnvConfigFiles::default();
         let loaded =
@@ -53,7 +57,7 @@ impl Profile {
         let profiles = loaded.map_err(|error| in_full(&error))?;
         match named {
             Some(name) if profiles.get_profile(&name).is_none() => Err(format!(
-                "AWS_PROFILE is {name}, and neither ~/.aws/config nor ~/.aws/credentials has that profile"
+                "{chooser} is {name}, and neither ~/.aws/config nor ~/.aws/credentials has that profile"
             )),
             _ => Ok(Self(profiles)),
         }

@@ -33,6 +33,9 @@ pub enum Credentials {
 pub struct BucketSettings {
     /// By default only keys.
     pub credentials: Credentials,
+    /// A profile of `~/.aws` that alone gives the credentials, the endpoint and the region. The
+    /// variables then count for none of them, since they are meant for another service.
+    pub profile: Option<String>,
     /// A request fails after this much silence. By default 30 s.
     pub timeout: Duration,
     /// How long a failure that may pass is retried. By default 60 s, or 2 s until the first answer.
@@ -47,6 +50,7 @@ impl Default for BucketSettings {
     fn default() -> Self {
         Self {
             credentials: Credentials::Keys,
+            profile: None,
             timeout: Duration::from_secs(30),
             retry_time: None,
             warn: |_| {},
@@ -68,7 +72,7 @@ pub struct Clients {
 /// A client set up by the `AWS_*` variables and the profile, which fails a request after `timeout` of silence.
 /// It tries each request once, and leaves the rest to a `Retrier`.
 pub fn clients(bucket: &str, settings: &BucketSettings) -> Result<Clients, String> {
-    let profile = Profile::load()?;
+    let profile = Profile::load(settings.profile.as_deref())?;
     let connector = Connector {
         timeout: settings.timeout,
         authorities: authorities(&profile)?,
@@ -84,7 +88,15 @@ pub fn clients(bucket: &str, settings: &BucketSettings) -> Result<Clients, Strin
         .with_checksum_algorithm(Checksum::SHA256)
         .with_http_connector(AsStored(connector.clone()));
     let builder = variables()
-        .filter(|(key, _)| !matches!(key, Key::Endpoint | Key::S3Endpoint))
+        .filter(|(key, _)| match key {
+            Key::Endpoint | Key::S3Endpoint => false,
+            Key::AccessKeyId
+            | Key::SecretAccessKey
+            | Key::Token
+            | Key::Region
+            | Key::DefaultRegion => settings.profile.is_none(),
+            _ => true,
+        })
         .fold(builder, |builder, (key, value)| {
             builder.with_config(key, value)
         });
@@ -94,7 +106,7 @@ pub fn clients(bucket: &str, settings: &BucketSettings) -> Result<Clients, Strin
         .or(profile.get("region"))
         .unwrap_or("us-east-1");
     let mut builder = builder.with_region(region).with_bucket_name(bucket);
-    let endpoint = endpoint(&profile)?;
+    let endpoint = endpoint(&profile, settings)?;
     if let Some(endpoint) = &endpoint {
         builder = builder.with_endpoint(endpoint.as_str().trim_end_matches('/'));
         builder = builder.with_allow_http(endpoint.scheme() == "http");
@@ -150,9 +162,12 @@ fn variables() -> impl Iterator<Item = (Key, String)> {
 }
 
 /// `None` for AWS itself.
-fn endpoint(profile: &Profile) -> Result<Option<Url>, String> {
+fn endpoint(profile: &Profile, settings: &BucketSettings) -> Result<Option<Url>, String> {
     let names = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"];
-    let from_variable = names.into_iter().find_map(variable);
+    let from_variable = names
+        .into_iter()
+        .find_map(variable)
+        .filter(|_| settings.profile.is_none());
     let endpoint = from_variable.as_deref().or(profile.endpoint());
     let Some(endpoint) = endpoint.filter(|_| !profile.ignores_endpoints()) else {
         return Ok(None);

@@ -209,7 +209,7 @@ impl Scan<'_> {
             }
             Ok::<_, Error>(())
         };
-        let work = paths.digests(&paths.request.algorithms, paths.parts);
+        let work = paths.digests(&paths.request.algorithms, paths.parts.clone());
         let all = Box::new(|_: &_| true);
         paths.hash_trees(trees, all, work, &mut on_event).await?;
 

@@ -82,7 +82,7 @@ impl Scan<'_> {
                 parts: Parts::Head(0),
                 ..paths.clone()
             };
-            let work = paths.digests(&paths.request.algorithms, paths.parts);
+            let work = paths.digests(&paths.request.algorithms, paths.parts.clone());
             let mut on_event = |event| {
                 if let Some((path, file)) = self.file_of::<ObjectDigests>(event) {
                     add(
@@ -120,11 +120,8 @@ impl Scan<'_> {
         let mut records = mem::take(&mut found.records);
         for round in records.chunks_mut(ROUND_FILES) {
             let tasks = round.iter().map(|record| FileTask {
-                path: found.path_of(record).into(),
-                algorithms: vec![algorithm],
-                later_algorithms: Vec::new(),
-                parts,
                 is_regular: true,
+                ..FileTask::new(found.path_of(record).into(), vec![algorithm], parts.clone())
             });
             let tasks = tasks.collect();
             let mut due = round.iter_mut();

@@ -72,11 +72,15 @@ pub fn csv(report: &Report) -> Vec<u8> {
 fn cell(value: &Value, path: &str) -> String {
     match value.pointer(&format!("/{path}")) {
         None | Some(Value::Null) => String::new(),
-        // A spreadsheet would run this as a formula.
-        Some(Value::String(text)) if text.trim_start().starts_with(['=', '+', '-', '@']) => {
-            format!("'{text}")
-        }
-        Some(Value::String(text)) => text.clone(),
+        Some(Value::String(text)) => as_text(text.clone()),
         Some(other) => other.to_string(),
+    }
+}
+
+/// Keeps a spreadsheet from running a cell as a formula.
+pub fn as_text(cell: String) -> String {
+    match cell.trim_start().starts_with(['=', '+', '-', '@']) {
+        true => format!("'{cell}"),
+        false => cell,
     }
 }

@@ -13,7 +13,11 @@ mod verdicts;
 mod words;
 
 pub use self::{
-    compare::comparison, csv::csv, html::page, regressions::regressions, tables::tables,
+    compare::comparison,
+    csv::{as_text, csv},
+    html::page,
+    regressions::regressions,
+    tables::tables,
 };
 
 /// The terminal and the page show the same ones.

@@ -8,16 +8,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hashlane_files::{Trees, in_bucket, name_in_source};
+use hashlane_files::{Trees, as_folder, in_bucket, name_in_source, shown_in_source};
 use hashlane_storage::Exclusions;
 
-use crate::list::{Line, Respelling};
+use crate::list::{Line, Name, Respelling};
 
 /// Enough to tell what a list's names are relative to.
 const SAMPLE_NAMES: usize = 100;
 
 /// The folders of an audit, and what makes two names those of one file.
-#[derive(Clone)]
 pub struct Folders {
     /// The current folder. `None` in a source, whose names are no paths of this machine.
     here: Option<PathBuf>,
@@ -26,10 +25,11 @@ pub struct Folders {
 }
 
 /// One audited folder.
-#[derive(Clone)]
 struct Root {
     /// As the user named it.
     shown: PathBuf,
+    /// What a walk puts before the names below it.
+    walked_start: Vec<u8>,
     /// On this machine, its path without links. Otherwise its name.
     key: OsString,
     is_local: bool,
@@ -41,10 +41,31 @@ impl Root {
     fn below<'a>(&self, key: &'a OsStr) -> Option<&'a [u8]> {
         below(self.key.as_bytes(), key.as_bytes())
     }
+
+    /// A relative name, put below this folder.
+    fn inside(&self, path: &Path) -> PathBuf {
+        if self.is_local || in_bucket(path).is_some() {
+            return self.shown.join(path.strip_prefix(".").unwrap_or(path));
+        }
+        OsString::from_vec([&as_folder(self.key.as_bytes()), name_in_source(path)].concat()).into()
+    }
+
+    /// The quick way to the key of a path that is spelled as a walk of this folder spells it.
+    fn key_of_plain(&self, path: &Path) -> Option<OsString> {
+        let rest = path
+            .as_os_str()
+            .as_bytes()
+            .strip_prefix(&self.walked_start[..])?;
+        let is_plain = rest
+            .split(|&byte| byte == b'/')
+            .all(|name| !matches!(name, b"" | b"." | b".."));
+        (self.is_local && is_plain)
+            .then(|| Path::new(&self.key).join(OsStr::from_bytes(rest)).into())
+    }
 }
 
 /// By bytes, since a key of a bucket may start with a slash or have two in a row.
-pub(super) fn below<'a>(folder: &[u8], name: &'a [u8]) -> Option<&'a [u8]> {
+fn below<'a>(folder: &[u8], name: &'a [u8]) -> Option<&'a [u8]> {
     match name.strip_prefix(folder)? {
         rest if rest.is_empty() || folder.is_empty() || folder.ends_with(b"/") => Some(rest),
         rest => rest.strip_prefix(b"/"),
@@ -68,6 +89,7 @@ impl Folders {
             };
             roots.push(Root {
                 shown: shown.clone(),
+                walked_start: as_folder(shown.as_os_str().as_bytes()),
                 key,
                 is_local,
                 exclusions: trees.exclusions_below(shown).expect("they were checked"),
@@ -90,6 +112,9 @@ impl Folders {
         let Some(here) = self.here.as_ref().filter(|_| self.is_local(path)) else {
             return OsStr::from_bytes(name_in_source(path)).into();
         };
+        if let Some(key) = self.roots[0].key_of_plain(path) {
+            return key;
+        }
         let path = here.join(path);
         let mut local_roots = self.roots.iter().filter(|root| root.is_local);
         let real = local_roots.clone().find_map(|root| {
@@ -110,9 +135,34 @@ impl Folders {
     }
 
     /// Whether the path lies in one of them.
-    pub(super) fn hold(&self, path: &Path) -> bool {
-        let key = self.key(path);
-        self.roots.iter().any(|root| root.below(&key).is_some())
+    fn hold(&self, path: &Path) -> bool {
+        self.root_of(&self.key(path)).is_some()
+    }
+
+    /// Whether a walk would find a file at this path of this machine.
+    pub fn would_walk(&self, path: &Path) -> bool {
+        self.is_local(path) && self.hold(path) && !self.exclude(path)
+    }
+
+    /// The first that holds a key, and the rest of that.
+    fn root_of<'a>(&self, key: &'a OsStr) -> Option<(&Root, &'a [u8])> {
+        self.roots
+            .iter()
+            .find_map(|root| Some((root, root.below(key)?)))
+    }
+
+    /// Whether a listing can leave out the other shards' names by itself, as those of sources do.
+    pub(super) fn are_sharded_by_listings(&self) -> bool {
+        self.roots.iter().all(|root| !root.is_local)
+    }
+
+    /// What a key's shard goes by: as with `sum`, a name in its folder, its bucket or its source.
+    pub(super) fn name_for_shard<'a>(&self, key: &'a OsStr) -> &'a [u8] {
+        match (self.root_of(key), &self.here) {
+            (Some((root, rest)), _) if root.is_local => rest,
+            (_, Some(_)) => in_bucket(Path::new(key)).map_or(key.as_bytes(), |(_, name)| name),
+            (_, None) => key.as_bytes(),
+        }
     }
 
     /// Whether each folder that holds the path leaves it out.
@@ -126,32 +176,45 @@ impl Folders {
             .unwrap_or(false)
     }
 
-    pub(super) fn may_overlap(&self) -> bool {
-        self.roots.len() > 1
-    }
-
     /// The path as a walk of its folder spells it.
     pub(super) fn shown(&self, path: &Path) -> PathBuf {
-        let key = self.key(path);
-        match self
-            .roots
-            .iter()
-            .find_map(|root| Some((root, root.below(&key)?)))
-        {
-            Some((root, [])) => root.shown.clone(),
-            Some((root, rest)) if root.is_local => root.shown.join(OsStr::from_bytes(rest)),
-            Some(_) => key.into(),
-            None => path.into(),
-        }
+        self.walked_path(&self.key(path))
+            .unwrap_or_else(|| path.into())
     }
 
-    /// Makes the lines' names relative to the only folder, if some lie outside it and they fit better
-    /// so, or else to the folder of their list. Returns the folder that it has chosen.
-    pub(super) fn place_inside<'a>(
-        &'a self,
-        lines: &mut [Line],
-        list_folder: Option<&'a Path>,
-    ) -> Option<&'a Path> {
+    /// The same for a key, if it lies in one of them.
+    pub(super) fn walked_path(&self, key: &OsStr) -> Option<PathBuf> {
+        Some(match self.root_of(key)? {
+            (root, []) => root.shown.clone(),
+            (root, rest) if root.is_local => root.shown.join(OsStr::from_bytes(rest)),
+            _ => shown_in_source(key.as_bytes().into()),
+        })
+    }
+
+    /// The name of a file that a walk leaves out, since it lies behind a symbolic link.
+    pub(super) fn behind_link(&self, line: &Line) -> Option<Name> {
+        let is_in_linked_folder = |path: &Path| {
+            let key = PathBuf::from(self.key(path));
+            key.parent()
+                .is_some_and(|folder| folder.canonicalize().is_ok_and(|real| real != folder))
+        };
+        // A walk may have found the file under any name but the likely one.
+        let is_it = |&(place, Name { path, .. }): &(usize, &Name)| {
+            self.is_local(path)
+                && path.is_file()
+                && self.hold(path)
+                && (place == line.missing_name || is_in_linked_folder(path))
+        };
+        let (_, name) = line.names.iter().enumerate().find(is_it)?;
+        Some(Name {
+            path: self.shown(&name.path),
+            respelling: name.respelling,
+        })
+    }
+
+    /// Says what these lines' names are relative to, if some lie outside the only folder: the folder
+    /// of their list, or the only folder itself if they fit better so.
+    pub(super) fn base_of(&self, lines: &[Line], list_folder: Option<&Path>) -> Option<Base> {
         let [root] = &self.roots[..] else {
             return None;
         };
@@ -175,22 +238,9 @@ impl Folders {
             };
             lines.iter().all(is_held)
         };
-        let list_folder = list_folder.filter(is_above).filter(holds_all);
-        let inside = |path: &Path| -> PathBuf {
-            if let Some(folder) = list_folder {
-                return folder.join(path);
-            }
-            if root.is_local || in_bucket(path).is_some() {
-                return root.shown.join(path.strip_prefix(".").unwrap_or(path));
-            }
-            let folder = root.key.as_bytes();
-            let slash: &[u8] = if matches!(folder, [] | [.., b'/']) {
-                b""
-            } else {
-                b"/"
-            };
-            OsString::from_vec([folder, slash, name_in_source(path)].concat()).into()
-        };
+        if let Some(folder) = list_folder.filter(is_above).filter(holds_all) {
+            return Some(Base::ListFolder(folder.into()));
+        }
         let sample = || {
             let lines = lines.iter().step_by(lines.len().div_ceil(SAMPLE_NAMES));
             lines.flat_map(|line| &line.names).map(|name| &name.path)
@@ -200,21 +250,32 @@ impl Folders {
                 .filter(|path| self.hold(path) && path.exists())
                 .count()
         };
-        let joined = || sample().filter(|path| inside(path).exists()).count();
-        if list_folder.is_none()
-            && lines.iter().any(is_held)
-            && (!root.is_local || joined() <= as_they_are())
-        {
-            return None;
-        }
-        let mut has_changed = false;
-        for name in lines.iter_mut().flat_map(|line| &mut line.names) {
-            if name.respelling != Some(Respelling::BesideList) {
-                let placed = inside(&name.path);
-                has_changed |= placed != name.path;
-                name.path = placed;
-            }
-        }
-        has_changed.then_some(list_folder.unwrap_or(&root.shown))
+        let joined = || sample().filter(|path| root.inside(path).exists()).count();
+        let stay = lines.iter().any(is_held) && (!root.is_local || joined() <= as_they_are());
+        (!stay).then(|| Base::Root(root.shown.clone()))
     }
+
+    /// Makes a line's names relative to the base. Returns whether that has changed one.
+    pub(super) fn place(&self, line: &mut Line, base: &Base) -> bool {
+        let mut has_changed = false;
+        for name in line
+            .names
+            .iter_mut()
+            .filter(|name| name.respelling != Some(Respelling::BesideList))
+        {
+            let placed = match base {
+                Base::ListFolder(folder) => folder.join(&name.path),
+                Base::Root(_) => self.roots[0].inside(&name.path),
+            };
+            has_changed |= placed != name.path;
+            name.path = placed;
+        }
+        has_changed
+    }
+}
+
+/// The folder that the listed names are taken as relative to.
+pub(super) enum Base {
+    ListFolder(PathBuf),
+    Root(PathBuf),
 }

@@ -1,6 +1,6 @@
 //! What a list says, whatever its layout.
 
-use std::{io, path::PathBuf};
+use std::{fmt, io, path::PathBuf};
 
 use super::{line::Line, signed::Flaw};
 
@@ -63,4 +63,19 @@ pub enum Cause {
     Nameless,
     /// It is outside the signed part of a signed list.
     Unsigned,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            // A damaged line can have anything for an algorithm's name.
+            Self::Algorithm { name, .. } => {
+                return write!(out, "{name:.24} is lacking or not named by -a");
+            }
+            Self::Damaged => "the line is improperly formatted",
+            Self::Blank => "the digest is blank",
+            Self::Nameless => "the line names no file",
+            Self::Unsigned => "the line is outside the signed part",
+        })
+    }
 }

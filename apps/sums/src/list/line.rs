@@ -1,12 +1,22 @@
 //! What is claimed of one file, and how its digests compare with that.
 
+use std::fmt;
+
 use hashlane_hashes::Algorithm;
-use hashlane_types::ObjectDigests;
+use serde::{Deserialize, Serialize};
 
 use super::{rules::is_weak, spellings::Name};
+use crate::{
+    contents::{Contents, Difference, Sum, write_digest},
+    finding::{Match, Proof, Verdict},
+};
 
-/// What is claimed of one file, in one place of a list.
+/// What is claimed of one file, in one place of a list. A journal stores that of a missing file.
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Line {
+    /// Its finding is marked with this, for whoever has it judged.
+    #[serde(skip)]
+    pub(crate) id: u64,
     /// From 1.
     pub(crate) number: u64,
     /// The name as written, and then what else it may mean. The first that exists is the file.
@@ -29,6 +39,7 @@ pub struct Line {
 }
 
 /// One digest.
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Expectation {
     /// Several, if the list does not tell which.
     pub algorithms: Vec<Algorithm>,
@@ -38,28 +49,10 @@ pub struct Expectation {
     pub part_count: u32,
 }
 
-/// How a file matched its line.
-#[derive(Clone, Copy, Debug)]
-pub struct Match {
-    /// A sound one, if the line has any.
-    pub algorithm: Algorithm,
-    /// Whether it could have been another.
-    pub is_guess: bool,
-}
-
-/// How a file differs from its line. Digests are in hex, with `-N` for one of parts.
-#[derive(Debug)]
-pub struct Difference {
-    /// The first digest that does not match.
-    pub expected: String,
-    /// The file's, by each algorithm and part size that was tried for it, with the likeliest first.
-    pub actual: Vec<(Algorithm, String)>,
-    /// The file's size.
-    pub size_bytes: u64,
-    /// If the layout has it.
-    pub expected_size_bytes: Option<u64>,
-    /// As in an [`Expectation`].
-    pub part_count: u32,
+impl fmt::Display for Expectation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_digest(out, &self.hex, self.part_count)
+    }
 }
 
 impl Expectation {
@@ -71,13 +64,13 @@ impl Expectation {
             part_count: 0,
         }
     }
-}
 
-impl Match {
-    pub(crate) fn soundest(matches: impl IntoIterator<Item = Self>) -> Option<Self> {
-        matches
-            .into_iter()
-            .min_by_key(|found| is_weak(found.algorithm))
+    /// A file's digests of this one's kind.
+    fn rivals<'a>(&self, contents: &'a Contents) -> impl Iterator<Item = &'a Sum> {
+        contents.sums.iter().filter(|sum| {
+            self.algorithms.contains(&sum.algorithm)
+                && (sum.part_count == 0) == (self.part_count == 0)
+        })
     }
 }
 
@@ -85,6 +78,7 @@ impl Line {
     /// For a file that the user has named, with digests that must all match.
     pub fn given(name: Name, expectations: Vec<Expectation>) -> Self {
         Self {
+            id: 0,
             number: 1,
             names: vec![name],
             missing_name: 0,
@@ -123,61 +117,49 @@ impl Line {
         }
     }
 
-    /// `sums` has digests by the first of `algorithms`, or by all of them for each part size.
-    pub(crate) fn compare(
-        &self,
-        algorithms: &[Algorithm],
-        sums: &ObjectDigests,
-    ) -> Result<Match, Difference> {
+    pub(crate) fn compare(&self, contents: &Contents) -> Result<Match, Difference> {
         let mut best = None;
         let mut unmatched = None;
         for expected in &self.expectations {
-            let mut tried = digests_for(expected, algorithms, sums);
-            match tried.find(|(_, hex)| *hex == expected.hex) {
-                Some((algorithm, _)) if sums.part_count == expected.part_count => {
+            let is_it =
+                |sum: &&Sum| sum.hex == expected.hex && sum.part_count == expected.part_count;
+            match expected.rivals(contents).find(is_it) {
+                Some(sum) => {
                     let found = Match {
-                        algorithm,
                         is_guess: expected.algorithms.len() > 1,
+                        ..Match::new(sum.algorithm, Proof::Read)
                     };
                     best = Match::soundest(best.into_iter().chain([found]));
                 }
-                _ => unmatched = unmatched.or(Some(expected)),
+                None => unmatched = unmatched.or(Some(expected)),
             }
         }
-        let has_size = self.size_bytes.is_none_or(|size| size == sums.size_bytes);
+        let has_size = self
+            .size_bytes
+            .is_none_or(|size| size == contents.size_bytes);
         let is_enough =
             |best: &Match| unmatched.is_none() || self.is_row && !is_weak(best.algorithm);
         if let Some(best) = best.filter(|best| has_size && is_enough(best)) {
             return Ok(best);
         }
         let expected = unmatched.unwrap_or(&self.expectations[0]);
-        let mut actual: Vec<_> = digests_for(expected, algorithms, sums)
-            .map(|(algorithm, hex)| (algorithm, with_part_count(&hex, sums.part_count)))
-            .collect();
-        actual.sort_by_key(|&(algorithm, _)| Some(algorithm) != self.likely);
+        let mut actual: Vec<_> = expected.rivals(contents).cloned().collect();
+        actual.sort_by_key(|sum| Some(sum.algorithm) != self.likely);
         Err(Difference {
-            expected: with_part_count(&expected.hex, expected.part_count),
+            expected: expected.to_string(),
             actual,
-            size_bytes: sums.size_bytes,
             expected_size_bytes: self.size_bytes,
             part_count: expected.part_count,
         })
     }
-}
 
-fn digests_for(
-    expected: &Expectation,
-    algorithms: &[Algorithm],
-    sums: &ObjectDigests,
-) -> impl Iterator<Item = (Algorithm, String)> {
-    let all = algorithms.iter().cycle().zip(&sums.digests);
-    all.filter(|(algorithm, _)| expected.algorithms.contains(algorithm))
-        .map(|(&algorithm, digest)| (algorithm, hex::encode(&digest[..])))
-}
+    pub(crate) fn judge(&self, contents: &Contents) -> Verdict {
+        self.compare(contents)
+            .map_or_else(Verdict::Changed, Verdict::Matched)
+    }
 
-fn with_part_count(hex: &str, part_count: u32) -> String {
-    match part_count {
-        0 => hex.into(),
-        _ => format!("{hex}-{part_count}"),
+    /// The name that its file is likeliest to have.
+    pub(crate) fn likely_name(&self) -> &Name {
+        &self.names[self.missing_name]
     }
 }

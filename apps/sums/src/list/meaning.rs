@@ -266,6 +266,7 @@ impl Meaning {
 
     fn line(&mut self, number: u64, claim: Claim, is_only_claim: bool) -> Line {
         let mut line = Line {
+            id: 0,
             number,
             names: Vec::new(),
             missing_name: 0,

@@ -21,7 +21,7 @@ mod value;
 
 pub use self::{
     item::{Cause, Item, Note, Unchecked},
-    line::{Difference, Expectation, Line, Match},
+    line::{Expectation, Line},
     reader::{ListOptions, Lists},
     rules::is_weak,
     signed::Flaw,

@@ -34,7 +34,7 @@ pub struct ListOptions {
     pub lacking_families: Vec<&'static str>,
     /// Whether names are relative to their list's folder, and not to the current one.
     pub is_relative_to_list: bool,
-    /// An audit holds its lists in memory, so each is one stretch.
+    /// An audit forgives less, and reads no file before its lists have ended.
     pub is_for_audit: bool,
 }
 
@@ -127,7 +127,6 @@ struct List {
     wrapper: Wrapper,
     layouts: Layouts,
     meaning: Meaning,
-    is_one_stretch: bool,
     line_before: Vec<u8>,
 }
 
@@ -138,7 +137,6 @@ impl List {
             rules: options.rules(list_name::hints(&path)),
             wrapper: Wrapper::default(),
             layouts: Layouts::default(),
-            is_one_stretch: options.is_for_audit,
             line_before: Vec::new(),
             meaning: Meaning::new(path.clone(), Bag::of(&path)?, options),
         })
@@ -150,8 +148,8 @@ impl List {
         let mut cut_line = None;
         let ended = loop {
             let is_full = room.lines == 0 || room.bytes == 0;
-            if !self.is_one_stretch && (is_full || !unsettled.is_empty() && !self.lines.is_ready())
-            {
+            let is_awaited = !self.rules.is_for_audit && !unsettled.is_empty();
+            if is_full || is_awaited && !self.lines.is_ready() {
                 break None;
             }
             match self.lines.next() {

@@ -1,5 +1,7 @@
 //! The wrapper of a clear-signed list (RFC 4880, section 7). Only what it signs may count.
 
+use std::fmt;
+
 use super::value::split_while;
 
 /// What is wrong with a wrapper.
@@ -11,6 +13,18 @@ pub enum Flaw {
     Unfinished,
     /// It starts after lines that have had their verdicts.
     Late,
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Repeated => "it holds more than one signed message; check each on its own",
+            Self::Unfinished => {
+                "it breaks off before the end of its signature, so lines may be lost"
+            }
+            Self::Late => "the lines above its signed part were checked, but are not signed",
+        })
+    }
 }
 
 /// Where a reader is.

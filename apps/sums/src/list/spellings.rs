@@ -2,20 +2,24 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::{bag::Bag, lines::Origin, value::skip_blanks};
-use crate::dialect::Dialect;
+use crate::{dialect::Dialect, stored_name};
 
 /// A path that a line may mean.
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Name {
     /// Relative to the current folder, or to the source.
+    #[serde(with = "stored_name")]
     pub path: PathBuf,
     /// `None` if it is as written.
     pub respelling: Option<Respelling>,
 }
 
 /// How a name that has no file as it is written was found. The user is always told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Respelling {
     /// Without the blanks around it.
     Trimmed,
@@ -31,6 +35,16 @@ pub enum Respelling {
     UnicodeForm,
     /// As the `FILE` beside a `FILE.sha256`.
     BesideList,
+}
+
+impl Name {
+    /// As it is written.
+    pub fn new(path: PathBuf) -> Self {
+        Self {
+            path,
+            respelling: None,
+        }
+    }
 }
 
 impl Respelling {

@@ -8,17 +8,19 @@ use std::{
 };
 
 use hashlane_hashes::Algorithm;
+use hashlane_storage::cause;
 
 use super::{Files, LookUp, reads::Read};
 use crate::{
+    contents::{Contents, Difference},
     dialect::Dialect,
-    finding::{Finding, Progress, Verdict},
-    list::{Difference, Line, Name, Respelling, is_weak},
+    finding::{Finding, Mark, Match, Progress, Verdict},
+    list::{Line, Name, Respelling, is_weak},
 };
 
 pub(super) enum Step {
     Open(Box<Look>),
-    Settled(Progress),
+    Settled(Box<Progress>),
 }
 
 /// A line on its way.
@@ -66,25 +68,19 @@ impl Look {
             .filter(|_| is_first_read && self.line.part_count() == 0)
     }
 
-    fn settle(self, name: &Name, verdict: Verdict) -> Step {
-        let listed = &self.line.names[0].path;
-        Step::Settled(Progress::Finding(Finding {
-            path: name.path.clone(),
-            verdict,
-            respelled: name
-                .respelling
-                .map(|respelling| (respelling, listed.clone())),
-            line_count: 1,
-        }))
+    fn settle(self, name: Name, verdict: Verdict, size_bytes: Option<u64>) -> Step {
+        let finding = Finding {
+            size_bytes,
+            mark: Some(Mark::Line(self.line.id)),
+            ..Finding::of_lines(&self.line, 1, name, verdict)
+        };
+        Step::Settled(Progress::Finding(finding).into())
     }
 
     /// For a line that has no one file.
     fn settle_unfound(self, verdict: Verdict) -> Step {
-        let name = Name {
-            path: self.line.names[self.line.missing_name].path.clone(),
-            respelling: None,
-        };
-        self.settle(&name, verdict)
+        let name = Name::new(self.line.likely_name().path.clone());
+        self.settle(name, verdict, None)
     }
 }
 
@@ -106,14 +102,14 @@ impl<F: Files> LookUp<'_, F> {
         let mut existing = (0..indexes.len()).filter(exists);
         let place = match (&look.reason, existing.next()) {
             (Reason::OtherNames(_), Some(_)) if existing.next().is_some() => {
-                let error = io::Error::other("several files have this name in other Unicode forms");
+                let error = "several files have this name in other Unicode forms";
                 return look.settle_unfound(Verdict::Unreadable(error.into()));
             }
             (_, Some(place)) => place,
             // It was there a moment ago.
             (Reason::OtherAlgorithms(_), None) => 0,
             (Reason::OtherNames(error), None) => {
-                let verdict = self.unread(&look.line, &look.line.names[0].path, error.clone());
+                let verdict = self.unread(&look.line, &look.line.names[0].path, error);
                 return look.settle_unfound(verdict);
             }
             (Reason::First, None) => {
@@ -144,7 +140,7 @@ impl<F: Files> LookUp<'_, F> {
             }));
         }
         if others.is_empty() {
-            let verdict = self.unread(&look.line, &look.line.names[0].path, error);
+            let verdict = self.unread(&look.line, &look.line.names[0].path, &error);
             return look.settle_unfound(verdict);
         }
         look.names = others;
@@ -157,14 +153,16 @@ impl<F: Files> LookUp<'_, F> {
         let sums = match read.outcome.as_ref().expect("it has been read") {
             Ok(sums) => sums,
             Err(error) if matches!(earlier, Reason::OtherAlgorithms(_)) => {
-                return look.settle(&name, Verdict::Unreadable(error.clone()));
+                return look.settle(name, Verdict::Unreadable(cause(error)), None);
             }
             Err(error) => {
-                let verdict = self.unread(&look.line, &name.path, error.clone());
-                return look.settle(&name, verdict);
+                let verdict = self.unread(&look.line, &name.path, error);
+                return look.settle(name, verdict, None);
             }
         };
-        let mut difference = match self.learnt.compare(&mut look.line, &read.algorithms, sums) {
+        let size_bytes = Some(sums.size_bytes);
+        let contents = Contents::of(&read.algorithms, sums);
+        let mut difference = match self.learnt.compare(&mut look.line, &contents) {
             Ok(by) => {
                 let is_first = !mem::replace(&mut read.has_matched, true);
                 // An untagged line is also tried with sound algorithms that it is not of.
@@ -173,7 +171,11 @@ impl<F: Files> LookUp<'_, F> {
                 };
                 let is_only_weak =
                     is_first && is_weak(by.algorithm) && !read.algorithms.iter().any(is_sound_line);
-                return look.settle(&name, Verdict::Matched { by, is_only_weak });
+                return look.settle(
+                    name,
+                    Verdict::Matched(Match { is_only_weak, ..by }),
+                    size_bytes,
+                );
             }
             Err(difference) => difference,
         };
@@ -190,14 +192,14 @@ impl<F: Files> LookUp<'_, F> {
         look.algorithms
             .retain(|algorithm| untried.contains(algorithm));
         if look.algorithms.is_empty() || look.line.part_count() > 0 {
-            return look.settle(&name, Verdict::Changed(difference));
+            return look.settle(name, Verdict::Changed(difference), size_bytes);
         }
         look.names = vec![name];
         look.reason = Reason::OtherAlgorithms(difference);
         Step::Open(look.into())
     }
 
-    fn unread(&self, line: &Line, path: &Path, error: Rc<io::Error>) -> Verdict {
+    fn unread(&self, line: &Line, path: &Path, error: &io::Error) -> Verdict {
         let is_missing = match (self.options.dialect, self.files.local_base(path)) {
             (Dialect::Shasum(_), Some(base)) => {
                 error.kind() != ErrorKind::PermissionDenied && !base.join(path).exists()
@@ -206,8 +208,8 @@ impl<F: Files> LookUp<'_, F> {
         };
         match is_missing {
             true if line.is_doubtful => Verdict::Prose(line.number),
-            true => Verdict::Missing(error),
-            false => Verdict::Unreadable(error),
+            true => Verdict::Missing(cause(error)),
+            false => Verdict::Unreadable(cause(error)),
         }
     }
 }

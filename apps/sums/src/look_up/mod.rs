@@ -6,9 +6,10 @@
 mod look;
 mod reads;
 
-use std::{collections::VecDeque, convert::Infallible, mem, path::Path, rc::Rc};
+use std::{convert::Infallible, mem, path::Path, rc::Rc};
 
-use hashlane_files::{Event, FileTask, OnEvent, Parts};
+use anyhow::Result;
+use hashlane_files::{Aside, Event, FileTask, ListedFile, OnEvent, Order, Parts, Shard, Trees};
 use hashlane_hashes::Algorithm;
 use hashlane_types::ObjectDigests;
 
@@ -17,9 +18,11 @@ use self::{
     reads::Reads,
 };
 use crate::{
+    contents::{Contents, Difference},
     dialect::Dialect,
-    finding::Progress,
-    list::{Difference, Item, Line, Match},
+    finding::{Match, OnProgress, Progress},
+    job::Ledger,
+    list::{Item, Line},
     unicode::Forms,
 };
 
@@ -29,19 +32,20 @@ const MAX_HELD_STEPS: usize = 4096;
 const PROBE_LINES: [usize; 3] = [1, 2, 4];
 
 /// Hears the results of [`Files::hash`].
-pub type OnDigests<'a, E> = OnEvent<'a, FileTask, ObjectDigests, Infallible, E>;
+pub type OnDigests<'a> = OnEvent<'a, FileTask, ObjectDigests, Infallible, anyhow::Error>;
 
 /// Where the listed files are, and what hashes them.
 pub trait Files {
-    /// A failure that ends the work.
-    type Error;
+    /// Gives each task's result. Unless it is remote, the listener may call it again.
+    fn hash(&self, tasks: Vec<FileTask>, order: Order, on_event: &mut OnDigests<'_>) -> Result<()>;
 
-    /// Gives each task's result, in order. Unless it is remote, the listener may call it again.
-    fn hash(
+    /// Gives the names of this shard that are in some folders.
+    fn list(
         &self,
-        tasks: Vec<FileTask>,
-        on_event: &mut OnDigests<'_, Self::Error>,
-    ) -> Result<(), Self::Error>;
+        trees: &Trees,
+        shard: Shard,
+        on_step: impl FnMut(hashlane_files::Step<ListedFile, Aside>) -> Result<()>,
+    ) -> Result<()>;
 
     /// Whether a server does the hashing. It gets each file once, and one call at a time.
     fn is_remote(&self) -> bool;
@@ -59,21 +63,25 @@ pub struct LookOptions {
     pub part_bytes: Option<u64>,
 }
 
-type OnProgress<'a, E> = dyn FnMut(Progress) -> Result<(), E> + 'a;
+impl LookOptions {
+    /// How to read a file for a digest of so many parts.
+    pub(crate) fn parts_for(self, part_count: u32) -> Parts {
+        match (part_count, self.part_bytes) {
+            (0, _) => Parts::Whole,
+            (_, Some(part_bytes)) => Parts::Of(part_bytes),
+            (_, None) => Parts::Counting(part_count),
+        }
+    }
+}
 
 /// The algorithms that untagged digests have turned out to be of, the latest first.
 #[derive(Default)]
-pub(crate) struct Learnt(Vec<Algorithm>);
+struct Learnt(Vec<Algorithm>);
 
 impl Learnt {
-    pub fn compare(
-        &mut self,
-        line: &mut Line,
-        algorithms: &[Algorithm],
-        sums: &ObjectDigests,
-    ) -> Result<Match, Difference> {
+    fn compare(&mut self, line: &mut Line, contents: &Contents) -> Result<Match, Difference> {
         self.suggest_to(line);
-        let found = line.compare(algorithms, sums)?;
+        let found = line.compare(contents)?;
         if found.is_guess && self.0.first() != Some(&found.algorithm) {
             self.0.retain(|&earlier| earlier != found.algorithm);
             self.0.insert(0, found.algorithm);
@@ -89,59 +97,70 @@ impl Learnt {
 pub(crate) struct LookUp<'a, F> {
     files: &'a F,
     options: LookOptions,
+    /// That of the findings. The notes always keep theirs.
+    order: Order,
+    /// Whether a walk has found each name to be a regular file's.
+    pub are_walked: bool,
     learnt: Learnt,
     forms: Forms,
 }
 
 /// Some steps, and the reads that they wait for.
 struct Round {
-    waiting: VecDeque<Step>,
-    /// A line that needs a second look, and all that has come after it.
+    /// Each is taken out once its files have been read.
+    steps: Vec<Option<Step>>,
+    /// None before this one is left.
+    turn: usize,
+    /// A line that needs a second look, and all that has to wait for it.
     held: Vec<Step>,
     reads: Reads,
 }
 
 impl<'a, F: Files> LookUp<'a, F> {
-    pub fn new(files: &'a F, options: LookOptions) -> Self {
+    pub fn new(files: &'a F, options: LookOptions, order: Order) -> Self {
         Self {
             files,
             options,
+            order,
+            are_walked: false,
             learnt: Learnt::default(),
             forms: Forms::default(),
         }
     }
 
-    /// Gives a finding for each line, and passes each note on, in their order.
-    pub fn judge(
-        &mut self,
-        items: Vec<Item>,
-        on_progress: &mut OnProgress<'_, F::Error>,
-    ) -> Result<(), F::Error> {
+    /// For a job that has been resumed.
+    pub fn of_job(files: &'a F, options: LookOptions, ledger: &Ledger) -> Self {
+        Self {
+            learnt: Learnt(Vec::from_iter(ledger.resumed_guess)),
+            ..Self::new(files, options, ledger.order())
+        }
+    }
+
+    /// Gives a finding for each line, and passes each note on.
+    pub fn judge(&mut self, items: Vec<Item>, on_progress: &mut OnProgress<'_>) -> Result<()> {
         let steps = items.into_iter().map(|item| match item {
             Item::Line(line) => Step::Open(Look::first(line).into()),
-            Item::Note(note) => Step::Settled(Progress::Note(note)),
+            Item::Note(note) => Step::Settled(Progress::Note(note).into()),
         });
         self.run(steps.collect(), on_progress)
     }
 
-    fn run(
-        &mut self,
-        steps: Vec<Step>,
-        on_progress: &mut OnProgress<'_, F::Error>,
-    ) -> Result<(), F::Error> {
+    fn run(&mut self, steps: Vec<Step>, on_progress: &mut OnProgress<'_>) -> Result<()> {
         if steps.is_empty() {
             return Ok(());
         }
         let mut round = self.plan(steps)?;
         self.advance(&mut round, on_progress)?;
-        let (indexes, tasks) = round.reads.tasks(0..round.reads.all.len());
-        let mut indexes = indexes.into_iter();
+        let tasks = round.reads.tasks(0..round.reads.all.len(), self.are_walked);
         let files = self.files;
-        files.hash(tasks, &mut |event| {
+        files.hash(tasks, self.order, &mut |event| {
             let is_due = match event {
-                Event::File(_, outcome) => {
-                    let index = indexes.next().expect("each result has a task");
-                    round.reads.all[index].outcome = Some(outcome.map_err(Rc::new));
+                Event::File(task, outcome) => {
+                    let read = &mut round.reads.all[task.id];
+                    read.outcome = Some(outcome.map_err(Rc::new));
+                    for place in mem::take(&mut read.impatient_steps) {
+                        self.try_step(&mut round, place, on_progress)?;
+                    }
                     self.advance(&mut round, on_progress)?;
                     round.held.len() >= MAX_HELD_STEPS
                 }
@@ -156,18 +175,18 @@ impl<'a, F: Files> LookUp<'a, F> {
         self.run(round.held, on_progress)
     }
 
-    fn plan(&mut self, mut steps: Vec<Step>) -> Result<Round, F::Error> {
+    fn plan(&mut self, mut steps: Vec<Step>) -> Result<Round> {
         let mut reads = Reads::default();
-        for look in looks(&mut steps) {
-            let parts = match (look.line.part_count(), self.options.part_bytes) {
-                (0, _) => Parts::Whole,
-                (_, Some(part_bytes)) => Parts::Of(part_bytes),
-                (count, None) => Parts::Counting(count),
-            };
+        for (place, step) in steps.iter_mut().enumerate() {
+            let Step::Open(look) = step else { continue };
+            let parts = self.options.parts_for(look.line.part_count());
             let names = look.names.iter();
             look.reads = names
-                .map(|name| reads.plan(&name.path, parts, &look.algorithms))
+                .map(|name| reads.plan(&name.path, &parts, &look.algorithms))
                 .collect();
+            for &index in look.reads.iter().filter(|_| self.order == Order::AsReady) {
+                reads.all[index].impatient_steps.push(place);
+            }
         }
         let is_remote = self.files.is_remote();
         if !is_remote {
@@ -187,14 +206,15 @@ impl<'a, F: Files> LookUp<'a, F> {
             }
         }
         Ok(Round {
-            waiting: steps.into(),
+            steps: steps.into_iter().map(Some).collect(),
+            turn: 0,
             held: Vec::new(),
             reads,
         })
     }
 
     /// Reads the first untagged lines' files ahead, so that the others need only one algorithm.
-    fn probe(&mut self, steps: &mut [Step], reads: &mut Reads) -> Result<(), F::Error> {
+    fn probe(&mut self, steps: &mut [Step], reads: &mut Reads) -> Result<()> {
         let mut probed_count = 0;
         for count in PROBE_LINES {
             let unsure = looks(steps).filter_map(|look| {
@@ -210,12 +230,10 @@ impl<'a, F: Files> LookUp<'a, F> {
             probed_count += count;
             let wanted = || probes.iter().flat_map(|look| look.reads.iter().copied());
             wanted().for_each(|index| reads.all[index].need_all());
-            let (indexes, tasks) = reads.tasks(wanted());
-            let mut indexes = indexes.into_iter();
-            self.files.hash(tasks, &mut |event| {
-                if let Event::File(_, outcome) = event {
-                    let index = indexes.next().expect("each result has a task");
-                    reads.all[index].outcome = Some(outcome.map_err(Rc::new));
+            let tasks = reads.tasks(wanted(), self.are_walked);
+            self.files.hash(tasks, self.order, &mut |event| {
+                if let Event::File(task, outcome) = event {
+                    reads.all[task.id].outcome = Some(outcome.map_err(Rc::new));
                 }
                 Ok(())
             })?;
@@ -223,7 +241,9 @@ impl<'a, F: Files> LookUp<'a, F> {
                 for read in look.reads.iter().map(|&index| &reads.all[index]) {
                     if let Some(Ok(sums)) = &read.outcome {
                         // The verdict comes in its turn.
-                        let _ = self.learnt.compare(&mut look.line, &read.algorithms, sums);
+                        let _ = self
+                            .learnt
+                            .compare(&mut look.line, &Contents::of(&read.algorithms, sums));
                     }
                 }
             }
@@ -231,36 +251,46 @@ impl<'a, F: Files> LookUp<'a, F> {
         Ok(())
     }
 
-    /// Takes the steps whose files have been read.
-    fn advance(
+    /// Takes the steps whose turn it is, while their files have been read.
+    fn advance(&mut self, round: &mut Round, on_progress: &mut OnProgress<'_>) -> Result<()> {
+        while round.turn < round.steps.len() && self.try_step(round, round.turn, on_progress)? {
+            round.turn += 1;
+        }
+        Ok(())
+    }
+
+    /// Returns false if the step still waits for a read.
+    fn try_step(
         &mut self,
         round: &mut Round,
-        on_progress: &mut OnProgress<'_, F::Error>,
-    ) -> Result<(), F::Error> {
-        loop {
-            let is_read = |&index: &usize| round.reads.all[index].outcome.is_some();
-            if let Some(Step::Open(look)) = round.waiting.front()
-                && !look.reads.iter().all(is_read)
-            {
-                return Ok(());
-            }
-            let step = match round.waiting.pop_front() {
-                Some(Step::Open(mut look)) => {
-                    let indexes = mem::take(&mut look.reads);
-                    let step = self.conclude(*look, &indexes, &mut round.reads.all);
-                    for index in indexes {
-                        round.reads.release(index);
-                    }
-                    step
-                }
-                Some(settled) => settled,
-                None => return Ok(()),
-            };
-            match step {
-                Step::Settled(progress) if round.held.is_empty() => on_progress(progress)?,
-                step => round.held.push(step),
-            }
+        place: usize,
+        on_progress: &mut OnProgress<'_>,
+    ) -> Result<bool> {
+        let is_read = |&index: &usize| round.reads.all[index].outcome.is_some();
+        if let Some(Step::Open(look)) = &round.steps[place]
+            && !look.reads.iter().all(is_read)
+        {
+            return Ok(false);
         }
+        let step = match round.steps[place].take() {
+            Some(Step::Open(mut look)) => {
+                let indexes = mem::take(&mut look.reads);
+                let step = self.conclude(*look, &indexes, &mut round.reads.all);
+                for index in indexes {
+                    round.reads.release(index);
+                }
+                step
+            }
+            Some(settled) => settled,
+            None => return Ok(true),
+        };
+        match step {
+            Step::Settled(progress) if round.held.is_empty() || self.order == Order::AsReady => {
+                on_progress(*progress)?
+            }
+            step => round.held.push(step),
+        }
+        Ok(true)
     }
 }
 

@@ -19,6 +19,8 @@ pub(super) struct Read {
     /// From when it has been read, until its last line has had it.
     pub outcome: Option<Result<ObjectDigests, Rc<io::Error>>>,
     uses: usize,
+    /// The steps that go on as soon as it has been read, though it is not their turn.
+    pub impatient_steps: Vec<usize>,
     pub has_matched: bool,
 }
 
@@ -30,7 +32,7 @@ pub(super) struct Reads {
 
 impl Reads {
     /// The index of a read of this file that has these algorithms.
-    pub fn plan(&mut self, path: &Path, parts: Parts, algorithms: &[Algorithm]) -> usize {
+    pub fn plan(&mut self, path: &Path, parts: &Parts, algorithms: &[Algorithm]) -> usize {
         // Not as a `Path`, to which `a/` is `a`.
         let name = path.as_os_str().as_bytes();
         let name = name
@@ -39,7 +41,7 @@ impl Reads {
             .unwrap_or(name);
         let index = self
             .by_name
-            .entry((name.into(), parts))
+            .entry((name.into(), parts.clone()))
             .or_insert(self.all.len());
         let has_room = |read: &Read| {
             let new = algorithms
@@ -49,7 +51,7 @@ impl Reads {
         };
         if !self.all.get(*index).is_some_and(has_room) {
             *index = self.all.len();
-            self.all.push(Read::new(path, parts));
+            self.all.push(Read::new(path, parts.clone()));
         }
         let read = &mut self.all[*index];
         read.uses += 1;
@@ -61,17 +63,23 @@ impl Reads {
         *index
     }
 
-    /// The tasks of those of these reads that have not been given out, and their indexes.
-    pub fn tasks(&mut self, indexes: impl Iterator<Item = usize>) -> (Vec<usize>, Vec<FileTask>) {
+    /// The tasks of those of these reads that have not been given out. Each has its read's index as its id.
+    pub fn tasks(
+        &mut self,
+        indexes: impl Iterator<Item = usize>,
+        is_regular: bool,
+    ) -> Vec<FileTask> {
         let tasks = indexes.filter_map(|index| {
             let read = &mut self.all[index];
             let mut task = read.task.take()?;
             let (first, later) = read.algorithms.split_at(read.first_count);
             task.algorithms = first.into();
             task.later_algorithms = later.into();
-            Some((index, task))
+            task.is_regular = is_regular;
+            task.id = index;
+            Some(task)
         });
-        tasks.unzip()
+        tasks.collect()
     }
 
     pub fn release(&mut self, index: usize) {
@@ -86,17 +94,12 @@ impl Reads {
 impl Read {
     fn new(path: &Path, parts: Parts) -> Self {
         Self {
-            task: Some(FileTask {
-                path: path.into(),
-                algorithms: Vec::new(),
-                later_algorithms: Vec::new(),
-                parts,
-                is_regular: false,
-            }),
+            task: Some(FileTask::new(path.into(), Vec::new(), parts)),
             algorithms: Vec::new(),
             first_count: 0,
             outcome: None,
             uses: 0,
+            impatient_steps: Vec::new(),
             has_matched: false,
         }
     }

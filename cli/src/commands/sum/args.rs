@@ -7,13 +7,13 @@ use clap::{ArgGroup, ArgMatches, Command, FromArgMatches};
 use hashlane_client::{Algorithm, Checkpoint};
 use hashlane_files::Trees;
 use hashlane_storage::{Links, reads_terminal};
-use hashlane_sums::{Dialect, LookOptions, Policy, Purpose};
+use hashlane_sums::{Dialect, LookOptions, Policy, Purpose, job::Kind};
 
 use super::{
     encoding::{Encoding, SRI_ALGORITHMS},
     sources::SourceArgs,
 };
-use crate::{flags::HashingArgs, output::Usage};
+use crate::{findings::Style, flags::HashingArgs, output::Usage};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true, infer_long_args = true)]
@@ -37,11 +37,11 @@ pub struct Flags {
     /// With -r or --audit, leave out the files and folders whose path below the folder ends in this
     /// pattern, or with ./ in front is this pattern; repeat it for more
     #[arg(long, value_name = "GLOB", requires = "walking")]
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
 
     /// With -r or --audit, leave out the symbolic links in the folders
     #[arg(long, requires = "walking")]
-    skip_links: bool,
+    pub skip_links: bool,
 
     /// How to write digests [default: hex]
     #[arg(long, value_name = "FORMAT", ignore_case = true, conflicts_with_all = ["checking", "json"])]
@@ -86,6 +86,16 @@ pub struct Flags {
         help_heading = "Checking"
     )]
     pub audit: Vec<PathBuf>,
+
+    /// Keep the results in this file, for `hashlane report`, and go on from it if it is unfinished
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "check",
+        conflicts_with = "expect",
+        help_heading = "Checking"
+    )]
+    pub journal: Option<PathBuf>,
 
     /// Take names as relative to their list's folder
     #[arg(
@@ -171,7 +181,8 @@ impl Flags {
                 Links::ToFiles
             },
         };
-        self.sources.check(&trees.arguments, &self.hashing)?;
+        self.sources
+            .check(&trees.arguments, &self.hashing, self.check)?;
         trees
             .check()
             .map_err(|problem| Usage(format!("--exclude: {problem}")))?;
@@ -188,6 +199,20 @@ impl Flags {
             },
             is_strict: self.strict,
             ignores_missing: self.ignore_missing,
+        }
+    }
+
+    pub fn style(&self) -> Style {
+        let (kind, dialect) = match self.audit.is_empty() {
+            true => (Kind::Check, Dialect::of(self.named_algorithms())),
+            false => (Kind::Audit, Dialect::Any),
+        };
+        Style {
+            kind,
+            policy: self.policy(),
+            dialect,
+            is_quiet: self.quiet,
+            is_silent: self.status,
         }
     }
 

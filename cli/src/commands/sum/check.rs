@@ -3,24 +3,24 @@
 use std::{
     collections::{BTreeMap, HashSet},
     io, iter, mem,
-    os::unix::ffi::OsStrExt,
 };
 
 use anyhow::Result;
 use hashlane_hashes::Quoted;
 use hashlane_sums::{
-    Finding, MAX_ALGORITHMS, Progress, Verdict,
+    Finding, MAX_ALGORITHMS, Progress, Status, Verdict,
     list::{Expectation, Item, Line, ListOptions, Lists, Name, Note},
 };
 
 use super::{
     args::Flags,
-    findings::Findings,
-    lists::{self, ListRemarks, warning},
-    printer::Printer,
+    lists::{self, ListRemarks},
     reader::Reader,
 };
-use crate::output::{self, Usage, count};
+use crate::{
+    findings::{Findings, Printer, words::warning},
+    output::{Usage, count},
+};
 
 /// Returns whether every list passed.
 pub fn run(flags: &Flags) -> Result<bool> {
@@ -32,11 +32,11 @@ pub fn run(flags: &Flags) -> Result<bool> {
     };
     let (reader, mut out) = Reader::begin(flags, &session, &flags.algorithms())?;
     let mut list = ListReport::new(flags);
-    let on_progress = |progress| {
+    let mut on_progress = |progress| {
         match progress {
             Progress::Finding(finding) => list.finding(&mut out, &finding)?,
             Progress::Note(note) => list.note(&mut out, &note)?,
-            Progress::Pause => out.flush()?,
+            Progress::Output(_) | Progress::Pause => out.flush()?,
         }
         Ok(())
     };
@@ -45,7 +45,7 @@ pub fn run(flags: &Flags) -> Result<bool> {
         &reader,
         flags.look_options(),
         flags.policy(),
-        on_progress,
+        &mut on_progress,
     )?;
     out.finish()?;
     Ok(has_passed)
@@ -78,10 +78,7 @@ fn list_of_one(flags: &Flags, options: &ListOptions) -> Result<Vec<Item>, Usage>
             "the digests of --expect must all have the same number of parts".into(),
         ));
     }
-    let name = Name {
-        path: flags.paths().remove(0),
-        respelling: None,
-    };
+    let name = Name::new(flags.paths().remove(0));
     let line = Line::given(name, expectations);
     if line.algorithms().collect::<HashSet<_>>().len() > MAX_ALGORITHMS {
         return Err(Usage(format!(
@@ -96,7 +93,7 @@ fn list_of_one(flags: &Flags, options: &ListOptions) -> Result<Vec<Item>, Usage>
 struct ListReport<'a> {
     flags: &'a Flags,
     remarks: ListRemarks<'a>,
-    findings: Findings<'a>,
+    findings: Findings,
     /// The lines that could have been of several algorithms, by the one that matched.
     inferred: BTreeMap<String, u64>,
     /// What the last such line that did not match was tried as.
@@ -108,7 +105,7 @@ impl<'a> ListReport<'a> {
         Self {
             flags,
             remarks: ListRemarks::new(flags),
-            findings: Findings::new(flags),
+            findings: Findings::new(flags.style()),
             inferred: BTreeMap::new(),
             guesses: Vec::new(),
         }
@@ -130,9 +127,8 @@ impl<'a> ListReport<'a> {
 
     fn finding(&mut self, out: &mut Printer, finding: &Finding) -> io::Result<()> {
         match &finding.verdict {
-            _ if self.findings.ignore(finding) => {}
             Verdict::Prose(number) => return self.note(out, &Note::Prose(*number)),
-            Verdict::Matched { by, .. } if by.is_guess => {
+            Verdict::Matched(by) if by.is_guess => {
                 *self.inferred.entry(by.algorithm.to_string()).or_default() += 1;
             }
             Verdict::Changed(difference)
@@ -141,20 +137,8 @@ impl<'a> ListReport<'a> {
                 let tried = difference
                     .actual
                     .iter()
-                    .map(|(algorithm, _)| algorithm.to_string());
+                    .map(|sum| sum.algorithm.to_string());
                 self.guesses = tried.collect();
-            }
-            Verdict::Missing(error) | Verdict::Unreadable(error) => {
-                // The printed name would not show it.
-                let hint = match finding.path.as_os_str().as_bytes() {
-                    [.., b' ' | b'\t'] => " (the listed name ends in white space)",
-                    name if name.contains(&b'\r') => " (the listed name holds a CR)",
-                    _ => "",
-                };
-                out.remark(format_args!(
-                    "{}{hint}",
-                    output::about_file(&finding.path, error)
-                ))?;
             }
             _ => {}
         }
@@ -162,7 +146,7 @@ impl<'a> ListReport<'a> {
     }
 
     fn summary(&self) -> Vec<String> {
-        let counts = &self.findings.counts;
+        let files = |status| self.findings.totals.of(status).files;
         let mut remarks = Vec::new();
         for (algorithm, &lines) in &self.inferred {
             let lines = count(lines, "untagged line");
@@ -171,25 +155,25 @@ impl<'a> ListReport<'a> {
                     .about(&format!("{lines} matched as {algorithm}")),
             );
         }
-        if counts.matched == 0 && !self.guesses.is_empty() {
+        if files(Status::Matched) == 0 && !self.guesses.is_empty() {
             let names = self.guesses.join(", ");
             let advice = format!("untagged digests were tried as {names}; -a names any other");
             remarks.push(self.remarks.about(&advice));
         }
-        remarks.extend(self.findings.remarks());
+        remarks.extend(lists::guesses(self.flags, &self.findings));
         remarks.extend(warning(
-            counts.unreadable,
+            files(Status::Missing) + files(Status::Unreadable),
             "listed file",
             "listed files",
             "could not be read",
         ));
         remarks.extend(warning(
-            counts.changed,
+            files(Status::Changed),
             "computed checksum",
             "computed checksums",
             "did NOT match",
         ));
-        if self.flags.ignore_missing && counts.matched == 0 {
+        if self.flags.ignore_missing && files(Status::Matched) == 0 {
             remarks.push(self.remarks.about("no file was verified"));
         }
         remarks

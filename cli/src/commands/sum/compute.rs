@@ -8,18 +8,14 @@ use std::{
 
 use anyhow::Result;
 use hashlane_client::{Algorithm, ObjectDigests};
-use hashlane_files::{Aside, in_bucket};
-use hashlane_sums::Dialect;
+use hashlane_files::{Aside, Event, NEVER_COMPOSITE, Parts, Paths, in_bucket};
+use hashlane_sums::{Dialect, PassedOver};
 use serde_json::json;
 
-use super::{
-    args::Flags,
-    encoding::Encoding,
-    printer::Printer,
-    reader::{Reader, Report},
-};
+use super::{args::Flags, encoding::Encoding, reader::Reader};
 use crate::{
     closed_streams,
+    findings::{Printer, words},
     output::{self, cause},
 };
 
@@ -41,13 +37,36 @@ pub fn run(flags: &Flags) -> Result<bool> {
         all_read: true,
         is_empty: true,
     };
-    let passed_over = reader.hash_trees(&trees, Box::new(|_| true), &mut out, &mut list)?;
-    passed_over.remark(&mut out)?;
+    let paths = Paths {
+        parts: flags
+            .sources
+            .part_bytes
+            .map_or(Parts::Whole, Parts::AsUploaded),
+        shard: flags.sources.shard.unwrap_or_default(),
+        ..reader.paths
+    };
+    let mut passed_over = PassedOver::default();
+    let mut on_event = |event: Event<PathBuf, _, _>| {
+        match event {
+            Event::File(path, sums) => list.file(&mut out, &path, sums)?,
+            Event::Note(Aside::Output(path)) => out.left_out_as_output(&path)?,
+            Event::Note(Aside::Unlistable(path, error)) => list.failure(&mut out, &path, &error)?,
+            Event::Note(Aside::Links(count)) => passed_over.links += count,
+            Event::Note(Aside::SpecialFiles(count)) => passed_over.special_files += count,
+            Event::Pause => out.flush()?,
+        }
+        anyhow::Ok(())
+    };
+    let work = paths.digests(&paths.request.algorithms, paths.parts.clone());
+    session
+        .runtime
+        .block_on(paths.hash_trees(&trees, Box::new(|_| true), work, &mut on_event))?;
+    words::passed_over(passed_over).try_for_each(|remark| out.remark(remark))?;
     out.finish()?;
     // A bucket has no folders, so a mistyped prefix is only an empty one.
     let is_source = flags.sources.name().is_some()
         || trees.arguments.iter().any(|path| in_bucket(path).is_some());
-    if is_source && list.is_empty && list.all_read && !flags.sources.is_sharded() {
+    if is_source && list.is_empty && list.all_read && flags.sources.shard.is_none() {
         output::warn("the source has no files");
     }
     Ok(list.all_read)
@@ -89,19 +108,17 @@ impl NewList<'_> {
         }
         out.remark(output::about_file(path, error))
     }
-}
 
-impl Report for NewList<'_> {
     fn file(
         &mut self,
         out: &mut Printer,
-        path: PathBuf,
+        path: &Path,
         sums: io::Result<ObjectDigests>,
     ) -> io::Result<()> {
         self.is_empty = false;
         let sums = match sums {
             Ok(sums) => sums,
-            Err(error) => return self.failure(out, &path, &error),
+            Err(error) => return self.failure(out, path, &error),
         };
         if !self.flags.json {
             let mut lines = self.tags.iter().zip(&self.algorithms).zip(&sums.digests);
@@ -112,30 +129,22 @@ impl Report for NewList<'_> {
                     .unwrap_or_default()
                     .write(algorithm, digest);
                 let text = match sums.part_count {
-                    0 => digest,
-                    count => format!("{digest}-{count}"),
+                    count @ 1.. if algorithm != NEVER_COMPOSITE => format!("{digest}-{count}"),
+                    _ => digest,
                 };
-                self.line(out, &path, tag, text.as_bytes())
+                self.line(out, path, tag, text.as_bytes())
             });
         }
         let mut each = self.algorithms.iter().zip(&sums.digests)
             .map(|(algorithm, digest)| json!({"algorithm": algorithm.to_string(), "hex": digest.to_string()}));
         let mut fields = each.next().unwrap_or_default();
         fields["size_bytes"] = sums.size_bytes.into();
-        if sums.part_count > 0 {
+        if sums.part_count > 0 && self.algorithms != [NEVER_COMPOSITE] {
             fields["part_count"] = sums.part_count.into();
         }
         if self.tags.len() > 1 {
             fields["extra_digests"] = each.collect();
         }
-        out.object(Some(&path), fields)
-    }
-
-    fn note(&mut self, out: &mut Printer, aside: Aside) -> io::Result<()> {
-        match aside {
-            Aside::Output(path) => out.left_out_as_output(&path),
-            Aside::Unlistable(path, error) => self.failure(out, &path, &error),
-            Aside::Links(_) | Aside::SpecialFiles(_) => Ok(()),
-        }
+        out.object(Some(path), fields)
     }
 }

@@ -13,8 +13,9 @@ use hashlane_sums::{
 };
 use serde_json::{Value, json};
 
-use super::{args::Flags, printer::Printer};
+use super::args::Flags;
 use crate::{
+    findings::{Findings, Printer, words},
     flags::Session,
     output::{cause, count, set_path},
 };
@@ -137,14 +138,10 @@ impl<'a> ListRemarks<'a> {
             Note::Unsigned(number) => self.improper_line(*number, &Cause::Unsigned),
             Note::Unchecked(line) => self.unchecked_line(line, fails),
             Note::Signed => self.say("the PGP signature was not checked; use gpg --verify"),
-            Note::Flawed(flaw) => self.say(match flaw {
-                Flaw::Repeated => "it holds more than one signed message; check each on its own",
-                Flaw::Unfinished if fails => {
-                    "it breaks off before the end of its signature, so lines may be lost"
-                }
-                Flaw::Unfinished => "WARNING: its signed part has no whole signature",
-                Flaw::Late => "the lines above its signed part were checked, but are not signed",
-            }),
+            Note::Flawed(Flaw::Unfinished) if !fails => {
+                self.say("WARNING: its signed part has no whole signature")
+            }
+            Note::Flawed(flaw) => self.say(&flaw.to_string()),
             Note::End(Err(error)) => self.say_always(&cause(error)),
             Note::End(Ok(line_count)) => self.conclude(*line_count),
         }
@@ -188,15 +185,7 @@ impl<'a> ListRemarks<'a> {
 
     fn name_unchecked(&mut self, line: &Unchecked) {
         self.unchecked += 1;
-        let why = match &line.cause {
-            Cause::Algorithm { name, .. } => {
-                format!("{} is lacking or not named by -a", short(name))
-            }
-            Cause::Damaged => "the line is improperly formatted".into(),
-            Cause::Blank => "the digest is blank".into(),
-            Cause::Nameless => "the line names no file".into(),
-            Cause::Unsigned => "the line is outside the signed part".into(),
-        };
+        let why = line.cause.to_string();
         let subject = match &line.path {
             Some(path) => path.display().to_string(),
             None => "a checksum".into(),
@@ -237,7 +226,7 @@ impl<'a> ListRemarks<'a> {
     }
 
     fn warn(&mut self, line_count: u64, problem: &str) {
-        let text = warning(line_count, "line is", "lines are", problem);
+        let text = words::warning(line_count, "line is", "lines are", problem);
         self.due
             .extend(text.filter(|_| !self.flags.status).map(Remark::Text));
     }
@@ -262,8 +251,18 @@ fn short(algorithm: &str) -> String {
     algorithm.chars().take(24).collect()
 }
 
-/// In capitals, as GNU's tools and `shasum` write these summaries.
-pub fn warning(count: u64, one: &str, many: &str, problem: &str) -> Option<String> {
-    let subject = if count == 1 { one } else { many };
-    (count > 0).then(|| format!("WARNING: {count} {subject} {problem}"))
+/// What was guessed, and what a match or a mismatch is not worth.
+pub fn guesses(flags: &Flags, findings: &Findings) -> Vec<String> {
+    let mut remarks: Vec<_> = words::respellings(&findings.totals).collect();
+    if findings.has_unmatched_parts && flags.sources.part_bytes.is_none() {
+        remarks.push(
+            "multipart digests were tried with the usual part sizes; --part-bytes names any other"
+                .into(),
+        );
+    }
+    // With `-a`, the user has chosen the algorithm.
+    if flags.named_algorithms().is_empty() {
+        remarks.extend(words::weak_matches(&findings.totals));
+    }
+    remarks
 }

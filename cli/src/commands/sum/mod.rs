@@ -1,16 +1,14 @@
 //! `hashlane sum`.
 //!
-//! `compute` prints digests, `check` the verdict of each line, and `audit` those of whole folders.
-//! `reader` has their files hashed, `lists` and `findings` word the results, and `printer` writes them.
+//! `compute` prints digests, `check` the verdict of each line, and `job` those of audits and of checks
+//! that have a shard or a journal. `reader` has their files hashed, and `lists` words what is said of a list.
 
 mod args;
-mod audit;
 mod check;
 mod compute;
 mod encoding;
-mod findings;
+mod job;
 mod lists;
-mod printer;
 mod reader;
 mod sources;
 
@@ -23,10 +21,14 @@ use crate::output;
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let flags = args.settle()?;
-    let run = match flags.check {
-        true if flags.audit.is_empty() => check::run,
-        true => audit::run,
-        false => compute::run,
+    let outcome = match flags.check {
+        true if !flags.audit.is_empty() => job::audit(&flags),
+        true if flags.journal.is_some() || flags.sources.shard.is_some() => job::check(&flags),
+        true => check::run(&flags),
+        false => compute::run(&flags),
     };
-    run(&flags).map(output::exit_code)
+    match flags.journal {
+        Some(_) => Ok(crate::job::exit_code(outcome)),
+        None => outcome.map(output::exit_code),
+    }
 }

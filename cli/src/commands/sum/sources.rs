@@ -1,17 +1,14 @@
 //! The flags that say where the files are, and which share of them to take.
 
-use std::{path::PathBuf, sync::Arc};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use hashlane_client::Client;
-use hashlane_files::{Paths, Shard, in_bucket};
+use hashlane_files::{Place, Shard, in_bucket};
 use hashlane_storage::is_standard_stream;
-use hashlane_types::Request;
 
 use crate::{
-    flags::{BucketArgs, HashingArgs, Session, values},
+    flags::{BucketArgs, HashingArgs, values},
     output::Usage,
-    progress::DelayedBar,
 };
 
 #[derive(clap::Args)]
@@ -23,26 +20,16 @@ pub struct SourceArgs {
     source: Option<String>,
 
     /// Take only the names of shard I of N, where I counts from 0
-    #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with = "checking")]
-    shard: Option<Shard>,
+    #[arg(long, value_name = "I/N", value_parser = values::shard, conflicts_with = "expect")]
+    pub shard: Option<Shard>,
 
-    /// Print or check S3's multipart ETags and composite checksums, for parts of this size [default with
+    /// Print or check the ETags and checksums that S3 has after an upload in parts of this size [default with
     /// -c: the usual sizes that fit]
     #[arg(long, value_name = "SIZE", value_parser = part_size)]
     pub part_bytes: Option<u64>,
 
     #[command(flatten)]
     buckets: BucketArgs,
-}
-
-fn shard(text: &str) -> Result<Shard, &'static str> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-    numbers
-        .filter(|(index, count)| index < count)
-        .map(|(index, count)| Shard { index, count })
-        .ok_or("expected I/N with I from 0 to N - 1, such as 0/4")
 }
 
 fn part_size(text: &str) -> Result<u64, String> {
@@ -55,13 +42,15 @@ impl SourceArgs {
         self.source.as_deref()
     }
 
-    pub fn is_sharded(&self) -> bool {
-        self.shard.is_some()
-    }
-
     /// Refuses the arguments that do not go with these flags.
-    pub fn check(&self, paths: &[PathBuf], hashing: &HashingArgs) -> Result<(), Usage> {
-        let is_plain = self.source.is_none() && self.shard.is_none() && self.part_bytes.is_none();
+    pub fn check(
+        &self,
+        paths: &[PathBuf],
+        hashing: &HashingArgs,
+        is_audit: bool,
+    ) -> Result<(), Usage> {
+        let is_plain = self.source.is_none()
+            && (is_audit || self.shard.is_none() && self.part_bytes.is_none());
         let problem = if is_plain && paths.iter().all(|path| in_bucket(path).is_none()) {
             return Ok(());
         } else if self.source.is_none() && hashing.has_server() {
@@ -78,17 +67,7 @@ impl SourceArgs {
     }
 
     /// Without a server, it opens the source.
-    pub fn paths(
-        &self,
-        session: &Session,
-        hashing: &HashingArgs,
-        request: Request,
-        bar: &Arc<DelayedBar>,
-    ) -> Result<Paths<Client>> {
-        let place = self.buckets.place(self.name(), hashing.has_server())?;
-        Ok(Paths {
-            shard: self.shard.unwrap_or_default(),
-            ..session.paths(place, request, bar)?
-        })
+    pub fn place(&self, hashing: &HashingArgs) -> Result<Place> {
+        self.buckets.place(self.name(), hashing.has_server())
     }
 }

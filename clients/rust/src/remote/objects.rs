@@ -115,6 +115,9 @@ impl RemoteObjects {
         if reply.head_bytes != self.objects.head_bytes {
             return Err(older_release("ignored head_bytes"));
         }
+        if reply.as_uploaded != self.objects.as_uploaded {
+            return Err(older_release("ignored as_uploaded"));
+        }
         if reply.exclude_count as usize != self.objects.exclude.len() {
             return Err(older_release("ignored exclude"));
         }
@@ -192,6 +195,7 @@ impl RemoteObjects {
             exclude: self.objects.exclude.clone(),
             skip_links: self.objects.skip_links,
             head_bytes: self.objects.head_bytes,
+            as_uploaded: self.objects.as_uploaded,
             ..Default::default()
         }
     }

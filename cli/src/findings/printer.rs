@@ -9,13 +9,9 @@ use std::{
 };
 
 use hashlane_sums::Dialect;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::{
-    output::{self, set_path},
-    progress::DelayedBar,
-    visible,
-};
+use crate::{output, progress::DelayedBar, visible};
 
 /// A pipe takes this much in one piece, so the lines of `xargs -P` never mix.
 const BLOCK_BYTES: usize = 4096;
@@ -23,7 +19,7 @@ const BLOCK_BYTES: usize = 4096;
 pub struct Printer {
     bar: Arc<DelayedBar>,
     block: Vec<u8>,
-    is_json: bool,
+    pub is_json: bool,
     /// Held back until it is known whether a comma follows, so that every write ends a line.
     last_object: Option<String>,
 }
@@ -54,13 +50,7 @@ impl Printer {
 
     /// Adds an object about a file, whose name may be unknown, to the JSON array.
     pub fn object(&mut self, path: Option<&Path>, fields: Value) -> io::Result<()> {
-        let mut object = json!({"path": null});
-        if let Some(path) = path {
-            set_path(&mut object, "path", path);
-        }
-        for (name, value) in fields.as_object().into_iter().flatten() {
-            object[name] = value.clone();
-        }
+        let object = output::with_path(path, fields);
         match self.last_object.replace(object.to_string()) {
             Some(earlier) => self.line(&[b"  ", earlier.as_bytes(), b",\n"]),
             None => Ok(()),
@@ -68,11 +58,16 @@ impl Printer {
     }
 
     /// The name, and what became of its file.
-    pub fn verdict(&mut self, dialect: Dialect, path: &Path, words: &[u8]) -> io::Result<()> {
+    pub fn verdict(
+        &mut self,
+        dialect: Dialect,
+        path: &Path,
+        [words, detail]: [&[u8]; 2],
+    ) -> io::Result<()> {
         let name = path.as_os_str().as_bytes();
         match dialect.escape_in_verdict(name) {
-            Some(escaped) => self.line(&[b"\\", &escaped, b": ", words, b"\n"]),
-            None => self.line(&[name, b": ", words, b"\n"]),
+            Some(escaped) => self.line(&[b"\\", &escaped, b": ", words, detail, b"\n"]),
+            None => self.line(&[name, b": ", words, detail, b"\n"]),
         }
     }
 

@@ -1,0 +1,1 @@
+"""Comparisons, journals and reports."""
