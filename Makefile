@@ -142,7 +142,7 @@ openapi:
 # make bench SECTIONS="kernels files" ROUNDS=9; RECORD=1 puts the figures in the docs.
 bench: build
 	@scripts/need python openssl casync rhash b3sum hashdeep nginx e2fsprogs seaweedfs rclone
-	@scripts/need python-peers jdupes zchunk zsync zstd
+	@scripts/need python-peers jdupes zchunk zsync zstd k6
 ifeq ($(shell uname -m),x86_64)
 	@scripts/need ipsec-mb
 	$(CC) -O2 -Wall -o $(BUILD)/ipsec_mb bench/peers/ipsec_mb.c -lIPSec_MB
@@ -154,12 +154,12 @@ hls:
 	python3 backends/hls/generate.py
 
 # make synth VARIANTS=interleaved JOBS=1
-synth:
+synth: build
 	@scripts/need python verilator synthesis
 	@python3 -m tools.hardware.synthesize $(VARIANTS) $(if $(JOBS),--jobs $(JOBS))
 
 # make baldwin VARIANTS=jh-256-round2 JOBS=1 MINUTES=30
-baldwin:
+baldwin: build
 	@scripts/need python verilator synthesis
 	@python3 -m tools.hardware.candidates $(VARIANTS) $(if $(JOBS),--jobs $(JOBS)) \
 		$(if $(MINUTES),--minutes $(MINUTES))

@@ -13,6 +13,7 @@ from bench import (
     dedup,
     digests,
     files,
+    generator,
     jobs,
     kernels,
     matrix,
@@ -63,6 +64,7 @@ SECTIONS = {
     "update": update.run,
     "packs": packs.run,
     "pack_memory": packs.run_memory,
+    "generator": generator.run,
     "simulators": simulators.run,
     "baseline": baseline.run,
 }

@@ -1,13 +1,17 @@
 //! From a variant's name, or a folder of RTL, to a plugin that is built and checked.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 use hashlane_hashes::Quoted;
-use hashlane_models::{Circuit, DESCRIPTION_FILE, Models};
+use hashlane_models::{Cached, Circuit, DESCRIPTION_FILE, Models};
+use hashlane_plugin::{CircuitFigures, PluginBackend};
 
 use crate::{
-    backend_names::check_not_reserved,
+    backend_names::{check_not_reserved, is_reserved},
     output::{Usage, remark},
     progress, small_file,
 };
@@ -32,8 +36,33 @@ impl CacheArgs {
 
 /// A circuit, and what to call it in messages.
 pub struct Model {
-    label: String,
-    circuit: Circuit,
+    pub label: String,
+    pub circuit: Circuit,
+}
+
+/// A library to load, and what is known of its circuit if it is a model.
+pub struct Library {
+    pub path: PathBuf,
+    figures: Option<(Vec<String>, CircuitFigures)>,
+}
+
+impl Library {
+    pub fn at(path: PathBuf) -> Self {
+        Self {
+            path,
+            figures: None,
+        }
+    }
+
+    pub fn load(&self, watchdog: Duration) -> Result<PluginBackend> {
+        let mut plugin = PluginBackend::load(&self.path, watchdog)?;
+        if let Some((families, figures)) = &self.figures {
+            families
+                .iter()
+                .for_each(|family| plugin.set_figures(family, figures));
+        }
+        Ok(plugin)
+    }
 }
 
 impl Model {
@@ -65,12 +94,33 @@ impl Model {
         Ok(Self { label, circuit })
     }
 
-    /// The plugin's path. It is built only if the cache lacks it.
-    pub fn plugin(&self, models: &Models) -> Result<PathBuf> {
-        match models.path_of(&self.circuit)? {
-            cached if cached.is_file() => Ok(cached),
-            _ => self.build(models),
+    /// A variant's name, or a folder.
+    pub fn named(models: &Models, path: &Path) -> Result<Self> {
+        let name = path.to_string_lossy().trim().to_lowercase();
+        let is_ours = name
+            .rsplit_once('/')
+            .is_some_and(|(backend, _)| is_reserved(backend));
+        match !path.is_dir() && (is_ours || !name.contains('/')) {
+            true => Self::variant(models, &name),
+            false => Self::in_folder(models, path),
         }
+    }
+
+    /// It is built only if the cache has no intact one.
+    pub fn library(&self, models: &Models) -> Result<Library> {
+        let path = match models.cached(&self.circuit)? {
+            Cached::Intact(path) => path,
+            Cached::Damaged(path) => {
+                let built = self.build(models);
+                built.with_context(|| format!("the cached model {} is damaged", path.display()))?
+            }
+            Cached::Absent => self.build(models)?,
+        };
+        let families = self.circuit.family_names().map(String::from).collect();
+        Ok(Library {
+            path,
+            figures: Some((families, models.figures(&self.circuit)?)),
+        })
     }
 
     pub fn build(&self, models: &Models) -> Result<PathBuf> {

@@ -16,7 +16,7 @@ const OPEN_ENDED: &str = "{prefix} {spinner} {bytes}, {bytes_per_sec}";
 
 /// A bar that counts steps, and says which one is under way.
 pub fn steps() -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, {elapsed}  {wide_msg}");
+    let style = ProgressStyle::with_template("{bar:12} {pos}/{len}, {elapsed}  {wide_msg}");
     ProgressBar::new(1)
         .with_style(style.expect("the template is valid"))
         .with_finish(ProgressFinish::AndClear)

@@ -40,6 +40,8 @@ fn family(support: &FamilySupport) -> FamilyStatus {
     status.lanes = support.lanes;
     status.projected_clock_hz = support.projected_clock_hz;
     status.area_luts = support.area_luts;
+    status.flip_flops = support.flip_flops;
+    status.chip = support.chip.clone();
     status
 }
 

@@ -278,7 +278,9 @@ impl<H: SourceServer> Paths<H> {
     {
         let counter = Arc::new(ByteCounter(self.on_read.clone()));
         let mut reading = Reading::new(SharedReaders::for_command(), readers, counter);
-        reading.bookmarks.clone_from(&self.bookmarks);
+        if let Some(bookmarks) = &self.bookmarks {
+            reading = reading.with_bookmarks(bookmarks.clone());
+        }
         let mut pipeline = Pipeline::new(inputs, reading.into(), WINDOW, self.order);
         loop {
             let next = match poll_immediate(pipeline.next()).await {

@@ -13,6 +13,7 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
+    thread::available_parallelism,
     time::Duration,
 };
 
@@ -27,7 +28,7 @@ use hashlane_storage::{
 };
 use hashlane_types::Hasher;
 use tokio::{
-    sync::{Semaphore, mpsc},
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc},
     time::{sleep, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
@@ -140,6 +141,7 @@ impl<W: Work, T> Finished<W, T> {
 pub struct Reading {
     pub(crate) readers: Readers,
     pub(crate) bookmarks: Option<Arc<dyn Bookmarks>>,
+    batch_places: Arc<Semaphore>,
     read_bytes: AtomicU64,
     sponsor: Arc<dyn Sponsor>,
 }
@@ -149,9 +151,19 @@ impl Reading {
     pub(crate) fn new(shared: SharedReaders, most: usize, sponsor: Arc<dyn Sponsor>) -> Self {
         Self {
             bookmarks: None,
+            batch_places: Arc::new(Semaphore::new(0)),
             readers: Readers::new(shared, most),
             read_bytes: AtomicU64::new(0),
             sponsor,
+        }
+    }
+
+    pub(crate) fn with_bookmarks(self, bookmarks: Arc<dyn Bookmarks>) -> Self {
+        let cores = available_parallelism().map_or(1, usize::from);
+        Self {
+            bookmarks: Some(bookmarks),
+            batch_places: Arc::new(Semaphore::new(2 * cores)),
+            ..self
         }
     }
 
@@ -177,18 +189,33 @@ impl Reading {
     }
 
     pub(crate) async fn in_turn<T>(&self, work: impl Future<Output = T>) -> T {
-        let mut work = pin!(work);
-        if let Some(_turn) = self.sponsor.turn().await
-            && let Ok(result) = timeout(TURN_TIME, &mut work).await
-        {
-            return result;
-        }
-        work.await
+        while_quick(&mut self.sponsor.turn().await, work).await
+    }
+
+    /// What has been read and not yet hashed is lost in a kill, so a job with bookmarks reads little ahead.
+    async fn place_for_batch(&self) -> Option<OwnedSemaphorePermit> {
+        self.bookmarks.as_ref()?;
+        self.batch_places.clone().acquire_owned().await.ok()
     }
 
     pub(crate) fn read_bytes(&self) -> u64 {
         self.read_bytes.load(Relaxed)
     }
+}
+
+/// Gives the permit up if the work turns out to wait for its volume.
+async fn while_quick<T>(
+    permit: &mut Option<OwnedSemaphorePermit>,
+    work: impl Future<Output = T>,
+) -> T {
+    let mut work = pin!(work);
+    if permit.is_some() {
+        match timeout(TURN_TIME, &mut work).await {
+            Ok(result) => return result,
+            Err(_) => *permit = None,
+        }
+    }
+    work.await
 }
 
 /// How far the work runs ahead of whoever takes the results.
@@ -363,6 +390,7 @@ async fn gather<W: Work, T: Send + 'static, N: Send + 'static>(
     let mut batches = Vec::new();
     while !steps.is_empty() {
         let reader = reading.readers.take_or(&lent).await;
+        let mut place = reading.place_for_batch().await;
         // A server's job has one source, and a command's sources need no threads of their own.
         let source = steps.iter().find_map(|step| match step {
             Step::File(input) => Some(input.source.clone()),
@@ -374,7 +402,9 @@ async fn gather<W: Work, T: Send + 'static, N: Send + 'static>(
             (steps, glanced, buffer)
         };
         let (rest, glanced, buffer) = match source {
-            Some(source) => reading.in_turn(source.on_thread(glance)).await,
+            Some(source) => {
+                while_quick(&mut place, reading.in_turn(source.on_thread(glance))).await
+            }
             None => glance(),
         };
         steps = rest;
@@ -386,7 +416,7 @@ async fn gather<W: Work, T: Send + 'static, N: Send + 'static>(
         reading.count(effort).await;
         let batch = finish_batch(glanced, buffer, reading.clone(), shortcut.clone());
         batches.push(spawn(async move {
-            let _reader = reader;
+            let _held = (reader, place);
             batch.await
         }));
     }

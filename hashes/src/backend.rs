@@ -136,6 +136,10 @@ pub struct FamilySupport {
     pub projected_clock_hz: Option<f64>,
     /// For a model: the area of the real circuit, in four-input LUTs.
     pub area_luts: Option<u64>,
+    /// For a model: the real circuit's flip-flops.
+    pub flip_flops: Option<u64>,
+    /// The chip, if those figures are from hashlane's own place and route.
+    pub chip: Option<String>,
 }
 
 impl FamilySupport {
@@ -149,6 +153,8 @@ impl FamilySupport {
             break_even_lanes: 1,
             projected_clock_hz: None,
             area_luts: None,
+            flip_flops: None,
+            chip: None,
         }
     }
 }

@@ -315,27 +315,39 @@ fn run<'a>(backend: &dyn Backend, mut jobs: Vec<Job<'a>>) -> Result<Vec<Job<'a>>
 }
 
 fn compare<'a>(backend: &dyn Backend, jobs: Vec<Job<'a>>) -> Result<Vec<Job<'a>>, Failure> {
-    let expected: Vec<_> = jobs
-        .iter()
-        .map(|job| (reference::run(job), backend.info().comparison(job)))
-        .collect();
+    let given = jobs.clone();
     let jobs = run(backend, jobs)?;
-    match jobs
-        .iter()
-        .zip(expected)
-        .position(|(job, (state, is_same))| !is_same(&job.state, &state))
-    {
-        None => Ok(jobs),
-        Some(index) => Err(Failure(format!(
-            "wrong state from job {} of {}: {}, {} bytes after {}, last: {}",
+    for (index, (before, job)) in given.iter().zip(&jobs).enumerate() {
+        let expected = reference::run(before);
+        if backend.info().comparison(before)(&job.state, &expected) {
+            continue;
+        }
+        let family = job.family;
+        let starts = |algorithm: &Algorithm| algorithm.first_state() == before.state;
+        let (what, [actual, expected]) = match algorithms(backend, family).into_iter().find(starts)
+        {
+            Some(algorithm) if job.last && job.bytes_before == 0 => (
+                algorithm.to_string(),
+                [&job.state, &expected].map(|state| algorithm.digest_of(state).to_string()),
+            ),
+            _ => {
+                let words = family.state_words();
+                (
+                    format!("the state of {}", family.name()),
+                    [&job.state, &expected].map(|state| format!("{:x?}", &state[..words])),
+                )
+            }
+        };
+        return Err(Failure(format!(
+            "{what} gave {actual}, not {expected}, in job {} of {}: {} bytes after {}, last: {}",
             index + 1,
             jobs.len(),
-            jobs[index].family.name(),
-            jobs[index].data.len(),
-            jobs[index].bytes_before,
-            jobs[index].last,
-        ))),
+            job.data.len(),
+            job.bytes_before,
+            job.last,
+        )));
     }
+    Ok(jobs)
 }
 
 /// Its period is prime, so swapped words, blocks or lanes show.

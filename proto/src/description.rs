@@ -47,6 +47,8 @@ fn family(status: FamilyStatus) -> BackendFamily {
         kernel: status.kernel,
         lanes: status.lanes as u32,
         area_luts: status.area_luts.unwrap_or_default(),
+        flip_flops: status.flip_flops.unwrap_or_default(),
+        chip: status.chip.unwrap_or_default(),
         projected_clock_hz: status.projected_clock_hz.unwrap_or_default(),
     }
 }

@@ -25,4 +25,4 @@ pub use selection::{Entry, Exclusions, Links, Listed, NameFilter, Names, Selecti
 pub use source::{Facts, Glance, Listing, Object, Pieces, Source};
 pub use web::Web;
 
-pub use self::http::{Download, Presence};
+pub use self::http::{Download, Presence, transport::http_client};

@@ -1,12 +1,13 @@
 """Variants as backends, and `hashlane model`."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.support.bench import results
+from tests.support.bench import BRIEF, results
 from tests.support.tools import hashlane, program
 from tests.support.wire import Code, digest, refused
 from tools.hardware import synthesize
@@ -91,6 +92,10 @@ def test_the_example_is_measured_unchanged(core, cache):
     assert json.loads(listed)["backends"][-1]["kernel"] == title
     copy = shutil.copytree(core, core.parent / "copy")
     assert not hashlane("model", "build", copy, env=cache | NO_TOOLS).stderr
+    describe(core, mhz=50, lut4=3000)
+    listed = hashlane("backends", "--json", "--plugin", core, env=cache | NO_TOOLS).stdout
+    (family,) = json.loads(listed)["backends"][-1]["families"]
+    assert (family["projected_clock_hz"], family["area_luts"], family["chip"]) == (50e6, 3000, "")
     # An edit makes the cached plugin stale.
     change(core / "small_sha256.v", "endmodule", "endmodule\n")
     assert (
@@ -112,7 +117,34 @@ def test_the_example_with_a_planted_fault_is_refused(core, tmp_path, right, wron
     change(core / "small_sha256.v", right, wrong)
     done = hashlane("model", "build", core, "--model-cache", tmp_path / "cache", code=1)
     assert "refused" in done.stderr.decode() and words in done.stderr.decode()
+    assert b"look at the glue" in done.stderr
+    assert words == "hung" or re.search(rb"gave [0-9a-f]{56,}, not [0-9a-f]{56,}", done.stderr)
     assert not done.stdout and not list((tmp_path / "cache").iterdir())
+
+
+def test_a_damaged_model_is_built_again_and_crashes_nothing(core, cache):
+    library = Path(hashlane("model", "build", core, env=cache).stdout.decode().strip())
+    whole = library.read_bytes()
+    hashing = ["sum", "--backend=small-sha256", "-asha256", "--plugin"]
+    for damaged in (whole[:9000] + bytes(4096) + whole[13096:], b"", whole[: len(whole) // 2]):
+        library.write_bytes(damaged)
+        assert b"is damaged" in hashlane(*hashing, core, env=cache | NO_TOOLS, code=1).stderr
+    assert b"cut short" in hashlane(*hashing, library, code=1).stderr
+    assert hashlane(*hashing, core, env=cache).stdout.startswith(
+        digest(b"", "sha256").hex().encode()
+    )
+
+
+def test_the_report_says_which_figures_are_typed_and_why_a_circuit_has_no_rank(core, cache):
+    flags = [*BRIEF, "--plugin", core, "--backends=small-sha256,fpga,hls", "-asha256"]
+    flags += ["--sizes=16KiB", "--concurrency=1"]
+    printed = hashlane("bench", *flags, env=cache).stdout.decode()
+    assert "small-sha256 is in no verdict for sha256: its clock rate is unknown" in printed
+    describe(core, mhz=900, lut4=2000)
+    printed = hashlane("bench", *flags, env=cache).stdout.decode()
+    assert "small-sha256 (typed)" in printed.splitlines()[2] and "no verdict" not in printed
+    assert re.search(r"fpga +sha256 +measured, Lattice ECP5-85F +141 +2667 +2137 ", printed)
+    assert printed.split("\n\n")[-1].startswith("Simulator speed")
 
 
 def test_rtl_that_prints_and_stops_fails_only_its_job(core, cache, start_server):

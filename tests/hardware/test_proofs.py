@@ -6,7 +6,7 @@ import pytest
 
 from tools.hardware.circuits import VARIANTS, WORK, Design
 from tools.hardware.prove import PROOFS
-from tools.hardware.yosys import read_design, tool
+from tools.hardware.yosys import read_design, yosys
 
 # For a proof that starts with this name: an edit to the RTL that it must catch.
 FAULTS = [
@@ -38,7 +38,7 @@ def test_it_fails_on_a_fault(kind, right, wrong):
 def inputs_that_reach_an_output(design):
     WORK.mkdir(parents=True, exist_ok=True)
     script = "setattr -mod -unset keep_hierarchy; proc; flatten; select -count o:* %cie* i:* %i"
-    tool("yosys", WORK, "-l", "paths.log", "-p", f"{read_design(WORK, design)}; {script}")
+    yosys(WORK, "-l", "paths.log", "-p", f"{read_design(WORK, design)}; {script}")
     return int(re.search(r"^(\d+) objects", (WORK / "paths.log").read_text(), re.MULTILINE)[1])
 
 

@@ -18,10 +18,10 @@ PLACES = ["/tmp", "/var/tmp"]
 USE_YOSYS = """
 from tools.hardware.circuits import VARIANTS, WORK
 from tools.hardware.prove import PROOFS
-from tools.hardware.yosys import read_design, tool
+from tools.hardware.yosys import read_design, yosys
 
 assert PROOFS["cells_agree-Word32-Cell3"].holds()
-tool("yosys", WORK, "-p", read_design(WORK, VARIANTS["sha256-basic"].design(32)))
+yosys(WORK, "-p", read_design(WORK, VARIANTS["sha256-basic"].design(32)))
 """
 
 

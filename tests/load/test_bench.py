@@ -297,7 +297,6 @@ def test_version_1_opens_and_todays_reports_have_all_its_fields(server):
         (["--mix=missing"], 2, "neither a folder nor a list"),
         (["--source=a=."], 2, "--calls objects"),
         (["--saturate", "--rates=5"], 2, "cannot be used with"),
-        (["--max-p99=1s"], 2, "--saturate"),
         (["--max-regression=10%"], 2, "--compare"),
         (["--max-regression=10%", f"--compare={STORED}", "--repeats=1"], 2, "spread"),
         (["--plugin=missing.so"], 1, "refused plugin"),

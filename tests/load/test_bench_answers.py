@@ -2,12 +2,13 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.bench import BRIEF, bench
 from tests.support.slow_server import Slow
-from tests.support.tools import hashlane
+from tests.support.tools import eventually, hashlane
 
 REPEATED = [*BRIEF, "--repeats=3"]
 ONE_CASE = [*REPEATED, "--backends=any", "--sizes=64", "--concurrency=1"]
@@ -74,6 +75,18 @@ def test_saturate_finds_the_capacity_of_a_plugin(start_server, delayed, repeats,
     found = bench(server, *flags, backends="delayed", sizes=64)["results"][0]["saturation"]
     assert found["calls_per_second"]["median"] == pytest.approx(1000 / 30, rel=tolerance)
     assert found["limit"] == "throughput"
+
+
+@pytest.mark.full
+def test_saturate_has_no_answer_if_its_repeats_disagree():
+    """With two servers the searches take turns, so the second one's calls mark a repeat's end."""
+    with Slow(0.02) as noisy, Slow(0.02) as steady, ThreadPoolExecutor(1) as thread:
+        flags = ["--server", steady.address, "--saturate", "--max-p99=2s", "--repeats=2"]
+        run = thread.submit(bench, noisy, *flags, backends="any", code=1)
+        eventually(lambda: steady.times, seconds=120)
+        noisy.seconds = 0.05
+        row = run.result()["results"][0]
+    assert row["saturation"]["repeats_disagree"] and row["rate"] is None
 
 
 def test_saturate_fails_if_no_rate_keeps_the_p99():

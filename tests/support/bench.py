@@ -10,11 +10,13 @@ BRIEF = ["--duration=20ms", "--warmup=5ms", "--repeats=1", "--no-baseline"]
 def bench(server, *flags, code=0, env=None, **lists):
     """The report. Without a server it starts its own."""
     one_case = {"backends": "cpu"} | ({} if "mix" in lists else {"sizes": 1000})
-    one_case |= {} if "rates" in lists or "--saturate" in flags else {"concurrency": 1}
+    has_rate = {"rates", "stages"} & lists.keys() or "--saturate" in flags
+    one_case |= {} if has_rate else {"concurrency": 1}
     words = [f"--{name}={value}" for name, value in (one_case | lists).items()]
     where = ["--server", server.address] if server else []
+    brief = BRIEF[1:] if "stages" in lists else BRIEF
     return json.loads(
-        hashlane("bench", *where, *BRIEF, *flags, *words, "--json=-", code=code, env=env).stdout
+        hashlane("bench", *where, *brief, *flags, *words, "--json=-", code=code, env=env).stdout
     )
 
 

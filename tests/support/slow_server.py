@@ -14,13 +14,13 @@ class Slow:
     """A stock gRPC server that takes `seconds` over each Hash, and notes whose turn it was."""
 
     def __init__(self, seconds, seconds_per_mib=0):
-        self.backends, self.times = [], []
+        self.backends, self.times, self.seconds = [], [], seconds
 
         def answer(request, _):
             if request.data:
                 self.backends.append(request.backend)
                 self.times.append(time.monotonic())
-                time.sleep(seconds + seconds_per_mib * len(request.data) / MIB)
+                time.sleep(self.seconds + seconds_per_mib * len(request.data) / MIB)
             return messages.HashResponse(digest=hashlib.new("sha512_256", request.data).digest())
 
         def handler(function, request):

@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tools.hardware import baldwin
 from tools.hardware.baldwin_paper import PAPER
-from tools.hardware.circuits import CANDIDATES, CANDIDATES_FOLDER, VARIANTS, WORK, Variant
-from tools.hardware.ecp5 import Netlist
+from tools.hardware.circuits import CANDIDATES, CANDIDATES_FOLDER, VARIANTS, Variant
+from tools.hardware.flow import place_and_route
 from tools.hardware.simulation import Simulation
 from tools.hardware.synthesize import Figures, Run, save
-from tools.hardware.yosys import OutOfTimeError, gate_depth
+from tools.hardware.yosys import gate_depth
 
 DATA = CANDIDATES_FOLDER / "synthesis.json"
 BUS = 32
@@ -36,20 +36,12 @@ def measure(variant: Variant, minutes: int) -> Figures:
         "cycles_to_finish": simulation.cycles_to_finish(),
         "cycles_per_short_message": simulation.cycles_per_short_message(),
     }
-    folder = WORK / f"synthesis-{design.name}"
-    netlist = Netlist(folder, design)
-    area = netlist.area()
-    figures |= {"lut4": area.lut4, "flip_flops": area.flip_flops}
-    if area.fits and minutes:
-        try:
-            mhz = netlist.place_and_route(1, 60 * minutes).mhz
-        except OutOfTimeError:
-            pass
-        else:
-            megabits = 8 * variant.block_bytes * mhz / figures["cycles_per_block"]
-            return figures | {"mhz": mhz, "mbit_per_second": round(megabits)}
-    depth = gate_depth(folder, design)
-    return figures | {"fits": area.fits, "minutes": minutes, "gate_depth": depth}
+    placed = place_and_route(design, [1] if minutes else [], 60 * minutes)
+    figures |= {"lut4": placed["lut4"], "flip_flops": placed["flip_flops"]}
+    if mhz := placed["mhz"]:
+        megabits = 8 * variant.block_bytes * mhz / figures["cycles_per_block"]
+        return figures | {"mhz": mhz, "mbit_per_second": round(megabits)}
+    return figures | {"fits": placed["fits"], "minutes": minutes, "gate_depth": gate_depth(design)}
 
 
 def main() -> None:

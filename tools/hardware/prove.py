@@ -8,7 +8,7 @@ from pathlib import Path
 import z3
 
 from tools.hardware.circuits import FPGA, WORK, Design, sources
-from tools.hardware.yosys import ToolError, read_design, tool
+from tools.hardware.yosys import ToolError, read_design, yosys
 
 CELLS = ["carry_save_adder", "parallel_counter", "kogge_stone_adder"]
 ROUNDS = [
@@ -38,7 +38,7 @@ class Proof:
         if self.design.top.endswith("_rules"):
             return self._by_induction(folder, fault)
         files = _copy(folder, ROUNDS, ["cells.sv", "rounds.sv"], fault)
-        tool("yosys", folder, "-p", f"{self._read(folder, files)}; write_smt2 design.smt2")
+        yosys(folder, "-p", f"{self._read(folder, files)}; write_smt2 design.smt2")
         return _is_valid((folder / "design.smt2").read_text(), self.design.top, self.cycles)
 
     def _read(self, folder: Path, files: list[Path], flags: str = "") -> str:
@@ -54,7 +54,7 @@ class Proof:
         prove = f"sat {method} -prove-asserts -set-assumes -verify"
         read = self._read(folder, files, flags)
         try:
-            tool("yosys", folder, "-l", "yosys.log", "-p", f"{read}; {prove}")
+            yosys(folder, "-l", "yosys.log", "-p", f"{read}; {prove}")
         except ToolError as error:
             if "proof did fail" not in str(error):
                 raise

@@ -7,7 +7,6 @@ import argparse
 import fcntl
 import json
 import os
-import statistics
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -26,7 +25,7 @@ from tools.hardware.circuits import (
     interface_name,
     sources,
 )
-from tools.hardware.ecp5 import Netlist
+from tools.hardware.flow import place_and_route
 from tools.hardware.simulation import CoreSimulation, Simulation
 from tools.hardware.yosys import ToolError, gate_depth
 from tools.served import ROOT
@@ -76,17 +75,13 @@ class Run:
         simulation = (
             Simulation(self.variant, self.bus) if self.bus else CoreSimulation(self.variant)
         )
-        folder = WORK / f"synthesis-{design.name}"
-        netlist = Netlist(folder, design)
-        placed = [netlist.place_and_route(self.variant.first_seed + n) for n in range(self.seeds)]
-        figures = {
+        placed = place_and_route(design, (self.variant.first_seed + n for n in range(self.seeds)))
+        if not placed.pop("fits"):
+            raise ToolError(f"{design.name} does not fit the chip")
+        figures = placed | {
             "cycles_per_block": simulation.cycles_per_block(),
             "cycles_per_short_message": simulation.cycles_per_short_message(),
-            "lut4": placed[0].area.lut4,
-            "flip_flops": placed[0].area.flip_flops,
-            "mhz_by_seed": [each.mhz for each in placed],
-            "mhz": statistics.median(each.mhz for each in placed),
-            **({} if self.bus else {"gate_depth": gate_depth(folder, design)}),
+            **({} if self.bus else {"gate_depth": gate_depth(design)}),
         }
         megabits = tables.Row(self.variant, self.interface, figures).megabits()
         return figures | identity | {"mbit_per_second": round(megabits)}

@@ -2,8 +2,10 @@
 
 use std::iter;
 
+use anyhow::{Result, bail};
 use bytes::Bytes;
 use futures_util::{Stream, stream};
+use hashlane_client::transport;
 use hashlane_proto::v1::*;
 use tonic::Status;
 
@@ -11,13 +13,39 @@ use crate::{
     algorithms::CallAlgorithms,
     message::{PIECE_BYTES, Payload},
     target::Stub,
+    upload::Uploader,
     workload::PreparedCall,
 };
 
 const SCHEME: &str = "rsa-pkcs1";
 
-/// Returns whether the reply was right.
-pub(crate) async fn call(
+/// What makes the calls of one case.
+#[derive(Clone)]
+pub(crate) struct Caller<'a> {
+    pub stub: Stub,
+    /// For `http` calls.
+    pub uploader: Option<&'a Uploader>,
+    pub algorithms: CallAlgorithms,
+    pub backend: &'a str,
+}
+
+impl Caller<'_> {
+    /// Returns whether the reply was right.
+    pub async fn call(&mut self, request: &PreparedCall) -> Result<bool> {
+        match (self.uploader, request) {
+            (Some(uploader), PreparedCall::Stream { message, digest }) => {
+                Ok(uploader.hash(*message).await? == *digest)
+            }
+            (Some(_), _) => bail!("only a message can be uploaded"),
+            (None, _) => {
+                let outcome = by_grpc(&mut self.stub, self.algorithms, self.backend, request).await;
+                Ok(outcome.map_err(transport::error)?)
+            }
+        }
+    }
+}
+
+async fn by_grpc(
     stub: &mut Stub,
     algorithms: CallAlgorithms,
     backend: &str,

@@ -25,7 +25,7 @@ pub(crate) struct ServerCounters {
 pub(crate) struct CountersReading {
     /// When the server's process started, which tells replicas apart.
     started: f64,
-    counters: ServerCounters,
+    pub counters: ServerCounters,
 }
 
 impl CountersReading {
@@ -37,7 +37,7 @@ impl CountersReading {
         Self::parse(&page.ok()??, backend)
     }
 
-    fn parse(page: &str, backend: &str) -> Option<Self> {
+    pub fn parse(page: &str, backend: &str) -> Option<Self> {
         let label = format!("backend=\"{backend}\"");
         let sum = |wanted: &str| {
             let values = page.lines().filter_map(|line| {

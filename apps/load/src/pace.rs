@@ -1,7 +1,6 @@
 //! Decides when each call of a run starts.
 
 use std::{
-    cell::RefCell,
     io,
     sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     time::{Duration, Instant},
@@ -13,20 +12,27 @@ use rustix::time::{
 };
 use tokio::{io::AsyncReadExt, net::unix::pipe, sync::Semaphore};
 
-use crate::tally::CallTally;
+use crate::schedule::Schedule;
 
 /// How soon a run notices that it has been told to stop.
 const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
-/// There can be millions of unsent calls, so their waits are recorded in this many steps.
+/// There can be millions of unsent calls, so their waits are recorded in about this many steps.
 const UNSENT_GROUPS: u64 = 1000;
 
+/// How calls arrive in one run.
+pub(crate) enum Arrivals {
+    /// Each starts when another ends, for this long.
+    Closed(Duration),
+    Scheduled(Schedule),
+}
+
 pub(crate) struct Pace<'a> {
-    start: Instant,
+    pub start: Instant,
     pub duration: Duration,
-    pub rate: Option<f64>,
+    pub schedule: Option<&'a Schedule>,
     stop: &'a AtomicBool,
-    /// With a rate: a permit for each call that is due.
+    /// With a schedule: a permit for each call that is due.
     due: Semaphore,
     taken: AtomicU64,
 }
@@ -38,22 +44,24 @@ pub(crate) struct Ticket {
 }
 
 impl<'a> Pace<'a> {
-    pub fn new(duration: Duration, rate: Option<f64>, stop: &'a AtomicBool) -> Self {
-        let due = Semaphore::new(0);
-        let taken = AtomicU64::new(0);
+    pub fn new(arrivals: &'a Arrivals, stop: &'a AtomicBool) -> Self {
+        let (duration, schedule) = match arrivals {
+            Arrivals::Closed(duration) => (*duration, None),
+            Arrivals::Scheduled(schedule) => (schedule.duration(), Some(schedule)),
+        };
         Self {
             start: Instant::now(),
             duration,
-            rate,
+            schedule,
             stop,
-            due,
-            taken,
+            due: Semaphore::new(0),
+            taken: AtomicU64::new(0),
         }
     }
 
     /// `None` ends the caller. In a closed loop each makes at least its first call.
     pub async fn next(&self, is_first: bool) -> Option<Ticket> {
-        let Some(rate) = self.rate else {
+        let Some(schedule) = self.schedule else {
             let intended = Instant::now();
             let goes_on = intended - self.start < self.duration && !self.stop.load(Relaxed);
             return (is_first || goes_on).then(|| Ticket {
@@ -65,58 +73,73 @@ impl<'a> Pace<'a> {
         let number = self.take();
         Some(Ticket {
             number,
-            intended: self.start + offset(number, rate),
+            intended: self.start + schedule.time_of(number),
         })
     }
 
     /// The run's length so far. The last call at a slow rate has all of its interval.
     pub fn seconds(&self) -> f64 {
-        let offered = self
-            .rate
-            .map_or(0.0, |rate| self.taken.load(Relaxed) as f64 / rate);
-        self.start.elapsed().as_secs_f64().max(offered)
+        let last = self.schedule.zip(self.taken.load(Relaxed).checked_sub(1));
+        let offered = last.map(|(schedule, number)| schedule.end_of(number));
+        self.start
+            .elapsed()
+            .max(offered.unwrap_or_default())
+            .as_secs_f64()
     }
 
     fn take(&self) -> u64 {
         self.taken.fetch_add(1, Relaxed)
     }
 
-    /// Makes calls due until the run's end.
-    pub async fn keep_time(&self, tally: &RefCell<CallTally>) -> io::Result<()> {
-        let Some(rate) = self.rate else { return Ok(()) };
-        let total = (self.duration.as_secs_f64() * rate).ceil() as u64;
+    /// Makes calls due until the run's end. `on_unsent` then hears of those that found no caller: how
+    /// many, and when they were due.
+    pub async fn keep_time(&self, mut on_unsent: impl FnMut(u64, Instant)) -> io::Result<()> {
+        let Some(schedule) = self.schedule else {
+            return Ok(());
+        };
         let mut timer = Timer::new()?;
         let mut released = 0;
         while !self.stop.load(Relaxed) {
             let now = self.start.elapsed();
-            let due = ((now.as_secs_f64() * rate) as u64 + 1).min(total);
+            let due = schedule.due_by(now);
             self.due.add_permits((due - released) as usize);
             released = due;
             if now >= self.duration {
                 break;
             }
-            let next = offset(released, rate).min(self.duration);
-            timer
-                .sleep(next.saturating_sub(now).min(LONGEST_SLEEP))
-                .await?;
+            let pause = schedule.time_of(released).saturating_sub(now);
+            timer.sleep(pause.min(LONGEST_SLEEP)).await?;
         }
         let now = self.start.elapsed();
-        let unsent = self.due.forget_permits(usize::MAX) as u64;
-        let step = unsent / UNSENT_GROUPS + 1;
-        for first in (released - unsent..released).step_by(step as usize) {
-            let waited = now.saturating_sub(offset(first, rate));
-            tally
-                .borrow_mut()
-                .record_unsent(step.min(released - first), waited);
+        let sent = released - self.due.forget_permits(usize::MAX) as u64;
+        let step = (released - sent) / UNSENT_GROUPS + 1;
+        let mut first = sent;
+        while first < released {
+            let time = schedule.time_of(first);
+            let second_end = Duration::new(time.as_secs(), 999_999_999);
+            let end = schedule
+                .due_by(second_end)
+                .clamp(first + 1, released.min(first + step));
+            on_unsent(end - first, self.start + time);
+            first = end;
         }
         // Closing takes a permit away from a caller that has not woken yet.
-        while self.taken.load(Relaxed) < released - unsent
-            && self.start.elapsed() < now + LONGEST_SLEEP
-        {
+        while self.taken.load(Relaxed) < sent && self.start.elapsed() < now + LONGEST_SLEEP {
             timer.sleep(Duration::from_micros(100)).await?;
         }
         self.due.close();
         Ok(())
+    }
+
+    /// Once every caller has ended: the calls that were due, were not reported as unsent, and found
+    /// their caller's thread too busy to start them.
+    pub fn lost_count(&self, unsent: u64) -> u64 {
+        let is_whole = !self.stop.load(Relaxed);
+        let due = self
+            .schedule
+            .filter(|_| is_whole)
+            .map_or(0, |schedule| schedule.due_by(self.duration));
+        due.saturating_sub(self.taken.load(Relaxed) + unsent)
     }
 }
 
@@ -144,8 +167,4 @@ impl Timer {
         timerfd_settime(&self.0, TimerfdTimerFlags::empty(), &once)?;
         self.0.read_exact(&mut [0; 8]).await.map(drop)
     }
-}
-
-fn offset(number: u64, rate: f64) -> Duration {
-    Duration::from_secs_f64(number as f64 / rate)
 }

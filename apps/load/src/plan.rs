@@ -7,7 +7,8 @@ use hashlane_proto::{DIGEST_HEADER_BYTES, v1::Limits};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    algorithms::CallAlgorithms, message::PIECE_BYTES, objects::MirroredSource, sizes::Sizes,
+    algorithms::CallAlgorithms, gate::Gate, message::PIECE_BYTES, objects::MirroredSource,
+    schedule::Stage, sizes::Sizes,
 };
 
 /// Every combination of the lists is one case.
@@ -24,6 +25,10 @@ pub struct Plan {
     pub source: Option<MirroredSource>,
     /// The ways in which calls arrive.
     pub loads: Vec<Load>,
+    /// What each case must keep. It bounds a search.
+    pub gate: Gate,
+    /// The addresses of the replicas' metrics, if the servers' own would not do.
+    pub metrics: Vec<String>,
     /// Fewer are sent if the server's limits demand it.
     pub batch_items: usize,
     /// Each has a thread of its own.
@@ -58,10 +63,12 @@ pub enum CallKind {
     Prehash,
     /// `HashObjects`, with a list of paths.
     Objects,
+    /// `POST /v1/hash`.
+    Http,
 }
 
 impl CallKind {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::Auto,
         Self::Unary,
         Self::Stream,
@@ -69,6 +76,7 @@ impl CallKind {
         Self::Chunk,
         Self::Prehash,
         Self::Objects,
+        Self::Http,
     ];
 
     pub(crate) fn name(self) -> String {
@@ -79,7 +87,7 @@ impl CallKind {
     pub(crate) fn streams(self, size_bytes: usize) -> bool {
         match self {
             Self::Auto | Self::Prehash => size_bytes > PIECE_BYTES,
-            Self::Stream | Self::Chunk => true,
+            Self::Stream | Self::Chunk | Self::Http => true,
             Self::Unary | Self::Batch | Self::Objects => false,
         }
     }
@@ -97,12 +105,15 @@ impl FromStr for CallKind {
 }
 
 /// How calls arrive.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Load {
     /// The calls open at once: always in a closed loop, and at most with a `rate`.
     pub concurrency: usize,
     /// Calls per second. Without it, each call starts when another ends.
     pub rate: Option<f64>,
+    /// Rates that follow one another. `rate` is then their mean.
+    #[serde(default)]
+    pub stages: Vec<Stage>,
     /// With this, the rate is searched for: the highest that keeps this p99.
     #[serde(default)]
     pub max_p99_seconds: Option<f64>,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use hashlane_proto::v1::BackendFamily;
 use serde::{Deserialize, Serialize};
 
-use crate::Case;
+use crate::{Case, Gate, present::words::number};
 
 pub(crate) const FORMAT: &str = "hashlane-bench";
 pub(crate) const VERSION: u64 = 1;
@@ -24,6 +24,11 @@ pub struct Report {
     #[serde(default)]
     pub(crate) servers: Vec<ReportedServer>,
     pub(crate) settings: SweepSettings,
+    #[serde(default)]
+    pub(crate) limits: Gate,
+    /// Whether a case that was asked for is among the skipped.
+    #[serde(default)]
+    pub(crate) lacks_cases: bool,
     pub(crate) results: Vec<CaseRow>,
     pub(crate) local: Vec<Local>,
     pub(crate) skipped: Vec<String>,
@@ -99,6 +104,49 @@ pub(crate) struct CaseRow {
     pub generator_busy_share: f64,
     pub generator_bound: bool,
     pub simulated: Option<Simulated>,
+    #[serde(default)]
+    pub server_cores: Option<Cores>,
+    #[serde(default)]
+    pub breaches: Vec<Breach>,
+    #[serde(default)]
+    pub timeline: Vec<Second>,
+}
+
+/// How many cores the servers kept busy.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Cores {
+    pub mean: f64,
+    /// In the busiest second, if each was measured.
+    pub peak: Option<f64>,
+}
+
+/// One second of one run.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Second {
+    pub run: usize,
+    pub second: usize,
+    /// A run's last may be short.
+    pub length_seconds: f64,
+    pub offered_per_second: f64,
+    pub answered_per_second: f64,
+    pub errors: u64,
+    pub unsent: u64,
+    pub p50_seconds: Option<f64>,
+    pub p99_seconds: Option<f64>,
+    pub server_cores: Option<f64>,
+}
+
+/// Seconds in a row that missed a limit.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Breach {
+    pub run: usize,
+    pub start_second: usize,
+    pub seconds: f64,
+    /// Whether a later second kept the limits.
+    pub has_ended: bool,
+    pub worst_p99_seconds: Option<f64>,
+    pub errors: u64,
+    pub unsent: u64,
 }
 
 /// The calls of a mix whose messages are about equally long.
@@ -113,6 +161,9 @@ pub(crate) struct SizeClass {
 pub(crate) struct Saturation {
     pub calls_per_second: Spread,
     pub limit: Limit,
+    /// Whether the repeats found rates so far apart that there is no answer.
+    #[serde(default)]
+    pub repeats_disagree: bool,
 }
 
 /// Why the next higher rate failed.
@@ -147,6 +198,13 @@ pub(crate) struct Simulated {
     pub cycles_per_byte: Option<f64>,
     #[serde(default)]
     pub area_luts: Option<u64>,
+    #[serde(default)]
+    pub flip_flops: Option<u64>,
+    #[serde(default)]
+    pub clock_hz: Option<f64>,
+    /// Only if the figures are from hashlane's own place and route.
+    #[serde(default)]
+    pub chip: Option<String>,
     pub projected_hardware_bytes_per_second: Option<f64>,
 }
 
@@ -219,20 +277,34 @@ impl Report {
         serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n"
     }
 
-    /// Why the run failed, if it did. Errors beside right replies are a finding, not a failure.
+    /// Why the run failed, if it did. Errors beside right replies fail it only by a limit.
     pub fn failures(&self) -> Vec<String> {
-        let failure = |row: &CaseRow| match (row.wrong, row.calls) {
-            (0, 0) => Some(format!("{}: no call succeeded", row.case)),
-            (0, _) if row.case.load.rate == Some(0.0) => {
-                Some(format!("{}: no rate held", row.case))
-            }
-            (0, _) => None,
-            (wrong, _) => Some(format!(
-                "{}: WRONG DIGESTS in {wrong} of its replies",
-                row.case
+        let failure = |row: &CaseRow| match (row.wrong, row.calls, &row.saturation) {
+            (1.., ..) => Some(format!(
+                "{}: WRONG DIGESTS in {} of its replies",
+                row.case, row.wrong
             )),
+            (0, 0, _) => Some(format!("{}: no call succeeded", row.case)),
+            (_, _, Some(found)) if found.repeats_disagree => {
+                let Spread { min, max, .. } = found.calls_per_second;
+                Some(format!(
+                    "{}: there is no answer, since the repeats found from {} to {} calls a second; try a longer --duration, or a quieter machine",
+                    row.case,
+                    number(min),
+                    number(max)
+                ))
+            }
+            _ => (row.case.load.rate == Some(0.0)).then(|| format!("{}: no rate held", row.case)),
         };
         let mut failures: Vec<_> = self.results.iter().filter_map(failure).collect();
+        // A search has kept the limits by itself.
+        let judged = self.results.iter().filter(|row| row.saturation.is_none());
+        failures.extend(judged.flat_map(|row| self.limits.misses(row)));
+        if self.limits.is_set() && self.lacks_cases && !self.results.is_empty() {
+            failures.push(
+                "a case that was asked for was skipped, and so was not held to the limits".into(),
+            );
+        }
         if !self.complete {
             failures.push("the run was cut short".into());
         } else if self.results.is_empty() {

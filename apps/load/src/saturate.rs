@@ -1,11 +1,11 @@
-//! Finds the highest rate of calls that a backend keeps up with, within a p99 and with no errors.
+//! Finds the highest rate of calls that a backend keeps up with, within the limits.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
 use crate::{
-    Load,
+    Gate, Stage,
     drive::{Driver, Run},
     report::Limit,
 };
@@ -19,8 +19,12 @@ const MAX_HALVINGS: i32 = 3;
 /// would need minutes for that.
 const LONE_CALLS: f64 = 50.0;
 const LONGEST_TRIAL: Duration = Duration::from_secs(10);
-/// A trial may fall behind by this share of its length, or of its calls.
+/// A trial may fall behind by this share of its length.
 const SLACK: f64 = 0.02;
+/// The trial that confirms an answer is so many times as long as the others.
+const CONFIRMATION_LENGTH: u32 = 3;
+/// It is tried at these shares of the highest rate that held, until one holds.
+const CONFIRMED_SHARES: [f64; 5] = [1.0, 0.95, 0.85, 0.7, 0.5];
 
 pub(crate) struct RateSearch {
     /// 0 if none held.
@@ -31,21 +35,25 @@ pub(crate) struct RateSearch {
     pub limit: Limit,
 }
 
+struct Trials<'a> {
+    driver: &'a Driver<'a>,
+    gate: Gate,
+    is_generator_bound: &'a dyn Fn(&Run) -> bool,
+    duration: Duration,
+    /// How long the last call may take after a trial's end.
+    drain_seconds: f64,
+    /// The wrong replies so far, any of which ends the search.
+    wrong: u64,
+    is_cut: bool,
+}
+
 /// `is_generator_bound` judges one run.
 pub(crate) fn search(
     driver: &Driver<'_>,
-    max_p99: f64,
-    is_generator_bound: impl Fn(&Run) -> bool,
+    max_p99_seconds: f64,
+    is_generator_bound: &dyn Fn(&Run) -> bool,
 ) -> Result<RateSearch> {
-    let load = driver.case.load;
-    let lone = driver.run_at(
-        Load {
-            concurrency: 1,
-            rate: None,
-            ..load
-        },
-        driver.plan.duration,
-    )?;
+    let lone = driver.run_closed(1, driver.plan.duration)?;
     if lone.is_cut || lone.tally.right == 0 {
         return Ok(RateSearch {
             rate: 0.0,
@@ -54,61 +62,114 @@ pub(crate) fn search(
         });
     }
     let start = lone.tally.right as f64 / lone.seconds;
-    let duration = Duration::from_secs_f64(LONE_CALLS / start).min(LONGEST_TRIAL);
-    let duration = duration.max(driver.plan.duration);
-    // A call that comes last may wait for one turn of its backend, and then take one.
-    let drain = 2.0 * lone.tally.latency(0.99);
-    let limit_of = |run: &Run, rate: f64| {
+    let mut trials = Trials {
+        driver,
+        gate: Gate {
+            max_p99_seconds: Some(max_p99_seconds),
+            max_error_share: driver.plan.gate.max_error_share.or(Some(0.0)),
+        },
+        is_generator_bound,
+        duration: Duration::from_secs_f64(LONE_CALLS / start)
+            .min(LONGEST_TRIAL)
+            .max(driver.plan.duration),
+        // It may wait for one turn of its backend, and then take one.
+        drain_seconds: 2.0 * lone.tally.latency(0.99),
+        wrong: lone.tally.wrong,
+        is_cut: false,
+    };
+    let highest = trials.bisect(start)?;
+    let mut found = trials.confirm(highest)?;
+    found.run.tally.wrong = trials.wrong;
+    found.run.is_cut = trials.is_cut;
+    Ok(found)
+}
+
+impl Trials<'_> {
+    fn is_over(&self) -> bool {
+        self.is_cut || self.wrong > 0
+    }
+
+    /// Also gives what the rate ran into, unless it held.
+    fn run(&mut self, rate: f64, duration: Duration) -> Result<(Run, Option<Limit>)> {
+        let seconds = duration.as_secs_f64();
+        let run = self.driver.run_stages(
+            self.driver.case.load.concurrency,
+            &[Stage { rate, seconds }],
+        )?;
+        self.wrong += run.tally.wrong;
+        self.is_cut |= run.is_cut;
+        let limit = self.limit_of(&run, rate, seconds);
+        Ok((run, limit))
+    }
+
+    fn limit_of(&self, run: &Run, rate: f64, seconds: f64) -> Option<Limit> {
+        let tally = &run.tally;
+        let allows = |failed| self.gate.allows_failures(failed, tally.offered() as f64);
         // A run is counted to the end of its last call's interval.
-        let drain = drain.max(rate.recip());
-        let is_behind = run.seconds > (1.0 + SLACK) * duration.as_secs_f64() + drain
-            || run.tally.unsent as f64 > SLACK * run.tally.right as f64;
-        let limit = if run.tally.errors + run.tally.wrong > 0 {
+        let is_behind =
+            run.seconds > (1.0 + SLACK) * seconds + self.drain_seconds.max(rate.recip());
+        let limit = if tally.wrong > 0 || !allows(tally.errors) {
             return Some(Limit::Errors);
-        } else if is_behind {
+        } else if is_behind || !allows(tally.errors + tally.unsent) {
             Limit::Throughput
-        } else if run.tally.latency(0.99) > max_p99 {
+        } else if self
+            .gate
+            .max_p99_seconds
+            .is_some_and(|limit| tally.latency(0.99) > limit)
+        {
             Limit::Latency
         } else {
-            return None;
+            return run.is_cut.then_some(Limit::Generator);
         };
-        Some(if is_generator_bound(run) {
+        Some(if (self.is_generator_bound)(run) {
             Limit::Generator
         } else {
             limit
         })
-    };
-
-    let mut held = None;
-    let mut failed = None;
-    let mut rate = start;
-    let mut wrong = lone.tally.wrong;
-    loop {
-        let run = driver.run_at(
-            Load {
-                rate: Some(rate),
-                ..load
-            },
-            duration,
-        )?;
-        wrong += run.tally.wrong;
-        let is_over = run.is_cut || wrong > 0;
-        match limit_of(&run, rate).or(run.is_cut.then_some(Limit::Generator)) {
-            None => held = Some((rate, run)),
-            Some(limit) => failed = Some((rate, run, limit)),
-        }
-        rate = match (&held, &failed) {
-            _ if is_over => break,
-            (Some((low, _)), Some((high, ..))) if high / low > PRECISION => (low * high).sqrt(),
-            (Some((low, _)), None) if *low < MAX_RATE => 2.0 * low,
-            (None, Some((high, ..))) if *high > start / 2f64.powi(MAX_HALVINGS) => high / 2.0,
-            _ => break,
-        };
     }
-    let limit = failed.as_ref().map_or(Limit::Generator, |failed| failed.2);
-    let is_cut = failed.as_ref().is_some_and(|failed| failed.1.is_cut);
-    let (rate, mut run) = held.unwrap_or_else(|| (0.0, failed.expect("there was a trial").1));
-    run.tally.wrong = wrong;
-    run.is_cut = is_cut;
-    Ok(RateSearch { rate, run, limit })
+
+    /// Doubles the rate until it fails, and then closes in.
+    fn bisect(&mut self, start: f64) -> Result<RateSearch> {
+        let mut held = None;
+        let mut failed = None;
+        let mut rate = start;
+        loop {
+            let mut trial = self.run(rate, self.duration)?;
+            // The first failure bounds all the rest, so it must not be a hiccup.
+            if trial.1.is_some() && failed.is_none() && !self.is_over() {
+                trial = self.run(rate, self.duration)?;
+            }
+            match trial {
+                (run, None) => held = Some((rate, run)),
+                (run, Some(limit)) => failed = Some((rate, run, limit)),
+            }
+            rate = match (&held, &failed) {
+                _ if self.is_over() => break,
+                (Some((low, _)), Some((high, ..))) if high / low > PRECISION => (low * high).sqrt(),
+                (Some((low, _)), None) if *low < MAX_RATE => 2.0 * low,
+                (None, Some((high, ..))) if *high > start / 2f64.powi(MAX_HALVINGS) => high / 2.0,
+                _ => break,
+            };
+        }
+        let limit = failed.as_ref().map_or(Limit::Generator, |failed| failed.2);
+        let (rate, run) = held.unwrap_or_else(|| (0.0, failed.expect("there was a trial").1));
+        Ok(RateSearch { rate, run, limit })
+    }
+
+    fn confirm(&mut self, mut found: RateSearch) -> Result<RateSearch> {
+        let highest = found.rate;
+        for share in CONFIRMED_SHARES {
+            if highest == 0.0 || self.is_over() {
+                break;
+            }
+            let (run, limit) = self.run(share * highest, CONFIRMATION_LENGTH * self.duration)?;
+            found.run = run;
+            let Some(limit) = limit else {
+                found.rate = share * highest;
+                return Ok(found);
+            };
+            found.limit = limit;
+        }
+        Ok(RateSearch { rate: 0.0, ..found })
+    }
 }

@@ -3,21 +3,29 @@
 use hdrhistogram::Histogram;
 
 use crate::{
-    Case,
+    Case, Plan,
     counters::ServerCounters,
     drive::Run,
-    report::{CaseRow, Latency, Limit, ReportedBackend, Saturation, Simulated, SizeClass, Spread},
+    report::{
+        CaseRow, Cores, Latency, Limit, ReportedBackend, Saturation, Second, Simulated, SizeClass,
+        Spread,
+    },
     tally::CallTally,
 };
 
 /// A thread, or a machine, that is busier than this has nothing left to give.
 const SATURATED: f64 = 0.85;
+/// Repeats of a search agree if the highest rate is at most so many times the lowest.
+const AGREEMENT: f64 = 1.25;
+/// A replica that is killed takes up to a second of its counts with it.
+const LEAST_COUNTED_SHARE: f64 = 0.9;
 
 /// `shared_cores` are those of a machine that runs both sides. There is at least one run.
 pub(crate) fn row(
     case: &Case,
     backend: &ReportedBackend,
     runs: &[Run],
+    plan: &Plan,
     shared_cores: Option<usize>,
 ) -> CaseRow {
     let spread = |figure: &dyn Fn(&Run) -> f64| {
@@ -26,7 +34,10 @@ pub(crate) fn row(
     let mut tally = CallTally::default();
     runs.iter().for_each(|run| tally.add(&run.tally));
 
-    let accounts: Vec<_> = runs.iter().filter_map(|run| account(run, case)).collect();
+    let accounts: Vec<_> = runs
+        .iter()
+        .filter_map(|run| account(run, case, plan))
+        .collect();
     let mut server = ServerCounters::default();
     accounts.iter().for_each(|&account| server += account);
 
@@ -49,7 +60,32 @@ pub(crate) fn row(
         latency_seconds: latency(nanoseconds),
     };
     let answered = runs.iter().filter(|run| run.tally.right > 0);
+    let timelines = runs.iter().enumerate().flat_map(|(index, run)| {
+        run.timeline.iter().map(move |second| Second {
+            run: index,
+            ..second.clone()
+        })
+    });
+    let timeline: Vec<_> = timelines.collect();
+    let of_runs = timeline.chunk_by(|one, next| one.run == next.run);
+    let is_closed_loop = case.load.rate.is_none() && case.load.max_p99_seconds.is_none();
+    let breaches = of_runs
+        .flat_map(|seconds| plan.gate.breaches(seconds, is_closed_loop))
+        .collect();
+    let mean_cores = runs
+        .iter()
+        .filter_map(|run| Some(account(run, case, plan)?.cpu_seconds / run.seconds));
+    let server_cores = Spread::of(mean_cores).map(|mean| Cores {
+        mean: mean.median,
+        peak: timeline
+            .iter()
+            .filter_map(|second| second.server_cores)
+            .reduce(f64::max),
+    });
     CaseRow {
+        server_cores,
+        breaches,
+        timeline,
         case: case.clone(),
         runs: runs.len(),
         calls: tally.right,
@@ -76,6 +112,13 @@ pub(crate) fn row(
             area_luts: family
                 .map(|family| family.area_luts)
                 .filter(|&area| area > 0),
+            flip_flops: family
+                .map(|family| family.flip_flops)
+                .filter(|&count| count > 0),
+            clock_hz,
+            chip: family
+                .map(|family| family.chip.clone())
+                .filter(|chip| !chip.is_empty()),
             projected_hardware_bytes_per_second: clock_hz
                 .zip(cycles_per_byte)
                 .map(|(clock, cycles)| clock / cycles),
@@ -90,8 +133,10 @@ pub(crate) fn add_search(row: &mut CaseRow, found: &[(f64, Limit)]) {
     };
     let mut found = found.to_vec();
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
-    row.case.load.rate = Some(calls_per_second.median);
+    let repeats_disagree = calls_per_second.max > AGREEMENT * calls_per_second.min;
+    row.case.load.rate = (!repeats_disagree).then_some(calls_per_second.median);
     row.saturation = Some(Saturation {
+        repeats_disagree,
         calls_per_second,
         limit: found[(found.len() - 1) / 2].1,
     });
@@ -121,8 +166,14 @@ fn latency(nanoseconds: &Histogram<u64>) -> Latency {
 }
 
 /// The server's counters, unless they show that it had other work, or did only part of ours.
-fn account(run: &Run, case: &Case) -> Option<ServerCounters> {
-    let [least, most] = [run.tally.bytes, run.tally.sent_bytes].map(|bytes| bytes as f64);
+fn account(run: &Run, case: &Case, plan: &Plan) -> Option<ServerCounters> {
+    let least_share = if plan.metrics.is_empty() {
+        1.0
+    } else {
+        LEAST_COUNTED_SHARE
+    };
+    let least = least_share * run.tally.bytes as f64;
+    let most = run.tally.sent_bytes as f64;
     let mut server = run.server?;
     // The server counts a byte once for each algorithm.
     server.bytes /= case.algorithm.split('+').count() as f64;

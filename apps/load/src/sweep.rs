@@ -11,10 +11,11 @@ use anyhow::{Result, ensure};
 use hashlane_client::BackendStatus;
 
 use crate::{
-    CallAlgorithms, CallKind, Case, Plan, Report, TargetServer,
+    CallAlgorithms, CallKind, Case, Plan, Report, Stage, TargetServer,
     drive::{Driver, Run},
     local,
-    report::{self, CaseRow, Generator, Limit, Local, Spread, SweepSettings},
+    replicas::Replicas,
+    report::{self, CaseRow, Generator, Limit, Local, Second, Spread, SweepSettings},
     saturate, summary,
     survey::{Contender, Survey},
     warnings,
@@ -27,7 +28,7 @@ pub struct SweepProgress {
     pub done: usize,
     /// All steps.
     pub total: usize,
-    /// What starts now.
+    /// What starts now, or how the last second of it went.
     pub activity: String,
 }
 
@@ -55,7 +56,10 @@ struct Baseline {
 struct Sweep<'a> {
     plan: &'a Plan,
     survey: Survey<'a>,
+    replicas: Option<Replicas>,
     stop: &'a AtomicBool,
+    /// Whether a case that was asked for had to be skipped.
+    lacks_cases: bool,
     workloads: Vec<Workload>,
     groups: Vec<CaseGroup>,
     baselines: Vec<Baseline>,
@@ -67,13 +71,17 @@ pub fn sweep(
     plan: &Plan,
     targets: &[TargetServer],
     stop: &AtomicBool,
-    mut progress: impl FnMut(SweepProgress),
+    progress: impl Fn(SweepProgress) + Sync,
 ) -> Result<Report> {
     let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let mut sweep = Sweep {
         plan,
         survey: Survey::take(plan, targets)?,
+        replicas: (!plan.metrics.is_empty())
+            .then(|| Replicas::find(&plan.metrics))
+            .transpose()?,
         stop,
+        lacks_cases: false,
         workloads: Vec::new(),
         groups: Vec::new(),
         baselines: Vec::new(),
@@ -87,7 +95,7 @@ pub fn sweep(
     let ended = sweep.run(progress);
 
     let results = sweep.rows();
-    let mut warnings = warnings::about(&results);
+    let mut warnings = warnings::about(&results, !plan.metrics.is_empty());
     warnings.extend(ended.as_ref().err().map(|error| format!("{error:#}")));
     Ok(Report {
         format: report::FORMAT.into(),
@@ -107,6 +115,8 @@ pub fn sweep(
             repeats: plan.repeats,
             connections: plan.connections,
         },
+        limits: plan.gate,
+        lacks_cases: sweep.lacks_cases,
         results,
         local: sweep
             .baselines
@@ -125,6 +135,9 @@ impl Sweep<'_> {
             for &call in &plan.calls {
                 for sizes in plan.sizes_for(call) {
                     let able = self.able(algorithm, call, sizes.largest());
+                    let is_named = !plan.backends.is_empty();
+                    self.lacks_cases |=
+                        able.is_empty() || is_named && able.len() < self.survey.contenders.len();
                     if able.is_empty() || self.stop.load(Relaxed) {
                         continue;
                     }
@@ -136,7 +149,10 @@ impl Sweep<'_> {
                                 &able,
                             );
                         }
-                        Err(why) => self.survey.skip(why),
+                        Err(why) => {
+                            self.lacks_cases = true;
+                            self.survey.skip(why);
+                        }
                     }
                 }
             }
@@ -184,7 +200,7 @@ impl Sweep<'_> {
     fn add(&mut self, workload: Workload, able: &[usize]) {
         let algorithm = workload.algorithm;
         let size_bytes = workload.size_bytes;
-        for &load in &self.plan.loads {
+        for load in &self.plan.loads {
             let entry = |&contender: &usize| SweepEntry {
                 case: Case {
                     backend: self.survey.contenders[contender].backend.name.clone(),
@@ -194,7 +210,7 @@ impl Sweep<'_> {
                     size_bytes,
                     mix: workload.mix.clone(),
                     items: workload.items,
-                    load,
+                    load: load.clone(),
                 },
                 contender,
                 runs: Vec::new(),
@@ -218,7 +234,7 @@ impl Sweep<'_> {
     }
 
     /// Each repeat goes through all cases, and another contender goes first in it.
-    fn run(&mut self, mut progress: impl FnMut(SweepProgress)) -> Result<()> {
+    fn run(&mut self, progress: impl Fn(SweepProgress) + Sync) -> Result<()> {
         let Self { plan, stop, .. } = *self;
         let cases: usize = self.groups.iter().map(|group| group.entries.len()).sum();
         let total = plan.repeats * (cases + self.baselines.len());
@@ -234,16 +250,35 @@ impl Sweep<'_> {
                 activity,
             });
             done += 1;
-            go_on()
+            go_on().map(|()| done - 1)
         };
         for repeat in 0..plan.repeats {
             for CaseGroup { workload, entries } in &mut self.groups {
                 let count = entries.len();
                 for turn in 0..count {
                     let entry = &mut entries[(turn + repeat) % count];
-                    begin(entry.case.to_string())?;
+                    let case = entry.case.clone();
+                    let done = begin(case.to_string())?;
                     let contender = &self.survey.contenders[entry.contender];
-                    entry.measure(plan, contender, &self.workloads[*workload], stop)?;
+                    let on_second = |second: &Second| {
+                        let activity = format!("{second}; {case}");
+                        progress(SweepProgress {
+                            done,
+                            total,
+                            activity,
+                        });
+                    };
+                    let driver = Driver {
+                        plan,
+                        target: contender.target,
+                        replicas: self.replicas.as_ref(),
+                        case: &case,
+                        workload: &self.workloads[*workload],
+                        is_simulated: contender.backend.simulated,
+                        stop,
+                        on_second: &on_second,
+                    };
+                    entry.measure(&driver, shared_cores(contender))?;
                 }
             }
             for baseline in &mut self.baselines {
@@ -272,6 +307,7 @@ impl Sweep<'_> {
                     &entry.case,
                     &contender.backend,
                     &entry.runs,
+                    self.plan,
                     shared_cores(contender),
                 );
                 summary::add_search(&mut row, &entry.found);
@@ -284,29 +320,26 @@ impl Sweep<'_> {
 }
 
 impl SweepEntry {
-    fn measure(
-        &mut self,
-        plan: &Plan,
-        contender: &Contender<'_>,
-        workload: &Workload,
-        stop: &AtomicBool,
-    ) -> Result<()> {
-        let driver = Driver {
-            plan,
-            target: contender.target,
-            case: &self.case,
-            workload,
-            is_simulated: contender.backend.simulated,
-            stop,
-        };
-        let (run, found) = match self.case.load.max_p99_seconds {
-            None => (driver.run_at(self.case.load, plan.duration)?, None),
-            Some(max_p99) => {
-                let is_bound =
-                    |run: &Run| summary::is_generator_bound(run, shared_cores(contender));
-                let search = saturate::search(&driver, max_p99, is_bound)?;
+    fn measure(&mut self, driver: &Driver<'_>, shared_cores: Option<usize>) -> Result<()> {
+        let load = &self.case.load;
+        let plan = driver.plan;
+        let (run, found) = match (load.max_p99_seconds, load.rate) {
+            (Some(max_p99), _) => {
+                let is_bound = |run: &Run| summary::is_generator_bound(run, shared_cores);
+                let search = saturate::search(driver, max_p99, &is_bound)?;
                 (search.run, Some((search.rate, search.limit)))
             }
+            _ if !load.stages.is_empty() => {
+                (driver.run_stages(load.concurrency, &load.stages)?, None)
+            }
+            (None, Some(rate)) => {
+                let seconds = plan.duration.as_secs_f64();
+                (
+                    driver.run_stages(load.concurrency, &[Stage { rate, seconds }])?,
+                    None,
+                )
+            }
+            (None, None) => (driver.run_closed(load.concurrency, plan.duration)?, None),
         };
         let had_errors = run.tally.errors > 0;
         match self.runs.first_mut() {
@@ -318,7 +351,7 @@ impl SweepEntry {
             }
         }
         if had_errors {
-            contender.target.connect()?.describe(plan.timeout)?;
+            driver.target.connect()?.describe(plan.timeout)?;
         }
         Ok(())
     }

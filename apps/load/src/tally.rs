@@ -2,9 +2,8 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use hashlane_client::transport;
+use anyhow::Result;
 use hdrhistogram::Histogram;
-use tonic::Status;
 
 use crate::workload::Sample;
 
@@ -46,7 +45,7 @@ fn histogram() -> Histogram<u64> {
 }
 
 impl CallTally {
-    pub fn record(&mut self, sample: &Sample, outcome: Result<bool, Status>, latency: Duration) {
+    pub fn record(&mut self, sample: &Sample, outcome: Result<bool>, latency: Duration) {
         match outcome {
             Ok(true) => {
                 self.right += 1;
@@ -58,7 +57,7 @@ impl CallTally {
                 }
             }
             Ok(false) => self.wrong += 1,
-            Err(status) => self.record_errors(1, || transport::error(status).to_string()),
+            Err(error) => self.record_errors(1, || error.to_string()),
         }
     }
 
@@ -79,6 +78,11 @@ impl CallTally {
         self.nanoseconds
             .record_n(latency.as_nanos() as u64, count)
             .expect("the histogram grows");
+    }
+
+    /// Those that have ended in any way, or were never sent.
+    pub fn offered(&self) -> u64 {
+        self.right + self.wrong + self.errors + self.unsent
     }
 
     /// In seconds.

@@ -4,7 +4,7 @@ use crate::report::{CaseRow, Limit};
 
 const NAMED_CASES: usize = 3;
 
-pub(crate) fn about(rows: &[CaseRow]) -> Vec<String> {
+pub(crate) fn about(rows: &[CaseRow], has_replicas: bool) -> Vec<String> {
     let mut warnings = Vec::new();
     let mut warn = |applies: fn(&CaseRow) -> bool, what: &str, advice: &str| {
         let cases: Vec<_> = rows
@@ -49,7 +49,14 @@ pub(crate) fn about(rows: &[CaseRow]) -> Vec<String> {
     warn(
         |row| row.bytes > 0 && row.server_cpu_seconds_per_byte.is_none(),
         "the server's CPU, lanes and cycles are unknown",
-        "They need one server with metrics on, and no other load on the backend.",
+        match has_replicas {
+            true => {
+                "The replicas of --metrics did not count the bytes that were sent: one is left out or named twice, or they have other load."
+            }
+            false => {
+                "They need metrics, and no other load on the backend. Behind a balancer, give --metrics for each replica."
+            }
+        },
     );
     warnings.extend(rows.iter().filter_map(|row| {
         let first = row.first_error.as_ref()?;
@@ -57,6 +64,13 @@ pub(crate) fn about(rows: &[CaseRow]) -> Vec<String> {
             "{}: {} of its calls failed, the first with: {first}",
             row.case, row.errors
         ))
+    }));
+    let with_unsent = rows.iter().filter(|row| row.unsent > 0);
+    warnings.extend(with_unsent.map(|row| {
+        format!(
+            "{}: {} of its calls were never sent, since {} were open, which is the --concurrency",
+            row.case, row.unsent, row.case.load.concurrency
+        )
     }));
     warnings
 }

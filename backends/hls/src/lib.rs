@@ -12,5 +12,6 @@ pub const IS_BUILT: bool = ENTRY.is_ok();
 /// Starts the model, or says why there is none.
 pub fn start(watchdog: Duration) -> Result<PluginBackend, String> {
     // SAFETY: the entry point is that of our own driver, which keeps the header's contract.
-    unsafe { PluginBackend::from_entry(ENTRY?, watchdog) }.map_err(|error| error.to_string())
+    let started = unsafe { PluginBackend::from_entry(ENTRY?, watchdog) };
+    started.map(with_figures).map_err(|error| error.to_string())
 }

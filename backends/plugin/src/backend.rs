@@ -15,6 +15,19 @@ pub struct PluginBackend {
     thread: Mutex<DeviceThread>,
 }
 
+/// What is known of a real circuit. An unknown figure is 0.
+#[derive(Debug)]
+pub struct CircuitFigures {
+    /// The clock rate.
+    pub clock_hz: f64,
+    /// The area, in four-input LUTs.
+    pub area_luts: u64,
+    /// The flip-flops.
+    pub flip_flops: u64,
+    /// The chip, if they are from hashlane's own place and route.
+    pub chip: Option<&'static str>,
+}
+
 impl PluginBackend {
     /// Loads a shared library for good, and trusts it as it would code that is linked in.
     /// A bare file name means a file in the current folder.
@@ -28,6 +41,17 @@ impl PluginBackend {
     pub fn renamed(mut self, name: &str) -> Self {
         self.info.name = name.into();
         self
+    }
+
+    /// Says what is known of the real circuit of one family, in place of what the plugin says.
+    pub fn set_figures(&mut self, family: &str, figures: &CircuitFigures) {
+        let families = self.info.families.iter_mut();
+        for support in families.filter(|support| support.family.name() == family) {
+            support.projected_clock_hz = Some(figures.clock_hz).filter(|&hz| hz > 0.0);
+            support.area_luts = Some(figures.area_luts).filter(|&count| count > 0);
+            support.flip_flops = Some(figures.flip_flops).filter(|&count| count > 0);
+            support.chip = figures.chip.map(String::from);
+        }
     }
 
     /// Starts a device whose code is linked in.

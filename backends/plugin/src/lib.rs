@@ -14,6 +14,6 @@ mod raw_job;
 mod thread;
 
 pub use abi::{EntryFunction, PluginTable};
-pub use backend::PluginBackend;
+pub use backend::{CircuitFigures, PluginBackend};
 pub use capabilities::check_name;
 pub use error::PluginError;

@@ -1,6 +1,6 @@
 //! From a path to an entry function, and from that to the plugin's functions.
 
-use std::{error::Error, mem::ManuallyDrop, path::Path};
+use std::{error::Error, fs::File, io, mem::ManuallyDrop, os::unix::fs::FileExt, path::Path};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
@@ -12,6 +12,10 @@ use crate::{
 pub(crate) fn entry(path: &Path) -> Result<EntryFunction, PluginError> {
     // Without a slash, the loader would search the system's folders instead of this one.
     let path = Path::new(".").join(path);
+    // Any other fault of the file is for the loader to name.
+    if is_cut_short(&path).unwrap_or(false) {
+        return Err(PluginError::Load("the file is cut short".into()));
+    }
     // SAFETY: loading runs the library's initialisers, and a plugin is trusted code.
     // RTLD_NOW makes an unresolved symbol a refusal now, not a crash in some later job.
     let library = unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) }
@@ -24,6 +28,24 @@ pub(crate) fn entry(path: &Path) -> Result<EntryFunction, PluginError> {
         .ok()
         .and_then(|entry| *entry)
         .ok_or(PluginError::NoEntry)
+}
+
+/// The loader would map the missing part, and the process would die where it touched that. Linkers
+/// put the table of sections last, so a 64-bit ELF header tells where the file must end.
+fn is_cut_short(path: &Path) -> io::Result<bool> {
+    let mut header = [0; 64];
+    if !path.is_file() {
+        return Ok(false);
+    }
+    let file = File::open(path)?;
+    file.read_exact_at(&mut header, 0)?;
+    let field = |start: usize, length: usize| {
+        header[start..start + length]
+            .iter()
+            .rfold(0, |high, &byte| high << 8 | u64::from(byte))
+    };
+    let end = field(0x28, 8).saturating_add(field(0x3a, 2) * field(0x3c, 2));
+    Ok(header.starts_with(b"\x7fELF\x02\x01") && file.metadata()?.len() < end)
 }
 
 /// A plugin's functions, once its table has passed inspection.

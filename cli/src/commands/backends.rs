@@ -52,6 +52,8 @@ fn as_json(backend: &BackendStatus) -> Value {
             "lanes": family.lanes,
             "projected_clock_hz": family.projected_clock_hz.unwrap_or_default(),
             "area_luts": family.area_luts.unwrap_or_default(),
+            "flip_flops": family.flip_flops.unwrap_or_default(),
+            "chip": family.chip.clone().unwrap_or_default(),
         })
     });
     json!({

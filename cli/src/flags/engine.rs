@@ -1,12 +1,6 @@
 //! From flags to backends and an engine.
 
-use std::{
-    ffi::OsString,
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+use std::{ffi::OsString, num::NonZeroUsize, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgMatches, Args, Command, parser::ValueSource};
@@ -18,7 +12,7 @@ use hashlane_plugin::PluginBackend;
 use super::values;
 use crate::{
     backend_names::{check_not_reserved, is_variant, kernel_of},
-    models::{CacheArgs, Model},
+    models::{CacheArgs, Library, Model},
     output::{Usage, warn},
 };
 
@@ -198,16 +192,17 @@ impl EngineArgs {
                     .push(Arc::new(start_cpu(kernel)?.renamed(name)));
             }
         }
-        for (variant, path) in self.libraries(&variants)? {
+        for (variant, library) in self.libraries(&variants)? {
             let plugin = match variant {
-                Some(name) => PluginBackend::load(&path, self.watchdog)
+                Some(name) => library
+                    .load(self.watchdog)
                     .map(|plugin| plugin.renamed(&name))
                     .with_context(|| {
                         format!("refused {name}; try `hashlane model build --rebuild {name}`")
                     }),
                 None => self
-                    .load_plugin(&path, &config)
-                    .with_context(|| format!("refused plugin {}", path.display())),
+                    .load_plugin(&library, &config)
+                    .with_context(|| format!("refused plugin {}", library.path.display())),
             };
             config.backends.push(Arc::new(plugin?));
         }
@@ -242,15 +237,15 @@ impl EngineArgs {
 
     /// The plugins of the circuits among `variants`, each with its name, and then those of
     /// `--plugin`. What the cache lacks is built, once every name has been checked.
-    fn libraries(&self, variants: &[String]) -> Result<Vec<(Option<String>, PathBuf)>> {
+    fn libraries(&self, variants: &[String]) -> Result<Vec<(Option<String>, Library)>> {
         let circuits: Vec<_> = variants
             .iter()
             .filter(|name| kernel_of(name).is_none())
             .collect();
         // Empty parts are what `HASHLANE_PLUGIN=$HASHLANE_PLUGIN:more.so` leaves.
         let paths = self.plugin.iter().filter(|path| !path.is_empty());
-        let mut plugins: Vec<_> = paths.map(|path| (None, PathBuf::from(path))).collect();
-        if circuits.is_empty() && !plugins.iter().any(|(_, path)| path.is_dir()) {
+        let mut plugins: Vec<_> = paths.map(|path| (None, Library::at(path.into()))).collect();
+        if circuits.is_empty() && !plugins.iter().any(|(_, library)| library.path.is_dir()) {
             return Ok(plugins);
         }
         let models = self.cache.open()?;
@@ -258,17 +253,20 @@ impl EngineArgs {
             .into_iter()
             .map(|name| Ok((name, Model::variant(&models, name)?)));
         let found = found.collect::<Result<Vec<_>>>()?;
-        for (_, path) in plugins.iter_mut().filter(|(_, path)| path.is_dir()) {
-            *path = Model::in_folder(&models, path)?.plugin(&models)?;
+        for (_, library) in plugins
+            .iter_mut()
+            .filter(|(_, library)| library.path.is_dir())
+        {
+            *library = Model::in_folder(&models, &library.path)?.library(&models)?;
         }
         let built = found
             .into_iter()
-            .map(|(name, model)| Ok((Some(name.clone()), model.plugin(&models)?)));
+            .map(|(name, model)| Ok((Some(name.clone()), model.library(&models)?)));
         built.chain(plugins.into_iter().map(Ok)).collect()
     }
 
-    fn load_plugin(&self, path: &Path, config: &Config) -> Result<PluginBackend> {
-        let plugin = PluginBackend::load(path, self.watchdog)?;
+    fn load_plugin(&self, library: &Library, config: &Config) -> Result<PluginBackend> {
+        let plugin = library.load(self.watchdog)?;
         let name = plugin.info().name.as_str();
         check_not_reserved(name)?;
         let is_taken = config

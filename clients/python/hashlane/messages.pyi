@@ -614,6 +614,8 @@ class BackendFamily(Message):
     lanes: int
     projected_clock_hz: float
     area_luts: int
+    flip_flops: int
+    chip: str
     def __init__(
         self,
         *,
@@ -622,6 +624,8 @@ class BackendFamily(Message):
         lanes: int = ...,
         projected_clock_hz: float = ...,
         area_luts: int = ...,
+        flip_flops: int = ...,
+        chip: str = ...,
     ) -> None: ...
 
 class Limits(Message):

@@ -48,4 +48,9 @@ pub struct FamilyStatus {
     pub projected_clock_hz: Option<f64>,
     /// For a model: the circuit's area, in four-input LUTs.
     pub area_luts: Option<u64>,
+    /// For a model: the circuit's flip-flops.
+    pub flip_flops: Option<u64>,
+    /// The chip, if those figures are from hashlane's own place and route. Otherwise they are stated
+    /// by the circuit's author.
+    pub chip: Option<String>,
 }

@@ -39,10 +39,16 @@ pub const MAX_ERROR_PAGE_BYTES: usize = 64 << 10;
 const BUCKET_REGION: &str = "x-amz-bucket-region";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
-fn choose_tls() {
+/// The start of each HTTP client. It speaks HTTP/1.1, and follows no redirect.
+pub fn http_client() -> reqwest::ClientBuilder {
     // An error means that the program has chosen a provider already.
     #[allow(deprecated, reason = "only for its lack of post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder()
+        .user_agent(concat!("hashlane/", env!("CARGO_PKG_VERSION")))
+        .redirect(Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .http1_only()
 }
 
 /// Makes clients that follow no redirect, which the library's own cannot be told.
@@ -68,13 +74,7 @@ fn client(
 ) -> reqwest::Result<reqwest::Client> {
     let option = |key| options.get_config_value(&key);
     let allows_http = option(ClientConfigKey::AllowHttp).is_some_and(|value| is_true(&value));
-    choose_tls();
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("hashlane/", env!("CARGO_PKG_VERSION")))
-        .redirect(Policy::none())
-        .connect_timeout(CONNECT_TIMEOUT)
-        .http1_only()
-        .https_only(!allows_http);
+    let mut builder = http_client().https_only(!allows_http);
     if let Some(authorities) = authorities {
         builder = builder.tls_certs_only(authorities);
     }

@@ -17,7 +17,7 @@ const CASE: [&str; 10] = [
     "rate",
     "max_p99_seconds",
 ];
-const FIGURES: [&str; 25] = [
+const FIGURES: [&str; 30] = [
     "max_size_bytes",
     "runs",
     "calls",
@@ -43,6 +43,11 @@ const FIGURES: [&str; 25] = [
     "simulated/projected_hardware_bytes_per_second",
     "simulated/area_luts",
     "first_error",
+    "server_cores/mean",
+    "server_cores/peak",
+    "simulated/clock_hz",
+    "simulated/flip_flops",
+    "simulated/chip",
 ];
 
 /// With a line of headings.

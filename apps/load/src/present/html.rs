@@ -2,7 +2,16 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{Table, plot::Plot, ranking::sections, series, tables::details, verdicts::verdicts};
+use super::{
+    Table, circuits, over_time,
+    plot::Plot,
+    ranking::sections,
+    series::{self, SeriesKind},
+    tables::{self, details, findings, results},
+    verdicts::verdicts,
+    wide_plot::{TracePlot, WidePlot},
+    words::{percent, short_time},
+};
 use crate::Report;
 
 /// `changes` is a [comparison](super::comparison) with an earlier report, and `failures` say why
@@ -22,23 +31,72 @@ pub fn page(report: &Report, changes: Option<&Table>, failures: &[String]) -> St
             body {
                 h1 { "hashlane bench" }
                 @for failure in failures { p.verdict.failed { "Failed: " (failure) } }
-                @if failures.is_empty() {
-                    @let calls: u64 = report.results.iter().map(|row| row.calls).sum();
-                    p.verdict { "All " (calls) " replies were checked, and none was wrong." }
-                }
-                @for table in &verdicts(report) { (self::table(table)) }
+                @if failures.is_empty() { p.verdict { (success(report)) } }
+                @for table in verdicts(report).iter().chain(&findings(report)) { (self::table(table)) }
+                @for scatter in circuits::plots(report) { (wide(&scatter, &scatter.title, html! {})) }
                 @for remark in report.remarks() { p.remark { (remark) } }
-                (plots("Circuits: projected speed against area", series::areas(report)))
-                @for rows in sections(&report.results) {
-                    (plots(&format!("Plots: {}", rows[0].case.section()), series::of_section(report, rows)))
+                @for (row, plots) in over_time::plots(report) {
+                    h2 { "Timeline: " (tables::case(row)) }
+                    @for plot in &plots { (wide(plot, plot.y_title, trace_legend(plot))) }
                 }
+                (curves(report, "Plots", &[SeriesKind::Measured, SeriesKind::Projected]))
                 @for table in changes.into_iter().chain(&details(report)) { (self::table(table)) }
+                (curves(report, "Simulator plots", &[SeriesKind::Simulator]))
+                @for table in &results(report, true) { (self::table(table)) }
                 h2 { "What ran" }
                 (setup(report))
             }
         }
     };
     page.into_string()
+}
+
+fn success(report: &Report) -> String {
+    let calls: u64 = report.results.iter().map(|row| row.calls).sum();
+    let checked = format!("All {calls} replies were checked, and none was wrong.");
+    let p99 = report
+        .limits
+        .max_p99_seconds
+        .map(|seconds| format!("a p99 of at most {}", short_time(seconds)));
+    let errors = report
+        .limits
+        .max_error_share
+        .map(|share| format!("at most {} of errors", percent(share)));
+    match Vec::from_iter(p99.into_iter().chain(errors)).join(" and ") {
+        limits if limits.is_empty() => checked,
+        limits => format!("Passed: every case had {limits}. {checked}"),
+    }
+}
+
+fn wide(plot: &impl WidePlot, title: &str, legend: Markup) -> Markup {
+    html! {
+        @if let Some([wide, narrow]) = plot.svgs() {
+            figure.whole {
+                figcaption { (title) }
+                div.wide role="img" aria-label=(title) { (PreEscaped(wide)) }
+                div.narrow role="img" aria-label=(title) { (PreEscaped(narrow)) }
+                (legend)
+            }
+        }
+    }
+}
+
+fn trace_legend(plot: &TracePlot) -> Markup {
+    html! {
+        ul.legend {
+            @for (label, colour) in plot.legend() { li { span style=(format!("color: {colour}")) { "■" } " " (label) } }
+            @if plot.limit.is_some() { li { "- - the limit" } }
+            @if !plot.bands.is_empty() { li { span.breach { "■" } " a breach" } }
+        }
+    }
+}
+
+fn curves(report: &Report, title: &str, kinds: &[SeriesKind]) -> Markup {
+    html! {
+        @for rows in sections(&report.results) {
+            (plots(&format!("{title}: {}", rows[0].case.section()), series::of_section(report, rows, kinds)))
+        }
+    }
 }
 
 fn setup(report: &Report) -> Markup {

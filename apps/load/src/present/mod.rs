@@ -1,16 +1,19 @@
 //! A report as tables, plots, a page and CSV.
 
+mod circuits;
 mod compare;
 mod crossings;
 mod csv;
 mod html;
+mod over_time;
 mod plot;
 mod ranking;
 mod regressions;
 mod series;
 mod tables;
 mod verdicts;
-mod words;
+mod wide_plot;
+pub(crate) mod words;
 
 pub use self::{
     compare::comparison,

@@ -3,9 +3,9 @@
 use plotters::{coord::Shift, element::DashedPathElement, prelude::*};
 
 const SIZE: (u32, u32) = (480, 320);
-const FONT: &str = "sans-serif";
+pub(super) const FONT: &str = "sans-serif";
 /// Okabe and Ito's, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 6] = [
+pub(super) const COLOURS: [RGBColor; 6] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -41,7 +41,7 @@ pub(super) struct PlotLine {
     pub points: Vec<(f64, f64)>,
 }
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+pub(super) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 impl Plot {
     /// The axes have no place for them.

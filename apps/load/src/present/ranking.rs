@@ -22,7 +22,7 @@ impl Measure {
     /// Higher is better. A row that had errors has none, since refusing calls is quick.
     pub fn score(self, row: &CaseRow) -> Option<Spread> {
         let score = match (self, &row.simulated) {
-            _ if row.errors > 0 || row.wrong > 0 => return None,
+            _ if row.errors + row.wrong > 0 => return None,
             (Self::Speed, None) => speed(row)?,
             (Self::Cost, None) => inverse(row.server_cpu_seconds_per_byte?),
             (Self::Projection, Some(simulated)) => {
@@ -55,7 +55,7 @@ impl Measure {
 /// Higher is better, whatever the kind of load.
 pub(super) fn speed(row: &CaseRow) -> Option<Spread> {
     match &row.saturation {
-        Some(found) => Some(found.calls_per_second),
+        Some(found) => Some(found.calls_per_second).filter(|_| !found.repeats_disagree),
         // The first release kept no latency for each run.
         None if has_fixed_rate(row) => row
             .p50_seconds

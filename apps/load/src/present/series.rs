@@ -3,7 +3,7 @@
 use super::{
     plot::{Axis, Plot, PlotLine},
     ranking::grouped,
-    words,
+    words::{self, short},
 };
 use crate::{Report, report::CaseRow};
 
@@ -17,7 +17,7 @@ const SIZE_AXIS: Axis = Axis {
 };
 
 #[derive(Clone, Copy, PartialEq)]
-enum SeriesKind {
+pub(super) enum SeriesKind {
     Measured,
     Projected,
     Simulator,
@@ -56,11 +56,7 @@ impl SeriesKind {
             } else {
                 "Simulator latency"
             },
-            show: |seconds| {
-                words::time(seconds)
-                    .replace(".00 ", " ")
-                    .replace(".0 ", " ")
-            },
+            show: words::short_time,
         }
     }
 }
@@ -94,47 +90,11 @@ impl Contenders {
     }
 }
 
-/// For each algorithm: the best that each circuit was projected to do, against its area.
-pub(super) fn areas(report: &Report) -> Vec<Plot> {
-    let contenders = Contenders::of(report);
-    let plot = |rows: Vec<&CaseRow>| {
-        let mut lines = contenders.lines(&rows, false, |row| {
-            Some((
-                row.simulated.as_ref()?.area_luts? as f64,
-                SeriesKind::Projected.megabytes(row)?,
-            ))
-        });
-        for line in &mut lines {
-            line.points = Vec::from_iter(
-                line.points
-                    .iter()
-                    .copied()
-                    .max_by(|a, b| a.1.total_cmp(&b.1)),
-            );
-        }
-        Plot {
-            title: format!("{}, at each circuit's best load", rows[0].case.algorithm),
-            x: Axis {
-                title: "Area in LUT4",
-                show: short,
-            },
-            y: SeriesKind::Projected.speed_axis(),
-            lines,
-        }
-    };
-    let groups = grouped(&report.results, |row| row.case.algorithm.clone());
-    groups.into_iter().map(plot).collect()
-}
-
 /// `rows` share an algorithm and a kind of call.
-pub(super) fn of_section(report: &Report, rows: &[CaseRow]) -> Vec<Plot> {
+pub(super) fn of_section(report: &Report, rows: &[CaseRow], kinds: &[SeriesKind]) -> Vec<Plot> {
     let contenders = Contenders::of(report);
     let mut plots = Vec::new();
-    for kind in [
-        SeriesKind::Measured,
-        SeriesKind::Projected,
-        SeriesKind::Simulator,
-    ] {
+    for &kind in kinds {
         let own = || rows.iter().filter(|row| kind.has(row));
         let mut loads = grouped(own().filter(|row| row.case.mix.is_none()), |row| {
             row.case.load.words()
@@ -145,6 +105,8 @@ pub(super) fn of_section(report: &Report, rows: &[CaseRow]) -> Vec<Plot> {
                 .map(|index| loads[index].clone())
                 .into();
         }
+        // One stretch of stages has its timeline, and no curve.
+        loads.retain(|rows| rows.len() > 1 || rows[0].case.load.stages.is_empty());
         plots.extend(
             loads
                 .iter()
@@ -270,8 +232,4 @@ fn latency_by_size(contenders: &Contenders, kind: SeriesKind, rows: &[&CaseRow])
         y,
         lines: contenders.lines(rows, false, points),
     }
-}
-
-fn short(value: f64) -> String {
-    ((value * 1e6).round() / 1e6).to_string()
 }

@@ -1,6 +1,6 @@
 //! The results, row by row.
 
-use super::{Table, ranking::sections, verdicts::verdicts, words::*};
+use super::{Table, circuits, over_time, ranking::sections, verdicts::verdicts, words::*};
 use crate::{
     Report,
     report::{CaseRow, Local, Spread},
@@ -10,49 +10,56 @@ const RESULTS: [&str; 13] = [
     "BACKEND", "SIZE", "LOAD", "MB/s", "±", "CALLS/s", "p50", "p99", "p99.9", "ERRORS", "CPU ns/B",
     "×LOCAL", "LANES",
 ];
-const SIMULATED: [&str; 9] = [
-    "BACKEND",
-    "ALGORITHM",
-    "CALL",
-    "SIZE",
-    "LOAD",
-    "SIMULATOR MB/s",
-    "CYCLES/B",
-    "PROJECTED HARDWARE MB/s",
-    "LUT4",
-];
 
 /// Who wins; then the results of each algorithm and kind of call; then what only some cases have.
 pub fn tables(report: &Report) -> Vec<Table> {
-    verdicts(report)
-        .into_iter()
-        .chain(details(report))
-        .collect()
+    let mut tables = verdicts(report);
+    tables.extend(findings(report));
+    tables.extend(details(report));
+    tables.extend(results(report, true));
+    tables
 }
 
-pub(super) fn details(report: &Report) -> Vec<Table> {
+/// Those that decide about a deployment or a circuit.
+pub(super) fn findings(report: &Report) -> Vec<Table> {
+    let mut tables = vec![
+        over_time::breaches(report),
+        saturation(report),
+        over_time::cores(report),
+        circuits::table(report),
+    ];
+    tables.retain(|table| table.rows.len() > 1);
+    tables
+}
+
+/// A table for each algorithm and kind of call, of the simulated backends or of the others.
+pub(super) fn results(report: &Report, are_simulated: bool) -> Vec<Table> {
     let mut tables = Vec::new();
     for rows in sections(&report.results) {
-        let mut table = Table::new(rows[0].case.section(), &RESULTS);
-        table.rows.extend(
-            rows.iter()
-                .map(|row| result(row, report.local_for(&row.case))),
-        );
-        tables.push(table);
+        let start = if are_simulated {
+            "Simulator speed: "
+        } else {
+            ""
+        };
+        let mut table = Table::new(format!("{start}{}", rows[0].case.section()), &RESULTS);
+        let own = rows
+            .iter()
+            .filter(|row| row.simulated.is_some() == are_simulated);
+        table
+            .rows
+            .extend(own.map(|row| result(row, report.local_for(&row.case))));
+        tables.extend((table.rows.len() > 1).then_some(table));
     }
     if let Some(last) = tables.last_mut() {
-        last.notes = legend(report);
+        last.notes = legend(report, are_simulated);
     }
+    tables
+}
 
-    tables.extend([saturation(report), classes(report)]);
-
-    let mut table = Table::new("Simulated backends", &SIMULATED);
-    table
-        .rows
-        .extend(report.results.iter().filter_map(simulated));
-    table.notes.push("Projected: the clock rate from place and route, over the cycles per byte of this load. No board ran it.".into());
-    tables.push(table);
-
+/// The results of the real backends, and what goes with them.
+pub(super) fn details(report: &Report) -> Vec<Table> {
+    let mut tables = results(report, false);
+    tables.push(classes(report));
     let heading = ["ALGORITHM", "SIZE", "MB PER CPU SECOND", "±", "BY"];
     let mut table = Table::new(
         "Hashing locally, on one core of the generator's machine",
@@ -82,6 +89,13 @@ fn result(row: &CaseRow, local: Option<&Local>) -> Vec<String> {
             time(seconds) + if row.calls < least_calls { "*" } else { "" }
         })
     };
+    let more = |count: u64, what| {
+        if count > 0 {
+            format!(" + {count} {what}")
+        } else {
+            String::new()
+        }
+    };
     let cpu = row.server_cpu_seconds_per_byte.map(|cpu| cpu.median);
     vec![
         row.case.contender()
@@ -102,10 +116,7 @@ fn result(row: &CaseRow, local: Option<&Local>) -> Vec<String> {
         tail(latency.map(|latency| latency.p50), 0),
         tail(latency.map(|latency| latency.p99), 100),
         tail(latency.map(|latency| latency.p999), 1000),
-        match (row.errors, row.wrong) {
-            (errors, 0) => errors.to_string(),
-            (errors, wrong) => format!("{errors} + {wrong} WRONG"),
-        },
+        row.errors.to_string() + &more(row.unsent, "unsent") + &more(row.wrong, "WRONG"),
         or_unknown(cpu, |cpu| number(cpu * 1e9)),
         or_unknown(cpu.zip(local), |(cpu, local)| {
             format!("{:.2}", 1.0 / cpu / local.bytes_per_cpu_second.median)
@@ -120,7 +131,10 @@ fn saturation(report: &Report) -> Table {
         let found = row.saturation.as_ref()?;
         Some(vec![
             case(row),
-            number(found.calls_per_second.median),
+            match found.repeats_disagree {
+                true => "no answer".into(),
+                false => number(found.calls_per_second.median),
+            },
             if row.runs > 1 {
                 spread(found.calls_per_second)
             } else {
@@ -130,7 +144,7 @@ fn saturation(report: &Report) -> Table {
         ])
     }));
     table.notes.push(
-        "LIMITED BY: why a rate 3% higher failed. If it is the generator, the server may do more."
+        "LIMITED BY: why the next higher rate failed. If it is the generator, the server may do more."
             .into(),
     );
     table
@@ -162,22 +176,6 @@ pub(super) fn case(row: &CaseRow) -> String {
         }
 }
 
-fn simulated(row: &CaseRow) -> Option<Vec<String>> {
-    let case = &row.case;
-    let simulated = row.simulated.as_ref()?;
-    Some(vec![
-        case.contender(),
-        case.algorithm.clone(),
-        case.call_words(),
-        case.size_words(),
-        case.load.words(),
-        megabytes(simulated.simulator_bytes_per_second),
-        or_unknown(simulated.cycles_per_byte, number),
-        or_unknown(simulated.projected_hardware_bytes_per_second, megabytes),
-        or_unknown(simulated.area_luts, |area| area.to_string()),
-    ])
-}
-
 fn spread(spread: Spread) -> String {
     or_unknown(
         Some(spread.median).filter(|&median| median > 0.0),
@@ -185,8 +183,12 @@ fn spread(spread: Spread) -> String {
     )
 }
 
-fn legend(report: &Report) -> Vec<String> {
-    let any = |applies: fn(&CaseRow) -> bool| report.results.iter().any(applies);
+fn legend(report: &Report, are_simulated: bool) -> Vec<String> {
+    let own = report
+        .results
+        .iter()
+        .filter(|row| row.simulated.is_some() == are_simulated);
+    let any = |applies: fn(&CaseRow) -> bool| own.clone().any(applies);
     let notes = [
         (
             true,

@@ -1,7 +1,7 @@
 //! Which backend wins each kind of work, and by how much.
 
 use super::{
-    Table, crossings,
+    Table, circuits, crossings,
     ranking::{Measure, grouped, sections},
 };
 use crate::{Report, report::CaseRow};
@@ -66,11 +66,19 @@ fn verdict(measure: Measure, rows: &[&CaseRow]) -> Option<Vec<String>> {
     } else {
         ""
     };
+    let name = |row: &CaseRow| {
+        row.case.contender()
+            + if circuits::is_typed(row) {
+                " (typed)"
+            } else {
+                ""
+            }
+    };
     Some(vec![
         winner.case.work(),
-        winner.case.contender(),
+        name(winner),
         format!("{:.2}×{doubt}{bound}", best.median / second.median),
-        next.case.contender(),
+        name(next),
         measure.figure(winner),
     ])
 }

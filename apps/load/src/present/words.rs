@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use crate::{CallKind, Case, Load, plan::label};
+use crate::{CallKind, Case, Load, plan::label, report::Second};
 
 pub(super) const UNKNOWN: &str = "-";
 
 /// To three digits, or all of a whole number's.
-pub(super) fn number(value: f64) -> String {
+pub(crate) fn number(value: f64) -> String {
     let magnitude = if value > 0.0 {
         (value * 1.0005).log10().floor()
     } else {
@@ -20,12 +20,29 @@ pub(super) fn megabytes(bytes: f64) -> String {
     number(bytes / 1e6)
 }
 
-pub(super) fn time(seconds: f64) -> String {
+pub(crate) fn time(seconds: f64) -> String {
     match seconds {
         ..0.9995e-3 => format!("{} µs", number(seconds * 1e6)),
         ..0.9995 => format!("{} ms", number(seconds * 1e3)),
         _ => format!("{} s", number(seconds)),
     }
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!(
+        "{}%",
+        short(number(100.0 * share).parse().unwrap_or_default())
+    )
+}
+
+/// Without the zeros that rounding leaves at its end.
+pub(super) fn short(value: f64) -> String {
+    ((value * 1e6).round() / 1e6).to_string()
+}
+
+/// The same for a time.
+pub(super) fn short_time(seconds: f64) -> String {
+    time(seconds).replace(".00 ", " ").replace(".0 ", " ")
 }
 
 pub(super) fn size(bytes: usize) -> String {
@@ -66,6 +83,13 @@ impl Load {
     pub(super) fn words(&self) -> String {
         match (self.max_p99_seconds, self.rate) {
             (Some(seconds), _) => format!("saturated at p99 {}", time(seconds)),
+            _ if !self.stages.is_empty() => {
+                let stages = self
+                    .stages
+                    .iter()
+                    .map(|stage| format!("{}:{}s", stage.rate, stage.seconds));
+                format!("stages {}", stages.collect::<Vec<_>>().join(","))
+            }
             (None, Some(rate)) => format!("{rate}/s"),
             (None, None) => format!("{} at once", self.concurrency),
         }
@@ -122,6 +146,21 @@ impl Case {
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.contender(), self.work())
+    }
+}
+
+/// As a terminal shows it while the run goes on.
+impl fmt::Display for Second {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{:.0}/s sent, {:.0}/s answered, {} errors, p50 {}, p99 {}",
+            self.offered_per_second,
+            self.answered_per_second,
+            self.errors,
+            or_unknown(self.p50_seconds, time),
+            or_unknown(self.p99_seconds, time)
+        )
     }
 }
 

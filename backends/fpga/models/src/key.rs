@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use crate::sources;
 
-const RTL_EXTENSIONS: [&str; 6] = ["v", "sv", "vh", "svh", "inc", "h"];
+pub(crate) const RTL_EXTENSIONS: [&str; 6] = ["v", "sv", "vh", "svh", "inc", "h"];
 
 /// The tools are no part of it, so a machine that has the cache needs neither.
 pub(crate) fn of(circuit: &Circuit) -> Result<String> {

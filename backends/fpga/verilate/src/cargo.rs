@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::{
     catalog::Catalog,
-    circuit::Circuit,
+    circuit::{CHIP, Circuit, Projection},
     generate::{CXX_FLAGS, CircuitSet, MODEL_FLAGS, Verilator},
 };
 
@@ -66,7 +66,32 @@ pub fn build(name: &str, variants: &[(&str, &str)]) -> Result<()> {
             format!("const ENTRY: Result<hashlane_plugin::EntryFunction, &str> = Err({reason:?});")
         }
     };
-    Ok(fs::write(out.join("entry.rs"), entry)?)
+    Ok(fs::write(
+        out.join("entry.rs"),
+        entry + &with_figures(&circuits),
+    )?)
+}
+
+/// The code of a function that adds the figures which the plugin header has no place for.
+fn with_figures(circuits: &[Circuit]) -> String {
+    let mut calls = String::new();
+    for circuit in circuits {
+        let Projection {
+            clock_hz,
+            area_luts,
+            flip_flops,
+            ..
+        } = circuit.projected;
+        let chip = (area_luts > 0).then_some(CHIP);
+        for family in circuit.family_names() {
+            calls += &format!(
+                "backend.set_figures({family:?}, &hashlane_plugin::CircuitFigures {{
+                     clock_hz: {clock_hz:?}, area_luts: {area_luts}, flip_flops: {flip_flops}, chip: {chip:?}
+                 }});"
+            );
+        }
+    }
+    format!("fn with_figures(mut backend: PluginBackend) -> PluginBackend {{ {calls} backend }}")
 }
 
 fn choose(catalog: &Catalog, algorithm: &str, name: &str) -> Result<Circuit> {

@@ -11,7 +11,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use crate::circuit::{Circuit, Format, Parameters, Projection, UserFiles};
+use crate::circuit::{Circuit, Format, Parameters, Placement, Projection, UserFiles};
 
 /// The file that describes the RTL in a user's folder.
 pub const DESCRIPTION_FILE: &str = "circuit.json";
@@ -19,7 +19,8 @@ const MAX_SLOTS: u64 = 1024;
 
 /// Our circuits, in a folder that is laid out like `backends`.
 pub struct Catalog {
-    pub(crate) root: PathBuf,
+    /// That folder.
+    pub root: PathBuf,
     lists: Vec<PathBuf>,
     formats: BTreeMap<String, Format>,
 }
@@ -34,6 +35,9 @@ struct CatalogVariant {
     slots: Option<u64>,
     #[serde(default)]
     widths: Vec<i64>,
+    #[serde(default)]
+    spaced: Vec<String>,
+    first_seed: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -47,6 +51,7 @@ struct Measurement {
     #[serde(default)]
     mbit_per_second: f64,
     lut4: u64,
+    flip_flops: u64,
 }
 
 /// docs/models.md says what each field means.
@@ -91,8 +96,8 @@ impl Catalog {
             let format = self.format(&algorithm)?;
             let bus = *variant.widths.first().unwrap_or(&(8 * format.word_bytes));
             variant.parameters.insert("Bus".into(), bus);
-            let projected =
-                self.projected(&measured[&name][format!("axis{bus}")], &variant.parameters);
+            let interface = format!("axis{bus}");
+            let projected = self.projected(&measured[&name][&interface], &variant.parameters);
             Ok(Circuit {
                 name,
                 title: variant.title,
@@ -100,6 +105,10 @@ impl Catalog {
                 top: variant.top,
                 whole_messages: None,
                 projected: projected.unwrap_or_default(),
+                placement: Placement {
+                    is_spaced: variant.spaced.contains(&interface),
+                    first_seed: variant.first_seed.unwrap_or(1),
+                },
                 format,
                 parameters: variant.parameters,
                 slots: variant.slots.unwrap_or(1),
@@ -138,16 +147,21 @@ impl Catalog {
             algorithm: given.format,
             top: given.top,
             whole_messages: given.whole_messages,
-            projected: Projection {
-                bytes_per_second: 0.0,
-                clock_hz: given.mhz * 1e6,
-                area_luts: given.lut4,
+            projected: Projection::default(),
+            placement: Placement {
+                is_spaced: false,
+                first_seed: 1,
             },
             parameters: given.parameters,
             slots,
             user_files: Some(UserFiles {
                 folder: folder.into(),
                 listed,
+                typed: Projection {
+                    clock_hz: given.mhz * 1e6,
+                    area_luts: given.lut4,
+                    ..Projection::default()
+                },
             }),
         })
     }
@@ -174,6 +188,7 @@ impl Catalog {
             bytes_per_second: measured.mbit_per_second * 1e6 / 8.0,
             clock_hz: measured.mhz * 1e6,
             area_luts: measured.lut4,
+            flip_flops: measured.flip_flops,
         })
     }
 }

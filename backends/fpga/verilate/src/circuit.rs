@@ -4,7 +4,11 @@ use std::{collections::BTreeMap, fmt, path::PathBuf};
 
 use serde::Deserialize;
 
-pub(crate) type Parameters = BTreeMap<String, i64>;
+/// What every measured figure is for.
+pub const CHIP: &str = "Lattice ECP5-85F";
+
+/// A module's, by name.
+pub type Parameters = BTreeMap<String, i64>;
 
 /// One of our variants, or a user's own RTL.
 #[derive(Debug)]
@@ -19,21 +23,38 @@ pub struct Circuit {
     pub top: String,
     /// If it cannot load a state: the algorithms that it computes.
     pub whole_messages: Option<Vec<String>>,
-    /// What place and route found.
+    /// What place and route found for one of ours.
     pub projected: Projection,
+    /// How that is run for it.
+    pub placement: Placement,
     pub(crate) format: Format,
-    pub(crate) parameters: Parameters,
+    /// Those of its module.
+    pub parameters: Parameters,
     pub(crate) slots: u64,
-    pub(crate) user_files: Option<UserFiles>,
+    /// If it is a user's.
+    pub user_files: Option<UserFiles>,
 }
 
-pub(crate) struct UserFiles {
+/// What a congested circuit needs of place and route.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    /// Whether only every other row of the chip is used.
+    pub is_spaced: bool,
+    /// Another than 1 if the router never ends from that.
+    pub first_seed: u32,
+}
+
+/// What a user's description says beyond the design.
+pub struct UserFiles {
+    /// Where it is.
     pub folder: PathBuf,
     /// Those that Verilator would not find by a module's name.
     pub listed: Vec<PathBuf>,
+    /// The clock rate and the area that it states.
+    pub typed: Projection,
 }
 
-/// It leaves out where the folder is, so that a copy of it finds the same build in the cache.
+/// It leaves out where the folder is and the typed figures, since neither changes a build.
 impl fmt::Debug for UserFiles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let names = self
@@ -64,7 +85,7 @@ pub(crate) struct Family {
 }
 
 /// Each is 0 if it is unknown, or if the RTL has changed since it was measured.
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Projection {
     /// On long messages, with every slot full.
     pub bytes_per_second: f64,
@@ -72,6 +93,8 @@ pub struct Projection {
     pub clock_hz: f64,
     /// The area, in four-input LUTs.
     pub area_luts: u64,
+    /// The flip-flops.
+    pub flip_flops: u64,
 }
 
 impl Circuit {

@@ -14,7 +14,8 @@ use crate::{catalog::Catalog, circuit::Circuit, description};
 pub const CXX_FLAGS: [&str; 1] = ["-std=c++17"];
 /// For [`Generated::model`]. Gathering registers into vectors costs it more than it saves.
 pub const MODEL_FLAGS: [&str; 3] = ["-O2", "-fno-tree-vectorize", "-fvisibility=hidden"];
-const RTL_FOLDERS: [&str; 3] = ["fpga/rtl", "hls/rtl", "candidates/rtl"];
+/// Where a catalog has its modules.
+pub const RTL_FOLDERS: [&str; 3] = ["fpga/rtl", "hls/rtl", "candidates/rtl"];
 
 /// Circuits that make one device.
 pub struct CircuitSet<'a> {

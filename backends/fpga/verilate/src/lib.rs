@@ -11,5 +11,5 @@ mod generate;
 #[cfg(feature = "cargo")]
 pub use cargo::build;
 pub use catalog::{Catalog, DESCRIPTION_FILE};
-pub use circuit::{Circuit, Projection};
-pub use generate::{CXX_FLAGS, CircuitSet, Generated, MODEL_FLAGS, Verilator};
+pub use circuit::{CHIP, Circuit, Parameters, Placement, Projection, UserFiles};
+pub use generate::{CXX_FLAGS, CircuitSet, Generated, MODEL_FLAGS, RTL_FOLDERS, Verilator};

@@ -4,17 +4,19 @@ use std::{path::PathBuf, str::FromStr, thread, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
-use hashlane_load::{CallAlgorithms, CallKind, Load, MirroredSource, Plan, Sizes};
+use hashlane_engine::AUTO;
+use hashlane_load::{CallAlgorithms, CallKind, Gate, Load, MirroredSource, Plan, Sizes, Stage};
 
-use super::mix;
+use super::{given, mix};
 use crate::{
     flags::{EngineArgs, TlsArgs, values},
-    output::Usage,
+    output::{Usage, warn},
 };
 
 const MAX_CASES: usize = 10_000;
 const DEFAULT_SIZES: [usize; 3] = [64, 16 << 10, 1 << 20];
 const DEFAULT_OPEN_CALLS: usize = 256;
+const DEFAULT_P99: Duration = Duration::from_millis(100);
 const MAX_RATE: f64 = 1e7;
 
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ const MAX_RATE: f64 = 1e7;
     after_help = "Each combination of the lists is measured. Separate a list's values with commas."
 )]
 pub struct Args {
-    /// The backends, and variants such as cpu/avx2 or fpga/basic [default: all that are available]
+    /// The backends, and variants such as cpu/avx2 or fpga/basic [default: all that are available, or auto with --stages]
     #[arg(long, visible_alias = "backend", value_name = "NAMES", value_delimiter = ',', value_parser = backend)]
     backends: Vec<String>,
 
@@ -31,7 +33,7 @@ pub struct Args {
     #[arg(short, long, visible_alias = "algorithm", value_name = "NAMES", value_delimiter = ',', default_value = "sha512/256", value_parser = CallAlgorithms::from_str)]
     algorithms: Vec<CallAlgorithms>,
 
-    /// The calls: unary, stream, batch, chunk, prehash, objects, or auto for unary up to 256KiB and stream beyond
+    /// The calls: unary, stream, batch, chunk, prehash, objects, http, or auto for unary up to 256KiB and stream beyond
     #[arg(
         long,
         value_name = "NAMES",
@@ -40,7 +42,7 @@ pub struct Args {
     )]
     calls: Vec<CallKind>,
 
-    /// The size of a message, or of each item of a batch [default without --mix: 64,16KiB,1MiB]
+    /// The size of a message, or of each item of a batch [default without --mix: 64,16KiB,1MiB, or 16KiB with --stages]
     #[arg(long, value_name = "SIZES", value_delimiter = ',', value_parser = mix::size)]
     sizes: Vec<usize>,
 
@@ -52,7 +54,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME=FOLDER", value_parser = values::named_place)]
     source: Option<(String, PathBuf)>,
 
-    /// The calls open at once [default: 1,16]; with --rates or --saturate, one upper limit [default: 256]
+    /// The calls open at once [default: 1,16]; with --rates, --stages or --saturate, one upper limit [default: 256]
     #[arg(long, value_name = "COUNTS", value_delimiter = ',', value_parser = concurrency)]
     concurrency: Vec<usize>,
 
@@ -60,13 +62,21 @@ pub struct Args {
     #[arg(long, value_delimiter = ',', value_parser = rate)]
     rates: Vec<f64>,
 
-    /// Find the highest rate that keeps --max-p99 and has no errors
-    #[arg(long, conflicts_with = "rates")]
+    /// Run these rates one after another on the same connections, such as 100:10s,5000:2s,100:10s
+    #[arg(long, value_name = "RATE:TIME", value_delimiter = ',', value_parser = stage, conflicts_with_all = ["rates", "duration"])]
+    stages: Vec<Stage>,
+
+    /// Find the highest rate that keeps --max-p99 and --max-errors
+    #[arg(long, conflicts_with_all = ["rates", "stages"])]
     saturate: bool,
 
-    /// The p99 latency that --saturate must keep
-    #[arg(long, value_name = "TIME", default_value = "100ms", requires = "saturate", value_parser = values::duration)]
-    max_p99: Duration,
+    /// Fail if a case's p99 latency is higher [default with --saturate: 100ms]
+    #[arg(long, value_name = "TIME", value_parser = values::duration)]
+    max_p99: Option<Duration>,
+
+    /// Fail if more of a case's calls fail or are never sent, such as 0.1% [default with --saturate: 0]
+    #[arg(long, value_name = "PERCENT", value_parser = error_share)]
+    max_errors: Option<f64>,
 
     /// The items in a batch, or the files of an objects call, if the server's limits allow
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = value_parser!(u32).range(1..=1_000_000))]
@@ -84,9 +94,9 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = values::duration_or_zero)]
     warmup: Duration,
 
-    /// The runs of each case
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(1..=1000))]
-    repeats: u16,
+    /// The runs of each case [default: 3, or 1 with --stages]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1000))]
+    repeats: Option<u16>,
 
     /// How long a run waits for its last calls, which then count as errors
     #[arg(long, value_name = "TIME", default_value = "60s", value_parser = values::duration)]
@@ -127,6 +137,11 @@ pub struct Args {
     )]
     server: Vec<String>,
 
+    /// Add up the CPU time of the replica that has its metrics here, such as http://HOST:9464/metrics;
+    /// repeat it for each replica behind the server's balancer
+    #[arg(long, value_name = "URL", help_heading = "Server")]
+    metrics: Vec<String>,
+
     #[command(flatten, next_help_heading = "Server")]
     pub tls: TlsArgs,
 
@@ -137,32 +152,51 @@ pub struct Args {
 impl Args {
     /// Empty if the command is to start a server of its own.
     pub fn servers(&self) -> Vec<String> {
-        let mut servers = distinct(&self.server);
+        let mut servers = without_repeats(&self.server);
         servers.retain(|address| !address.is_empty());
         servers
     }
 
     pub fn plan(&self) -> Result<Plan> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
+        self.check_every_flag_counts()?;
+        distinct("server", &self.server);
+        let has_stages = !self.stages.is_empty();
+        let loads = self.loads()?;
         let plan = Plan {
-            backends: distinct(&self.backends),
-            algorithms: distinct(&self.algorithms),
-            calls: distinct(&self.calls),
-            sizes: distinct(&self.all_sizes()?),
+            backends: match self.backends[..] {
+                [] if has_stages => vec![AUTO.into()],
+                _ => distinct("backends", &self.backends),
+            },
+            algorithms: distinct("algorithms", &self.algorithms),
+            calls: distinct("calls", &self.calls),
+            sizes: distinct("sizes or --mix", &self.all_sizes()?),
+            gate: Gate {
+                max_p99_seconds: self.max_p99.map(|limit| limit.as_secs_f64()),
+                max_error_share: self.max_errors,
+            },
+            metrics: distinct("metrics", &self.metrics),
             source: self.source.clone().map(|(name, folder)| MirroredSource {
                 name,
                 folder,
                 is_scratch: false,
             }),
-            loads: distinct(&self.loads()?),
+            loads: distinct("concurrency or --rates", &loads),
             batch_items: self.batch_items as usize,
             connections: self
                 .connections
                 .map_or((cores / 2).clamp(1, 8), usize::from),
-            duration: self.duration,
+            duration: match has_stages {
+                true => {
+                    Duration::from_secs_f64(self.stages.iter().map(|stage| stage.seconds).sum())
+                }
+                false => self.duration,
+            },
             warmup: self.warmup,
             timeout: self.timeout,
-            repeats: self.repeats.into(),
+            repeats: self
+                .repeats
+                .map_or(if has_stages { 1 } else { 3 }, usize::from),
             baseline: !self.no_baseline,
         };
         let lists = [
@@ -178,19 +212,58 @@ impl Args {
                 "that is {cases} cases a backend, and the limit is {MAX_CASES}"
             ))
         );
-        ensure!(
-            plan.source.is_none() || plan.calls.contains(&CallKind::Objects),
-            Usage("--source is for --calls objects".into())
-        );
         Ok(plan)
     }
 
+    /// Refuses a flag that would have no effect, and warns of a value that another has replaced.
+    fn check_every_flag_counts(&self) -> Result<(), Usage> {
+        for name in given::replaced::<Self>() {
+            warn(&format!(
+                "--{name} is given more than once, and only its last value counts"
+            ));
+        }
+        let has = |call| self.calls.contains(&call);
+        let has_server = !self.servers().is_empty();
+        let has_sizes = !self.sizes.is_empty() || !self.mix.is_empty();
+        let has_tls = ["tls-ca", "tls-client-cert"]
+            .into_iter()
+            .any(|name| given::count(name) > 0);
+        let problems = [
+            (
+                self.source.is_some() && !has(CallKind::Objects),
+                "--source is for --calls objects",
+            ),
+            (
+                self.source.is_some()
+                    && has_sizes
+                    && self.calls.iter().all(|&call| call == CallKind::Objects),
+                "the files of --source have their own sizes, so --sizes and --mix would not count",
+            ),
+            (
+                given::count("batch-items") > 0 && !has(CallKind::Batch) && !has(CallKind::Objects),
+                "--batch-items is for --calls batch and objects",
+            ),
+            (
+                !self.metrics.is_empty() && !has_server,
+                "--metrics is for the replicas behind a --server",
+            ),
+            (has_tls && !has_server, "the TLS flags are for a --server"),
+            (
+                !self.stages.is_empty() && self.stages.iter().all(|stage| stage.rate == 0.0),
+                "--stages has only pauses",
+            ),
+        ];
+        match problems.into_iter().find(|&(is_so, _)| is_so) {
+            Some((_, problem)) => Err(Usage(problem.into())),
+            None => Ok(()),
+        }
+    }
+
     fn all_sizes(&self) -> Result<Vec<Sizes>> {
-        let is_default = self.sizes.is_empty() && self.mix.is_empty();
-        let sizes = if is_default {
-            &DEFAULT_SIZES[..]
-        } else {
-            &self.sizes
+        let sizes = match (&self.sizes[..], &self.mix[..]) {
+            ([], []) if self.stages.is_empty() => &DEFAULT_SIZES,
+            ([], []) => &DEFAULT_SIZES[1..2],
+            (sizes, _) => sizes,
         };
         let mixes = self.mix.iter().map(|mix| mix::sizes(mix));
         sizes
@@ -204,9 +277,12 @@ impl Args {
         let load = |concurrency, rate| Load {
             concurrency,
             rate,
-            max_p99_seconds: self.saturate.then_some(self.max_p99.as_secs_f64()),
+            stages: self.stages.clone(),
+            max_p99_seconds: self
+                .saturate
+                .then(|| self.max_p99.unwrap_or(DEFAULT_P99).as_secs_f64()),
         };
-        if self.rates.is_empty() && !self.saturate {
+        if self.rates.is_empty() && self.stages.is_empty() && !self.saturate {
             let counts = if self.concurrency.is_empty() {
                 &[1, 16]
             } else {
@@ -217,20 +293,20 @@ impl Args {
         let limit = match self.concurrency[..] {
             [] => DEFAULT_OPEN_CALLS,
             [limit] => limit,
-            _ => {
-                let flag = if self.saturate {
-                    "--saturate"
-                } else {
-                    "--rates"
-                };
-                return Err(Usage(format!(
-                    "with {flag}, --concurrency takes one number: the most calls open at once"
-                )));
-            }
+            _ => return Err(Usage("with --rates, --stages or --saturate, --concurrency takes one number: the most calls open at once".into())),
         };
-        Ok(match self.saturate {
-            true => vec![load(limit, None)],
-            false => self
+        if without_repeats(&self.rates).len() < self.rates.len() {
+            return Err(Usage("--rates has a rate twice, but each is a case of its own; --stages runs rates one after another".into()));
+        }
+        let seconds: f64 = self.stages.iter().map(|stage| stage.seconds).sum();
+        let calls: f64 = self
+            .stages
+            .iter()
+            .map(|stage| stage.rate * stage.seconds)
+            .sum();
+        Ok(match self.rates[..] {
+            [] => vec![load(limit, (!self.saturate).then(|| calls / seconds))],
+            _ => self
                 .rates
                 .iter()
                 .map(|&rate| load(limit, Some(rate)))
@@ -239,12 +315,45 @@ impl Args {
     }
 }
 
-fn distinct<T: Clone + PartialEq>(values: &[T]) -> Vec<T> {
+fn without_repeats<T: Clone + PartialEq>(values: &[T]) -> Vec<T> {
     let firsts = values
         .iter()
         .enumerate()
         .filter(|&(index, value)| !values[..index].contains(value));
     firsts.map(|(_, value)| value.clone()).collect()
+}
+
+fn distinct<T: Clone + PartialEq>(flag: &str, values: &[T]) -> Vec<T> {
+    let distinct = without_repeats(values);
+    if distinct.len() < values.len() {
+        warn(&format!("--{flag} has a value twice, which counts once"));
+    }
+    distinct
+}
+
+fn stage(text: &str) -> Result<Stage, String> {
+    let (calls, time) = text
+        .split_once(':')
+        .ok_or("expected RATE:TIME, such as 100:10s")?;
+    Ok(Stage {
+        rate: if calls.trim() == "0" {
+            0.0
+        } else {
+            rate(calls)?
+        },
+        seconds: values::duration(time.trim())
+            .map_err(|error| error.to_string())?
+            .as_secs_f64(),
+    })
+}
+
+/// A bare 5 could be meant as five calls.
+fn error_share(text: &str) -> Result<f64, &'static str> {
+    let is_clear = |share: &f64| text.trim().ends_with('%') || *share == 0.0;
+    share(text)
+        .ok()
+        .filter(is_clear)
+        .ok_or("expected a percentage below 100 with its sign, such as 0.1%")
 }
 
 fn backend(text: &str) -> Result<String, &'static str> {

@@ -1,6 +1,7 @@
 //! `hashlane bench`.
 
 mod args;
+mod given;
 mod mix;
 mod own_server;
 
@@ -131,6 +132,10 @@ fn measure(args: &mut Args, mut plan: Plan) -> Result<Report> {
             });
         }
         own = OwnServer::start(&args.engine, plan.source.as_ref())?;
+        // Read each second, they show the cores that a spike needs.
+        if plan.loads.iter().any(|load| !load.stages.is_empty()) {
+            plan.metrics.extend(own.metrics_address.clone());
+        }
         targets.push(target(own.address.clone(), Connection::default(), true));
     }
     catch_interrupts()?;

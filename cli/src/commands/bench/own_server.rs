@@ -34,6 +34,7 @@ const ACCESS_VARIABLES: [&str; 7] = [
 pub struct OwnServer {
     process: Child,
     pub address: String,
+    pub metrics_address: Option<String>,
 }
 
 impl OwnServer {
@@ -72,6 +73,7 @@ impl OwnServer {
                 return Ok(Self {
                     process,
                     address: address.into(),
+                    metrics_address: event["metrics"].as_str().map(String::from),
                 });
             }
         }

@@ -58,6 +58,8 @@ fn family(family: BackendFamily) -> FamilyStatus {
     status.name = family.name;
     status.kernel = family.kernel;
     status.lanes = family.lanes as usize;
+    status.flip_flops = Some(family.flip_flops).filter(|&count| count > 0);
+    status.chip = Some(family.chip).filter(|chip| !chip.is_empty());
     status.area_luts = Some(family.area_luts).filter(|&area| area > 0);
     status.projected_clock_hz = Some(family.projected_clock_hz).filter(|&clock| clock > 0.0);
     status

@@ -1,5 +1,7 @@
 //! `hashlane model`.
 
+mod synth;
+
 use std::{
     io::{self, Write},
     path::PathBuf,
@@ -7,10 +9,9 @@ use std::{
 };
 
 use anyhow::Result;
-use hashlane_models::Models;
+use hashlane_models::{Cached, Models};
 
 use crate::{
-    backend_names,
     models::{CacheArgs, Model},
     output::about_file,
     table,
@@ -31,6 +32,11 @@ pub enum Command {
         #[command(flatten)]
         cache: CacheArgs,
     },
+    /// Place and route a circuit as ours are, and keep its clock rate and area for `hashlane bench`
+    Synth(synth::Args),
+    /// The same flow for any module of a checkout, as `make synth` runs it
+    #[command(hide = true)]
+    Flow(synth::FlowArgs),
     /// List the variants, and say which are built
     List {
         #[command(flatten)]
@@ -50,6 +56,8 @@ pub fn run(command: Command) -> Result<ExitCode> {
             rebuild,
             cache,
         } => build(&cache.open()?, &circuits, rebuild)?,
+        Command::Synth(args) => synth::run(&args)?,
+        Command::Flow(args) => synth::run_flow(&args)?,
         Command::List { cache } => list(&cache.open()?)?,
         Command::Example { folder } => {
             hashlane_models::write_example(&folder).map_err(|error| about_file(&folder, &error))?;
@@ -59,20 +67,11 @@ pub fn run(command: Command) -> Result<ExitCode> {
 }
 
 fn build(models: &Models, circuits: &[PathBuf], rebuild: bool) -> Result<()> {
-    let find = |path: &PathBuf| {
-        let name = path.to_string_lossy().trim().to_lowercase();
-        let is_ours = name
-            .rsplit_once('/')
-            .is_some_and(|(backend, _)| backend_names::is_reserved(backend));
-        match !path.is_dir() && (is_ours || !name.contains('/')) {
-            true => Model::variant(models, &name),
-            false => Model::in_folder(models, path),
-        }
-    };
-    for model in circuits.iter().map(find).collect::<Result<Vec<_>>>()? {
+    let named = circuits.iter().map(|path| Model::named(models, path));
+    for model in named.collect::<Result<Vec<_>>>()? {
         let path = match rebuild {
             true => model.build(models)?,
-            false => model.plugin(models)?,
+            false => model.library(models)?.path,
         };
         writeln!(io::stdout(), "{}", path.display())?;
     }
@@ -90,7 +89,7 @@ fn list(models: &Models) -> Result<()> {
     ];
     let mut rows = vec![heading.map(String::from).to_vec()];
     for (name, circuit) in models.variants()? {
-        let is_built = models.path_of(&circuit)?.is_file();
+        let is_built = matches!(models.cached(&circuit)?, Cached::Intact(_));
         let (speed, area) = match &circuit.projected {
             unknown if unknown.area_luts == 0 => ("-".into(), "-".into()),
             known => (
