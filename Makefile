@@ -8,7 +8,7 @@ BUILD := $(TARGET)/release
 RELEASED := tests/fixtures/released
 VECTORS = "$$(python3 -c 'import cryptography_vectors as v; print(*v.__path__)')/hashes"
 # Two test files at a time, and each file's tests in order.
-PYTEST := pytest --numprocesses 2 --dist loadfile
+PYTEST := pytest --numprocesses 2 --dist loadfile --durations 15
 RUST_TESTS = HASHLANE_VECTORS=$(VECTORS) cargo test --release --locked
 # For `make check`: files from each part of the product that take seconds and need few outside tools.
 QUICK_TESTS := \
@@ -49,8 +49,8 @@ QUICK_TESTS := \
 
 demo:
 	@scripts/need rust verilator python3
-	cargo build --release --locked --package hashlane
-	@python3 -m tools.demo
+	cargo build --profile demo --locked --package hashlane
+	@HASHLANE_PROFILE=demo python3 -m tools.demo
 
 build:
 	@scripts/need rust verilator

@@ -30,8 +30,8 @@ JOBS = {
 }
 
 
-def real_files() -> list[Path]:
-    return sorted(path for path in PACKAGES.rglob("*") if path.is_file() and not path.is_symlink())
+def real_files(tree: Path) -> list[Path]:
+    return sorted(path for path in tree.rglob("*") if path.is_file() and not path.is_symlink())
 
 
 def copy_files(files: list[Path], folder: Path) -> int:
@@ -59,7 +59,7 @@ def run_compare() -> None:
         tempfile.TemporaryDirectory() as folder,
         seaweed(Path(data)) as store,
     ):
-        files = real_files()[::UPLOADED_SHARE]
+        files = real_files(PACKAGES)[::UPLOADED_SHARE]
         megabytes = copy_files(files, Path(folder)) / 1e6
         # Under rclone's 200 MiB each is uploaded whole, so rclone can check its MD5.
         output(*rclone(store.port), "copy", "--transfers=1", "--s3-no-head", folder, ":s3:bench")
@@ -93,34 +93,38 @@ def bytes_read(command: list[object], kill_after_bytes: float) -> int:
         return so_far()
 
 
-def run_resume() -> None:
+def bytes_read_twice(tree: Path, total_bytes: int) -> float:
     """Each run also reads its list twice, and its journal. That is none of the data."""
+    timed("sh", "-c", '"$0" sum -r --skip-links -asha256 "$1" > SUMS', HASHLANE, tree)
+    audit: list[object] = [HASHLANE, "sum", "-q", "--skip-links", "-c", "SUMS", "--audit", tree]
+    output(*audit, "--journal=whole")
+    rng, excesses = random.Random(1), []
+    for round_ in range(ROUNDS):
+        journals = [f"{round_}-{index}" for index in range(SHARDS)]
+        read = 0
+        for index, journal in enumerate(journals):
+            shard = [*audit, f"--shard={index}/{SHARDS}", "--journal", journal]
+            kills = [rng.uniform(0, total_bytes / SHARDS / KILLS) for _ in range(KILLS)]
+            for after_bytes in [*kills, float("inf")]:
+                own = 2 * sum(p.stat().st_size for p in map(Path, ("SUMS", journal)) if p.exists())
+                read += bytes_read(shard, own + after_bytes) - own
+        if findings_in(journals) != findings_in(["whole"]):
+            raise SystemExit("the shards do not give the unsharded report")
+        excesses.append(read - total_bytes)
+    return statistics.median(excesses)
+
+
+def run_resume() -> None:
+    """A kill loses what is in flight, so its share falls as the tree grows."""
     heading()
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        files = real_files()
-        total_bytes = copy_files(files, Path("tree"))
-        Path("SUMS").write_text(output(HASHLANE, "sum", "-r", "-asha256", "tree"))
-        audit: list[object] = [HASHLANE, "sum", "-q", "-c", "SUMS", "--audit=tree"]
-        output(*audit, "--journal=whole")
-        rng, shares = random.Random(1), []
-        for round_ in range(ROUNDS):
-            journals = [f"{round_}-{index}" for index in range(SHARDS)]
-            read = 0
-            for index, journal in enumerate(journals):
-                shard = [*audit, f"--shard={index}/{SHARDS}", "--journal", journal]
-                kills = [rng.uniform(0, total_bytes / SHARDS / KILLS) for _ in range(KILLS)]
-                for after_bytes in [*kills, float("inf")]:
-                    own = 2 * sum(
-                        p.stat().st_size for p in map(Path, ("SUMS", journal)) if p.exists()
-                    )
-                    read += bytes_read(shard, own + after_bytes) - own
-            if findings_in(journals) != findings_in(["whole"]):
-                raise SystemExit("the shards do not give the unsharded report")
-            shares.append(100 * (read / total_bytes - 1))
-    title = f"{SHARDS} shards of {len(files):,} files, {total_bytes / 1e9:.1f} GB"
-    report(
-        f"{title}, each killed {KILLS} times: % read twice", statistics.median(shares), at_most=5
-    )
+    for tree in (PACKAGES, Path("/usr")):
+        files = real_files(tree)
+        total_bytes = sum(file.stat().st_size for file in files)
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            twice = bytes_read_twice(tree, total_bytes)
+        title = f"{SHARDS} shards of {total_bytes / 1e9:.1f} GB, each killed {KILLS} times"
+        report(f"{title}, % read twice", 100 * twice / total_bytes, at_most=5)
+        report("The same, MB for each kill", twice / 1e6 / SHARDS / KILLS)
 
 
 def findings_in(journals: list[str]) -> object:
@@ -128,7 +132,7 @@ def findings_in(journals: list[str]) -> object:
 
 
 def fill_folder(name: str) -> None:
-    """Only its first file has contents of its own. The others are hard links, which need no room."""
+    """All its files but the first are hard links, which need no room."""
     for side in ("tree", "copy"):
         folder = Path(side, name)
         folder.mkdir(parents=True)

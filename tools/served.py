@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import Self
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve() / "release"
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
+BUILD = TARGET / os.environ.get("HASHLANE_PROFILE", "release")
 HASHLANE = BUILD / "hashlane"
 # Where `make candidates` puts the programs that have the SHA-3 candidates.
-CANDIDATES_BUILD = BUILD.parent / "candidates"
+CANDIDATES_BUILD = TARGET / "candidates"
 # The caller's own settings must not reach the processes under test.
 ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
     if not re.search("HASHLANE_|^OTEL_|^AWS_", name)
 } | {
-    "HASHLANE_MODEL_CACHE": str(BUILD.parent / "models"),
+    "HASHLANE_MODEL_CACHE": str(TARGET / "models"),
     "AWS_CONFIG_FILE": os.devnull,
     "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
 }

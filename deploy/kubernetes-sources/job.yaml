@@ -35,7 +35,7 @@ spec:
       containers:
         - name: audit
           # The image that ../kubernetes/kustomization.yaml names.
-          image: registry.example/hashlane:0.2.0
+          image: registry.example/hashlane:0.3.0
           workingDir: /sums
           env:
             - {name: SHARDS, value: "4"}

@@ -9,7 +9,7 @@ labels:
 
 # No image is published: push your own, and name it here.
 images:
-  - {name: hashlane, newName: registry.example/hashlane, newTag: 0.2.0}
+  - {name: hashlane, newName: registry.example/hashlane, newTag: 0.3.0}
 
 # You write the files below, so that no two installations share a token or a key.
 secretGenerator:

@@ -1,5 +1,6 @@
 """Loading plugins, refusing them, and living with one that fails."""
 
+import re
 import json
 import signal
 import time
@@ -53,7 +54,7 @@ def test_sum_closes_the_device_before_it_exits(faulty):
 def test_selftest_finds_a_fault_too_rare_for_the_known_answers(faulty):
     faulty.control.flip_every = 500
     done = hashlane("selftest", "--backend", "faulty", env=faulty.env(), code=1)
-    assert b"FAILED: wrong state" in done.stdout
+    assert re.search(rb"FAILED: .* [0-9a-f]{56,}.* [0-9a-f]{56,}", done.stdout)
 
 
 def test_a_bare_name_is_a_file_in_the_current_folder():

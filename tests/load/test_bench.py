@@ -34,7 +34,7 @@ def test_with_no_arguments_it_tables_every_backend_beside_openssl():
     table = hashlane("bench", "--repeats=1", "--duration=20ms").stdout.decode()
     starts = [line.split("  ")[0] for line in table.splitlines()]
     assert [starts.count(name) for name in ("cpu", "fpga (sim)", "hls (sim)")] == [6, 6, 6]
-    for heading in ("p99.9", "CPU ns/B", "LANES", "SIMULATOR MB/s", "PROJECTED HARDWARE MB/s"):
+    for heading in ("p99.9", "CPU ns/B", "LANES", "Simulator speed", "PROJECTED HARDWARE MB/s"):
         assert heading in table
     assert table.count("OpenSSL") == 3
 
@@ -216,7 +216,7 @@ def test_a_server_that_never_answers_fails_the_run():
 def test_without_metrics_the_servers_figures_are_left_out(start_server):
     report = bench(start_server("--metrics-listen=off"))
     assert report["results"][0]["server_cpu_seconds_per_byte"] is None
-    assert "metrics on" in report["warnings"][-1]
+    assert "They need metrics" in report["warnings"][-1]
 
 
 def test_it_takes_a_token_for_calls_and_metrics_alike(start_server, tmp_path):

@@ -78,7 +78,7 @@ def test_no_flag_is_ignored(words, cause):
 
 def test_no_value_is_dropped_in_silence():
     with Slow(0) as server:
-        _, said = against(server, "--sizes=64", "--max-p99=1ns", "--max-p99", "1m", code=0)
+        _, said = against(server, "--sizes=64", "--max-p99=1ms", "--max-p99", "1m", code=0)
     assert (
         "--sizes or --mix has a value twice" in said and "--max-p99 is given more than once" in said
     )
@@ -171,7 +171,7 @@ def test_http_calls_check_every_digest(start_server, tmp_path, way):
         "tls": ["--tls-cert", certificate, "--tls-key", key],
     }
     server = start_server("--token-file", tmp_path / "tokens", *flags.get(way, []))
-    where = ["--server", server.address.replace("127.0.0.1", "localhost")]
+    where = ["--server", server.address]
     where += ["--tls-ca", authority.certificate] * (way == "tls")
     lists = {"calls": "http", "sizes": "0,1000,1MiB", "algorithms": "sha512/256,md5+sha256"}
     rows = results(None, *where, env={"HASHLANE_TOKEN": "a-token-for-this-test"}, **lists)

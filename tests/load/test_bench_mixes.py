@@ -50,7 +50,7 @@ def test_objects_on_its_own_server_are_files_that_it_writes_and_removes(tmp_path
 
 def test_objects_of_a_source_are_checked_against_a_copy(start_server, folder, tmp_path):
     server = start_server("--source", f"files={folder}")
-    (row,) = results(server, calls="objects", source=f"files={folder}", sizes="1,2")
+    (row,) = results(server, calls="objects", source=f"files={folder}")
     assert row["items"] == 6 and row["server_cpu_seconds_per_byte"]
     assert "no such source" in bench(server, calls="objects", code=1)["skipped"][0]
     (tmp_path / "other").mkdir()

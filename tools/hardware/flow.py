@@ -14,7 +14,7 @@ from tools.served import HASHLANE
 def place_and_route(
     design: Design, seeds: Iterable[int], cpu_seconds: int | None = None
 ) -> dict[str, Any]:
-    """Gives `lut4`, `flip_flops`, `fits`, `mhz_by_seed`, and `mhz`, which is None unless it routed."""
+    """Gives `lut4`, `flip_flops`, `fits`, `mhz_by_seed`, and `mhz` if it routed or else None."""
     flags = [f"--parameter={name}={value}" for name, value in design.parameters.items()]
     flags += [f"--seed={seed}" for seed in seeds]
     flags += ["--spaced"] * design.spaced + [f"--cpu-seconds={cpu_seconds}"] * bool(cpu_seconds)

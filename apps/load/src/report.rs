@@ -1,4 +1,4 @@
-//! The results, which are also the JSON format. docs/bench.md says what each field means.
+//! The results, which are also the JSON format. docs/load-testing.md says what each field means.
 //!
 //! Later versions may add fields, with `#[serde(default)]`, but must read what earlier ones wrote.
 

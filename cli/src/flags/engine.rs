@@ -11,7 +11,7 @@ use hashlane_plugin::PluginBackend;
 
 use super::values;
 use crate::{
-    backend_names::{check_not_reserved, is_variant, kernel_of},
+    backend_names::{check_not_reserved, is_reserved, is_variant, kernel_of},
     models::{CacheArgs, Library, Model},
     output::{Usage, warn},
 };
@@ -105,6 +105,9 @@ impl EngineArgs {
 
     /// Adds those of the names that are variants, and builds all that the backends will need.
     pub fn prepare(&mut self, backends: &[String]) -> Result<()> {
+        for name in backends {
+            self.refuse_bare_variant(name)?;
+        }
         self.variant
             .extend(backends.iter().filter(|name| is_variant(name)).cloned());
         let variants = self.variants(None);
@@ -163,6 +166,9 @@ impl EngineArgs {
         backend: Option<&str>,
         needs_models: bool,
     ) -> Result<Config> {
+        if let Some(name) = backend {
+            self.refuse_bare_variant(name)?;
+        }
         config.checker = self.cross_check.then(|| config.backends[0].clone());
         config.retest_interval = self.retest_interval;
         let models: [(_, _, fn(_) -> _); 2] = [
@@ -218,6 +224,23 @@ impl EngineArgs {
             .map_err(hashlane_client::Error::from)
             .context("refused --route")?;
         Ok(config)
+    }
+
+    /// `basic` surely means `fpga/basic`, unless a plugin could have that name.
+    fn refuse_bare_variant(&self, name: &str) -> Result<(), Usage> {
+        if is_reserved(name) || is_variant(name) || !self.plugin.is_empty() {
+            return Ok(());
+        }
+        let circuits = self.cache.open().and_then(|models| models.variants());
+        let circuits = circuits.into_iter().flatten().map(|(name, _)| name);
+        let kernels = KERNEL_NAMES.iter().map(|kernel| format!("cpu/{kernel}"));
+        let ending = format!("/{name}");
+        match kernels.chain(circuits).find(|full| full.ends_with(&ending)) {
+            Some(full) => Err(Usage(format!(
+                "unknown backend \"{name}\"; did you mean {full}?"
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Those that any flag names, each once.

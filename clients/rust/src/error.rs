@@ -67,6 +67,19 @@ impl Error {
         self.failure
     }
 
+    /// What it means while no server has answered the client yet.
+    pub(crate) fn before_any_answer(self) -> Self {
+        if self.failure != Some(Failure::Lost) {
+            return self;
+        }
+        let message = format!(
+            "{}; no call has been answered at this address, so check that it is hashlane's \
+             gRPC port, and that it starts with https:// if that port has TLS",
+            self.message
+        );
+        Self::of_attempt(self.kind, message, Failure::NeverAnswered)
+    }
+
     pub(crate) fn is_transient(&self) -> bool {
         self.failure.and_then(Failure::least_pause).is_some()
     }
@@ -207,9 +220,12 @@ fn from_transport(error: &(dyn StdError + 'static)) -> Error {
         let message = format!("the server refused the certificate: {cause}");
         return Error::new(ErrorKind::Unauthenticated, message);
     }
-    let (message, failure) = match causes().any(means_unsent) {
-        true => ("the server kept turning the call away", Failure::Unsent),
-        false => ("lost the server", Failure::Lost),
+    let (message, failure) = if causes().any(means_unsent) {
+        ("the server kept turning the call away", Failure::Unsent)
+    } else if causes().any(|cause| cause.is::<tonic::ConnectError>()) {
+        ("lost the server", Failure::Refused)
+    } else {
+        ("lost the server", Failure::Lost)
     };
     Error::of_attempt(
         ErrorKind::Unavailable,

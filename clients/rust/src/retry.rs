@@ -1,4 +1,4 @@
-//! The rules of docs/retries.md, as a state machine with no clock, randomness or I/O.
+//! The rules of the retries in docs/api.md, as a state machine with no clock, randomness or I/O.
 
 use std::time::Duration;
 
@@ -19,6 +19,10 @@ pub(crate) enum Failure {
     Unsent,
     /// The connection or the stream broke.
     Lost,
+    /// Likewise, before any server has answered this client. The address is probably wrong.
+    NeverAnswered,
+    /// The address has stopped taking connections.
+    Refused,
     /// A proxy answered with a page of this HTTP status.
     Page(u16),
     /// The server answered.
@@ -50,6 +54,8 @@ impl Failure {
         match self {
             Self::Unsent
             | Self::Lost
+            | Self::NeverAnswered
+            | Self::Refused
             | Self::Page(408 | 429 | 502..=504)
             | Self::Status(Unavailable | DeadlineExceeded, None) => Some(Duration::ZERO),
             Self::Status(
@@ -128,7 +134,10 @@ impl Retries {
             .pause
             .mul_f64(0.5 + random)
             .max(least_pause.mul_f64(1.0 + random / 2.0));
-        self.used_parts = used_parts;
+        self.used_parts = match failure {
+            Failure::NeverAnswered => used_parts + PARTS,
+            _ => used_parts,
+        };
         self.pause = LONGEST_PAUSE.min(2 * self.pause);
         Some(pause)
     }
@@ -150,6 +159,7 @@ mod tests {
         match given["transport"].as_str() {
             Some("unsent") => Failure::Unsent,
             Some("lost") => Failure::Lost,
+            Some("never answered") => Failure::NeverAnswered,
             _ => Failure::Page(given["http"].as_u64().unwrap() as u16),
         }
     }

@@ -61,7 +61,8 @@ impl FromStr for ExpectedDigest {
     fn from_str(text: &str) -> Result<Self, Error> {
         let malformed = || {
             Error::Invalid(format!(
-                "the expected digest {} is not ALGORITHM:HEX or ALGORITHM-BASE64",
+                "the expected digest {} is not ALGORITHM:HEX or ALGORITHM-BASE64; \
+                 a colon comes before hex, and a hyphen before base64",
                 Quoted(text)
             ))
         };

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from hashlane._remote.retry import Lost, ProxyPage, RetryState, Status, Unsent
+from hashlane._remote.retry import Lost, NeverAnswered, ProxyPage, RetryState, Status, Unsent
 from tools.served import ROOT
 
 CASES = json.loads((ROOT / "tests/fixtures/retry-cases.json").read_text())
@@ -12,7 +12,8 @@ CASES = json.loads((ROOT / "tests/fixtures/retry-cases.json").read_text())
 
 def failure(fields):
     if "transport" in fields:
-        return {"lost": Lost(), "unsent": Unsent()}[fields["transport"]]
+        kinds = {"lost": Lost(), "never answered": NeverAnswered(), "unsent": Unsent()}
+        return kinds[fields["transport"]]
     return ProxyPage(fields["http"]) if "http" in fields else Status(**fields)
 
 

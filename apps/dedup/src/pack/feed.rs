@@ -8,7 +8,10 @@ use std::{
 use bytes::{Buf, Bytes, BytesMut};
 use parking_lot::Mutex;
 
-use super::source::{PackSource, Pieces};
+use super::{
+    format::length,
+    source::{PackSource, Pieces},
+};
 
 const REQUESTS_AT_ONCE: usize = 16;
 /// To spare requests, up to one byte in so many is read in vain.
@@ -31,7 +34,7 @@ impl Body {
         let gaps = (1..spans.len()).filter_map(|at| Some((gap_before(at)?, at)));
         let mut gaps: Vec<_> = gaps.collect();
         gaps.sort_unstable();
-        let wanted_bytes: u64 = spans.iter().map(|span| span.end - span.start).sum();
+        let wanted_bytes: u64 = spans.iter().map(length).sum();
         let mut spare_bytes = match self.source.ignores_ranges() {
             true => u64::MAX,
             false => wanted_bytes / BYTES_PER_WASTED_BYTE,
@@ -64,7 +67,7 @@ impl Body {
     pub fn cost_bytes(&self, spans: &[Range<u64>]) -> u64 {
         let cost = |request: Range<u64>| match self.source.ignores_ranges() {
             true if !request.is_empty() => request.end,
-            _ => request.end - request.start,
+            _ => length(&request),
         };
         let runs = self.runs(spans);
         runs.iter().map(|run| cost(self.request_for(run))).sum()
@@ -145,7 +148,7 @@ impl OpenRun {
             self.in_hand.advance(count);
         }
         // It is copied, since a part of a piece would keep all of that in memory.
-        let mut bytes = BytesMut::with_capacity((span.end - span.start) as usize);
+        let mut bytes = BytesMut::with_capacity(length(&span) as usize);
         while self.position < span.end {
             let count = self.available(span.end)?;
             bytes.extend_from_slice(&self.in_hand.split_to(count));

@@ -168,7 +168,6 @@ impl Table {
     }
 
     fn encode(&self) -> Vec<u8> {
-        let length = |span: &Range<u64>| (span.end - span.start) as u32;
         let mut bytes = Vec::new();
         bytes.put_u32_le(self.old_chunks().len() as u32);
         for entry in self.old_chunks() {
@@ -182,13 +181,13 @@ impl Table {
             bytes.put_slice(&version.checksum);
             bytes.put_u32_le(version.deltas.len() as u32);
             for delta in &version.deltas {
-                bytes.put_u32_le(length(&delta.span));
+                bytes.put_u32_le(length(&delta.span) as u32);
                 put_numbers(&mut bytes, &delta.members);
                 put_numbers(&mut bytes, &delta.bases);
             }
         }
         for frame in &self.frames {
-            bytes.put_u32_le(length(frame));
+            bytes.put_u32_le(length(frame) as u32);
         }
         bytes
     }
@@ -234,6 +233,10 @@ impl Table {
         require(decoder.rest.is_empty(), "bytes follow its table")?;
         Ok(decoder.table)
     }
+}
+
+pub(super) fn length(span: &Range<u64>) -> u64 {
+    span.end - span.start
 }
 
 /// As steps, which mostly are 1 and so compress to almost nothing.

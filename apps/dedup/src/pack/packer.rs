@@ -17,7 +17,8 @@ use sha2::{Digest, Sha256};
 
 use super::{
     format::{
-        ChunkNumber, Delta, MAGIC, MAX_DELTA_BYTES, MAX_VERSIONS, Table, Version, max_prefix_bytes,
+        ChunkNumber, Delta, MAGIC, MAX_DELTA_BYTES, MAX_VERSIONS, Table, Version, length,
+        max_prefix_bytes,
     },
     matching::{Matcher, Spacing},
     prefixed,
@@ -301,7 +302,6 @@ fn runs_of_new_chunks(own: &[Entry], old: &Index) -> Vec<Vec<Entry>> {
 }
 
 fn sizes_of(table: &Table, table_bytes: u64) -> Packed {
-    let length = |span: &Range<u64>| span.end - span.start;
     let version = |Version { deltas, .. }: &Version| PackedVersion {
         chunks: deltas.iter().map(|delta| delta.members.len() as u64).sum(),
         delta_bytes: deltas.iter().map(|delta| length(&delta.span)).sum(),

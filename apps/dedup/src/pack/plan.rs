@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::format::{ChunkNumber, Delta, Table};
+use super::format::{ChunkNumber, Delta, Table, length};
 
 /// A delta may be larger than its frames by what the headers of a request for those would take.
 const REQUEST_BYTES: u64 = 512;
@@ -96,8 +96,4 @@ impl Table {
     pub fn delta(&self, (version, place): DeltaNumber) -> &Delta {
         &self.versions[version].deltas[place]
     }
-}
-
-fn length(span: &Range<u64>) -> u64 {
-    span.end - span.start
 }

@@ -11,7 +11,11 @@ use std::{
     sync::Arc,
 };
 
-use super::{Pack, Suppliers, deltas::DeltaDownload, format::ChunkNumber};
+use super::{
+    Pack, Suppliers,
+    deltas::DeltaDownload,
+    format::{ChunkNumber, length},
+};
 use crate::{
     Entry, Error, ReadStore,
     compression::Codec,
@@ -45,7 +49,7 @@ impl Stage {
 
     pub fn read(&self, number: ChunkNumber) -> Option<Held> {
         let span = self.spans.get(&number)?;
-        let mut frame = vec![0; (span.end - span.start) as usize];
+        let mut frame = vec![0; length(span) as usize];
         self.file.read_exact_at(&mut frame, span.start).ok()?;
         Some(Held {
             form: ChunkForm::Compressed,

@@ -54,7 +54,7 @@ struct Measurement {
     flip_flops: u64,
 }
 
-/// docs/models.md says what each field means.
+/// docs/own-backend.md says what each field means.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct UserDescription {

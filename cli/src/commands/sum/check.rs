@@ -60,7 +60,7 @@ fn list_of_one(flags: &Flags, options: &ListOptions) -> Result<Vec<Item>, Usage>
                 _ => "an algorithm that -a names",
             };
             Usage(format!(
-                "--expect {} is not a whole digest of {algorithm}; it takes hex, base64, ALGORITHM:HEX or ALGORITHM-BASE64",
+                "--expect {} is not a whole digest of {algorithm}; it takes hex, base64, ALGORITHM:HEX or ALGORITHM-BASE64, so a colon comes before hex and a hyphen before base64",
                 Quoted(digest),
             ))
         })

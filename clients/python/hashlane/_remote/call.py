@@ -48,7 +48,7 @@ class Retrier:
         left = deadline.remaining()
         seen = self._progress_seen
         self._progress_seen = connection.progress_count
-        failure = failure_of(attempt)
+        failure = connection.failure(attempt)
         pause = self._state.failed(
             failure, others_progressed=seen != self._progress_seen, random=_RANDOM.random()
         )

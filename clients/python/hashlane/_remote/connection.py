@@ -20,7 +20,7 @@ from .._local import PrivateAddress
 from .._sources import StrPath
 from .._waiting import CLIENT_CLOSED, Asyncio, CloseSignal, Deadline, Waiter
 from .attempt import Attempt, Watchdog
-from .retry import Failure, Lost, ProxyPage, Status, Unsent
+from .retry import Failure, Lost, NeverAnswered, ProxyPage, Status, Unsent
 from .statuses import from_proxy_page, from_status
 
 if TYPE_CHECKING:
@@ -34,9 +34,10 @@ _SERVICE = "/hashlane.v1.HashService/"
 _PAGE = re.compile(r"Received http2 header with status: (\d+)")
 # HTTP/2's error code 7 is REFUSED_STREAM.
 _UNSENT = re.compile(r"GOAWAY received|RST_STREAM with error code 7\b")
+_UNCONNECTED = "failed to connect"
 _LOST = re.compile(
     "(?i)stream removed|rst_stream|no status received|socket closed|connection reset|broken pipe"
-    "|failed to connect"
+    f"|{_UNCONNECTED}"
 )
 # grpcio never makes these, and the server's text may quote anything that the caller sent.
 _SERVER_ONLY = (
@@ -152,6 +153,7 @@ class Connection:
     needs_safe_frames: bool = False
     # It grows with each reply and confirmed cut. Calls look only at whether it has changed.
     progress_count: int = 0
+    has_connected: bool = False
     closed: CloseSignal = field(default_factory=lambda: CloseSignal(CLIENT_CLOSED))
 
     def __post_init__(self) -> None:
@@ -198,6 +200,11 @@ class Connection:
         except grpc.RpcError as error:
             ended = error
         return cast("_CallFuture[bytes]", ended)
+
+    def failure(self, attempt: Ended) -> Failure:
+        if self.progress_count or _UNCONNECTED not in (attempt.details() or ""):
+            self.has_connected = True
+        return failure_of(attempt) if self.has_connected else NeverAnswered()
 
     def error(self, attempt: Ended) -> Error:
         if isinstance(failure := failure_of(attempt), ProxyPage):

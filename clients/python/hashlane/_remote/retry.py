@@ -1,4 +1,4 @@
-"""The rules of docs/retries.md, as a state machine with no I/O, clock or randomness."""
+"""The rules of the retries in docs/api.md, as a state machine with no I/O, clock or randomness."""
 
 import re
 from dataclasses import dataclass
@@ -34,11 +34,16 @@ class Lost:
 
 
 @dataclass(frozen=True)
+class NeverAnswered:
+    """No connection of this client has ever been made, so the address is probably wrong."""
+
+
+@dataclass(frozen=True)
 class Unsent:
     """A GOAWAY or a refused stream says that nobody began the call."""
 
 
-Failure: TypeAlias = Status | ProxyPage | Lost | Unsent
+Failure: TypeAlias = Status | ProxyPage | Lost | NeverAnswered | Unsent
 
 
 class RetryState:
@@ -72,7 +77,7 @@ class RetryState:
         if used > self._allowed_parts:
             return None
         pause = max(self._backoff_seconds * (0.5 + random), pushback * (1 + random / 2))
-        self._used_parts = used
+        self._used_parts = used + (_PARTS_PER_RETRY if isinstance(failure, NeverAnswered) else 0)
         self._backoff_seconds = min(2 * self._backoff_seconds, _LONGEST_PAUSE_SECONDS)
         return pause
 

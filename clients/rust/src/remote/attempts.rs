@@ -41,6 +41,10 @@ impl Attempts {
         if std::mem::replace(&mut self.seen, count) != count {
             self.retries.others_progressed();
         }
+        let error = match count {
+            0 => error.before_any_answer(),
+            _ => error,
+        };
         let judge = |failure| self.retries.failed(failure, fastrand::f64());
         tokio::time::sleep(error.failure().and_then(judge).ok_or(error)?).await;
         Ok(())

@@ -1,4 +1,4 @@
-//! A checkpoint as bytes. docs/checkpoints.md has the formats.
+//! A checkpoint as bytes. docs/architecture.md has the formats.
 
 use bytes::{Buf, BufMut, Bytes};
 use hashlane_hashes::{Algorithm, Family, State};
