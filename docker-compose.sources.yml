@@ -1,5 +1,5 @@
 # Serves SOURCE_FOLDER as the source `data`. That lets callers read it, so they need a token.
-# Give this file after docker-compose.yml, as docs/deployment.md shows.
+# Give this file after docker-compose.yml, as docs/deployment.md says.
 
 services:
   hashlane:

@@ -98,7 +98,7 @@ def draw(today: Rates) -> None:
     figure.legend(
         *rows[0][1].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False
     )
-    save(figure, ROOT / "docs/gligoroski.svg")
+    save(figure, ROOT / "docs/studies/gligoroski.svg")
 
 
 def ours(algorithm: str, at_once: int = 1) -> Speed:

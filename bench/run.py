@@ -68,6 +68,8 @@ SECTIONS = {
     "simulators": simulators.run,
     "baseline": baseline.run,
 }
+# They guard targets, but would give the manual a second figure for the same work.
+ONLY_PRINTED = {"baseline", "caller", "digests", "framing", "service"}
 
 
 def measure(name: str, is_recorded: bool) -> str:
@@ -104,7 +106,7 @@ def main() -> None:
                 print(f"Skipped: {reason}.")
                 continue
         print(text, end="", flush=True)
-        if arguments.record and name != "baseline":
+        if arguments.record and name not in ONLY_PRINTED:
             record(name, without_targets(text.partition(NOT_RECORDED)[0]))
 
 

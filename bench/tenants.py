@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.load import KIB, MIB, at_once, background, drive
-from bench.measure import ROUNDS, heading, print_pairs, report
+from bench.measure import NOT_RECORDED, ROUNDS, heading, print_pairs, report
 from bench.service import streams, unary
 from tools.served import Served
 
@@ -150,6 +150,8 @@ def run() -> None:
         report("1 KiB calls at 500 a second beside 64 uploads, p99 ms", p99, at_most=10)
         pairs = [slowed(server) for _ in range(ROUNDS)]
         print_pairs("8 streams under a byte rate, MB per second", "the rate", pairs, 0.9, 1.1)
+    print(f"{NOT_RECORDED}\n")
+    heading()
     with shared_server("--request-log") as logged, Served("--workers", 2) as bare:
         for title, load, target in [
             ("16 streams, MB", partial(streams, token="busy"), 0.97),

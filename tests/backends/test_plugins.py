@@ -1,7 +1,7 @@
 """Loading plugins, refusing them, and living with one that fails."""
 
-import re
 import json
+import re
 import signal
 import time
 

@@ -26,8 +26,9 @@ def test_the_synthesis_figures_are_those_of_todays_rtl():
     ]
     stale = [run.name for run in synthesize.RUNS + kept if not run.is_current(FIGURES)]
     assert not stale, "run make synth"
+    pages = [ROOT / "docs/hardware.md", ROOT / "docs/studies/synthesis.md"]
     for text in tables.sections(FIGURES).values():
-        assert text in (ROOT / "docs/synthesis.md").read_text()
+        assert any(text in page.read_text() for page in pages)
 
 
 @each_model

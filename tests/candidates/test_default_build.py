@@ -21,4 +21,4 @@ def test_the_figures_are_those_of_todays_rtl():
     stale = [name for name, each in CANDIDATES.items() if not candidates.is_current(each, data)]
     assert not stale, "run make baldwin"
     for text in baldwin.sections(data).values():
-        assert text in (ROOT / "docs/candidates.md").read_text()
+        assert text in (ROOT / "docs/studies/candidates.md").read_text()

@@ -28,7 +28,9 @@ def stub():
 def test_the_pages_example(tmp_path):
     (tmp_path / "README.md").write_bytes(b"abc")
     first_on_the_path = f'PATH="{CANDIDATES_BUILD}:$PATH"\n'
-    blocks = [Block("sh", first_on_the_path + it.code) for it in every_block("docs/candidates.md")]
+    blocks = [
+        Block("sh", first_on_the_path + it.code) for it in every_block("docs/studies/candidates.md")
+    ]
     printed = run_examples(blocks, tmp_path)
     assert oracle("jh-256")(b"abc").hex() in printed and "fpga/luffa-256" in printed
 

@@ -1,4 +1,4 @@
-"""The examples of docs/other-languages.md, as printed."""
+"""The examples of docs/api.md, as printed."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from tests.support.tools import program
 from tests.support.wire import digest
 from tools.served import ROOT
 
-EXAMPLES = examples("docs/other-languages.md")
+EXAMPLES = examples("docs/api.md")
 GO = EXAMPLES.pop("Go")
 ABC = digest(b"abc").hex()
 

@@ -1,6 +1,8 @@
 """The command line, and so the Rust client, when servers and proxies fail."""
 
+import socketserver
 import subprocess
+import threading
 
 import pytest
 
@@ -90,3 +92,18 @@ def test_a_proxys_page_is_reported_by_its_status(server, tmp_path, command, stat
         done = hashlane(*command.split(), "--retries=1", "--server", address, input=b"a", code=1)
         eventually(lambda: len((tmp_path / "access.log").read_text().splitlines()) == attempts)
     assert f"HTTP status {status}".encode() in done.stderr
+
+
+def test_a_port_that_never_speaks_grpc_gets_half_the_retries(tmp_path):
+    accepted = []
+
+    class HangUp(socketserver.BaseRequestHandler):
+        def handle(self):
+            accepted.append(self.request.recv(1))
+
+    with socketserver.TCPServer(("127.0.0.1", 0), HangUp) as listener:
+        threading.Thread(target=listener.serve_forever, daemon=True).start()
+        address = f"127.0.0.1:{listener.server_address[1]}"
+        said = hashlane("sum", "--server", address, input=b"abc", code=1).stderr
+        listener.shutdown()
+    assert b"gRPC port" in said and len(accepted) <= 6

@@ -71,8 +71,11 @@ def test_an_empty_file_does_not_move_and_a_file_is_no_folder(here):
     (here / "b/a").unlink()
     write_files(here / "b", {"a/inside": b"x", b"\xe9": b"y"})
     assert statuses(compared("a", "b", cwd=here, code=1)) == {
-        "a": "missing", "empty": "missing",
-        "a/inside": "new", "other": "new", "\ufffd": "new",
+        "a": "missing",
+        "empty": "missing",
+        "a/inside": "new",
+        "other": "new",
+        "\ufffd": "new",
     }
 
 

@@ -73,8 +73,11 @@ def test_an_intact_copy_needs_no_download_and_each_change_is_found(
         s3_client(port).delete_object(Bucket="bucket", Key=f"{prefix}/{name}")
     for flags in ([], ["--download"]):
         assert statuses(compared(original, copy, *flags, env=aws_settings(port), code=1)) == {
-            "large/one": "changed", "a/b": "changed",
-            "gone": "missing", "moved": "moved", "new": "new",
+            "large/one": "changed",
+            "a/b": "changed",
+            "gone": "missing",
+            "moved": "moved",
+            "new": "new",
         }
 
 

@@ -60,8 +60,13 @@ def test_shards_that_are_cut_off_anywhere_give_the_unsharded_report(here, job):
     whole = reported("whole", "--all", cwd=here, code=1)
     moves = 8 * (job != JOBS["check"])
     assert {status: each["files"] for status, each in whole["totals"].items()} == {
-        "ok": 283, "changed": 9, "missing": 16 - moves, "new": moves, "moved": moves,
-        "unreadable": 0, "unchecked": 0,
+        "ok": 283,
+        "changed": 9,
+        "missing": 16 - moves,
+        "new": moves,
+        "moved": moves,
+        "unreadable": 0,
+        "unchecked": 0,
     }
     journals, rng = shards(here, job), random.Random(1)
     for _ in range(3):

@@ -236,3 +236,15 @@ def test_slow_prehashing_shows_progress_as_sum_does(files):
     os.close(screen)
     os.close(terminal)
     assert printed.startswith(digest(b"x" * sent, "sha512").hex().encode())
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("bench --backends basic", "did you mean fpga/basic?"),
+        ("sum --backend portable", "did you mean cpu/portable?"),
+        ("sum --expect md5:kAFQmDzST7DWlj99KOF/cg==", "a hyphen before base64"),
+    ],
+)
+def test_a_near_miss_gets_a_hint(words, hint):
+    assert hint in hashlane(*words.split(), code=2).stderr.decode()

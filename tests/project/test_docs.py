@@ -5,10 +5,10 @@ import re
 import pytest
 
 from bench.run import without_targets
+from tests.support.examples import PAGES
 from tests.support.tools import hashlane
 from tools.served import ROOT
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -46,14 +46,13 @@ def test_a_server_has_each_metric_that_the_pages_name(start_server, tmp_path):
     served = set(re.findall(r"^(?:# TYPE )?(hashlane_\w+)", scraped, re.MULTILINE))
     manual = "".join(page.read_text() for page in PAGES)
     named = set(re.findall(r"`(hashlane_[a-z_]+)`", manual))
-    assert named - served == {"hashlane_plugin_entry"}
+    assert named - served == {"hashlane_journal"}
 
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [
-        page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme
-    ] == []
+    pages = [page.relative_to(ROOT) for page in ROOT.glob("docs/**/*.md")]
+    assert [page for page in pages if f"({page})" not in readme] == []
 
 
 def test_the_readme_repeats_the_measured_costs():

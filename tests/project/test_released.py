@@ -127,6 +127,23 @@ def test_checksum_lists(tmp_path, name, flags):
     assert hashlane("sum", *flags, *LISTED, cwd=tmp_path).stdout == stored.read_bytes()
 
 
+@pytest.mark.parametrize("job", ["audit", "compare"])
+def test_journals(job):
+    journals = sorted((RELEASED / "journals").glob(f"{job}-?.journal"))
+    report = json.loads(hashlane("report", "--json", *journals, code=1).stdout)
+    found = {each["path"].split("/")[-1]: each for each in report["findings"]}
+    assert {name: each["status"] for name, each in found.items()} == {
+        "changed": "changed",
+        "gone": "missing",
+        "new\nline": "new",
+        "after": "moved",
+    }
+    assert found["after"]["from"].endswith("before") and report["totals"]["ok"]["files"] == 3
+    changed = found["changed"]
+    assert changed["actual"] == digest(b"rotten", "sha256").hex() != changed["expected"]
+    hashlane("report", journals[0], code=3)
+
+
 def test_the_manifests_name_this_release():
     version = hashlane("--version").stdout.split()[-1].decode()
     for name, text in {

@@ -87,7 +87,7 @@ def test_a_token_with_a_right_checksum_and_wrong_content_is_refused(stub):
 
 
 def version_2(size_bytes, states, tail):
-    """A token as docs/checkpoints.md lays it out."""
+    """A token as docs/architecture.md lays it out."""
     parts = (bytes([len(name)]) + name + len(state).to_bytes(2) + state for name, state in states)
     content = b"\2" + size_bytes.to_bytes(8) + bytes([len(states)]) + b"".join(parts) + tail
     return content + digest(content)[:16]

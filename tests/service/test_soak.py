@@ -12,6 +12,7 @@ import pytest
 
 import hashlane
 from tests.conftest import BACKENDS
+from tests.service.test_packed_batches import packed
 from tests.support.http import request
 from tests.support.proxies import haproxy
 from tests.support.sources import SOURCE, objects_request, serving, write_files
@@ -93,6 +94,27 @@ def chunks(stub, message, backend):
     assert all(c.digest == digest(message[c.offset : c.offset + c.size_bytes]) for c in found)
 
 
+def packed_batch(stub, message, backend):
+    items = split(message, 1000)
+    assert stub.HashBatch(packed(items, backend=backend)).packed_digests == b"".join(
+        map(digest, items)
+    )
+
+
+def chunks_of_an_object(stub, message, backend):
+    name, content = max(FILES.items())
+    request = pb.ChunkRequest(source=SOURCE, path=name, backend=backend, finish=True)
+    found = [chunk for page in stub.Chunk(iter([request])) for chunk in page.chunks]
+    assert sum(chunk.size_bytes for chunk in found) == len(content)
+    assert all(c.digest == digest(content[c.offset : c.offset + c.size_bytes]) for c in found)
+
+
+def some_objects(stub, message, backend):
+    left_out, *kept = FILES
+    request = objects_request(backend=backend, exclude=[left_out], skip_links=True)
+    assert [result.path for page in stub.HashObjects(request) for result in page.objects] == kept
+
+
 def cancelled(stub, message, backend):
     stream = OpenStream(stub, data=message, backend=backend)
     time.sleep(0.002)
@@ -116,7 +138,7 @@ def mistaken(stub, message, backend):
 
 
 CALLS = [unary, resumed, several, objects, describe, batch, prehash, prehash_stream, chunks]
-CALLS += [cancelled, mistaken]
+CALLS += [packed_batch, chunks_of_an_object, some_objects, cancelled, mistaken]
 
 
 def call_directly(server, data, seed, end):

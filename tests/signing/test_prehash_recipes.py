@@ -36,7 +36,7 @@ CASES = {
     "OpenPGP signatures": (hsm, "gpgsm", "Good signature"),
     "RSA PKCS#1 v1.5": (files, "openssl", "Verified OK"),
     "RSA-PSS": (files, "openssl", "Verified OK"),
-    "ECDSA": (files, "openssl", "Verified OK"),
+    "Signing": (files, "openssl", "Verified OK"),
     "Several files": (files, "openssl", "Verified OK"),
     "Ed25519ph": (files, "openssl4", "Signature Verified Successfully"),
     "ML-DSA signatures": (files, "openssl4", "Signature Verified Successfully"),

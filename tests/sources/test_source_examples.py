@@ -19,21 +19,20 @@ def test_the_examples_with_a_server(fixed_ports, tmp_path):
     lines = run_examples(in_one_shell(blocks), tmp_path).splitlines()
 
     parts = b"".join(hashlib.md5(part).digest() for part in (RAW[: 8 * MIB], RAW[8 * MIB :]))
-    assert lines[:7] == [
+    assert lines[:8] == [
         "serving",
         f"{digest(b'abc').hex()}  notes.txt",
-        f"MD5 (photos/raw) = {hashlib.md5(RAW).hexdigest()}",
-        f"SHA256 (photos/raw) = {hashlib.sha256(RAW).hexdigest()}",
+        f"{digest(RAW).hex()}  photos/raw",
         "notes.txt: OK",
         "photos/raw: OK",
         f"{hashlib.md5(parts).hexdigest()}-2  photos/raw",
+        "notes.txt: OK",
+        "photos/raw: OK",
     ]
-    chunks = [line.split() for line in lines[7:-5]]
+    chunks = [line.split() for line in lines[8:]]
     pieces = [RAW[int(offset) :][: int(size)] for offset, size, _ in chunks]
     assert b"".join(pieces) == RAW
     assert [own for *_, own in chunks] == [digest(piece).hex() for piece in pieces]
-    assert lines[-5].startswith("read") and lines[-2].startswith("saved by chunks")
-    assert "notes.txt" in (tmp_path / f"shard-{lines[-1]}").read_text()
 
 
 @pytest.mark.full
@@ -43,4 +42,5 @@ def test_the_examples_with_a_bucket(tmp_path):
         s3_client(service.port).put_object(Bucket="archive", Key="photos/raw", Body=b"abc")
         printed = run_examples(PAGE["Buckets"], tmp_path, aws_settings(service.port))
     names = ["s3://archive/photos/raw", "raw"]
-    assert printed.splitlines() == [f"{digest(b'abc').hex()}  {name}" for name in names]
+    sums = [f"{digest(b'abc').hex()}  {name}" for name in names]
+    assert printed.splitlines() == [*sums, "raw: OK"]

@@ -9,7 +9,6 @@ import subprocess
 import pytest
 
 from tests.support import cavp
-from tests.support.examples import examples, run_examples
 from tests.support.tools import hashlane, program, run
 from tests.support.wire import KIB, MIB, digest
 from tools.served import ENVIRONMENT, HASHLANE
@@ -158,11 +157,6 @@ def test_completions_know_the_flags(shell):
     assert b"ignore-missing" in hashlane("completions", shell).stdout
 
 
-def test_the_examples_of_the_manual_run(tmp_path):
-    pages = examples("docs/checksums.md") | examples("docs/command-line.md")
-    del pages["Several digests"]
-    blocks = [block for blocks in pages.values() for block in blocks]
-    printed = run_examples(blocks, tmp_path, {"HOME": str(tmp_path)})
-    assert "release/notes.txt: OK" in printed and digest(b"abc").hex() in printed
-    script = "source .local/share/bash-completion/completions/hashlane; complete -p hashlane"
-    run("bash", "-ec", script, cwd=tmp_path)
+def test_bash_loads_its_completions():
+    script = hashlane("completions", "bash").stdout.decode()
+    assert b"hashlane" in run("bash", "-ec", f"{script}\ncomplete -p hashlane").stdout

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from tests.support.algorithms import tag
-from tests.support.examples import examples, run_examples
 from tests.support.tools import hashlane, program, run
 from tests.support.wire import MIB, digest
 
@@ -148,10 +147,3 @@ def test_beside_b3sum(printed, folder, where):
     assert printed("-a", "blake3", *where, *SIZES) == listed
     checked = run("b3sum", "-c", input=listed, cwd=folder).stdout
     assert printed("-a", "blake3", "-c", *where, listed=listed) == checked
-
-
-def test_the_examples_in_the_docs(server, tmp_path):
-    blocks = examples("docs/checksums.md")["Several digests"]
-    shown = run_examples(blocks, tmp_path, {"HASHLANE_SERVER": server.address, "no_proxy": "*"})
-    assert line("md5", "notes.txt", b"abc").decode() in shown and "notes.txt: OK" in shown
-    assert '"expected_digest_count":1' in shown and digest(b"abc", "sha1").hex() in shown

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tests.support.tools import run
 from tools.served import BUILD, ROOT
 
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 INTERPRETERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 # A block is matched whole, so a comment in it is never taken for a heading.
 HEADING_OR_BLOCK = re.compile(r"^#+ ([^\n]+)|^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)

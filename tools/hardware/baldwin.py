@@ -137,7 +137,7 @@ def draw(data: Data) -> None:
             axes.set_xlabel(f"Times {benchmark.title}'s")
     keys = figure.axes[0].get_legend_handles_labels()
     figure.legend(*keys, loc="outside upper center", ncols=2, frameon=False)
-    save(figure, ROOT / "docs/baldwin.svg")
+    save(figure, ROOT / "docs/studies/baldwin.svg")
 
 
 def publish(data: Data) -> None:

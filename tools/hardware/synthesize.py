@@ -138,7 +138,7 @@ def main() -> None:
     for outcome in outcomes:
         outcome.result()
     data = json.loads(DATA.read_text())
-    chart.draw_variants(tables.rows(data), ROOT / "docs/synthesis.svg")
+    chart.draw_variants(tables.rows(data), ROOT / "docs/studies/synthesis.svg")
     chart.draw_array(tables.array_rows(data), ROOT / "docs/array.svg")
     timing.draw(ROOT / "docs/timing.svg")
     for name, text in tables.sections(data).items():

@@ -50,11 +50,7 @@ def test_a_python_example(server, data, tmp_path, heading):
     (tmp_path / "release.tar").write_bytes(data)
     env = {"HASHLANE_SERVER": server.address, "PYTHONPATH": str(ROOT / "clients/python")}
     printed = run_examples(PYTHON[heading], tmp_path, env)
-    wanted = {"Python": ABC, "Through a server": ABC, "Columns": ABC}
-    wanted |= {"Checkpoints": ABC, "Errors": "choose sha512/256"}
-    wanted |= {"Batches": "100000", "Prehash": digest(data, "sha512").hex()}
-    wanted |= {"Several digests, and expectations": f"sha1 {digest(b'abc', 'sha1').hex()}"}
-    assert wanted.get(heading, digest(data).hex()) in printed
+    assert (ABC if heading in ("Python", "Columns") else digest(data).hex()) in printed
 
 
 @pytest.mark.parametrize("is_remote", [False, True])
