@@ -51,7 +51,7 @@ pub fn open_journal(path: &Path, job: Job, shard: Shard) -> Result<Journal> {
     }
     if let Some(started) = &journal.started {
         remark(format_args!(
-            "going on with the job that began at {started}"
+            "going on with the job that began at {started}; the files that it has done are not read again"
         ));
     }
     Ok(journal)

@@ -6,8 +6,9 @@ import shutil
 
 import pytest
 
-from tests.support.jobs import COMPOSED, DECOMPOSED, compared, statuses, write_files
-from tests.support.tools import hashlane
+from tests.support.jobs import COMPOSED, DECOMPOSED, compared, statuses
+from tests.support.sources import write_files
+from tests.support.tools import hashlane, run
 from tests.support.wire import MIB, digest
 
 FILES = {name: name.encode() for name in ("a", "a.txt", "b/c", "b0", "-", "gone", "moves", "edit")}
@@ -113,3 +114,20 @@ def test_nothing_proves_nothing(tmp_path):
 def test_a_mistake_is_named(here, words, code, cause):
     done = hashlane("compare", *words.split(), cwd=here, code=code)
     assert cause in done.stderr.decode() and not done.stdout
+
+
+def test_links_into_the_original_are_no_copy_but_hard_links_are(here):
+    run("cp", "-as", here / "a", here / "soft")
+    run("cp", "-al", here / "a", here / "hard")
+    found = compared("a", "soft", cwd=here, code=1)
+    assert statuses(found) == dict.fromkeys(FILES, "unreadable")
+    assert "only a link" in found["large"]["error"]
+    assert statuses(compared("a", "hard", cwd=here)) == {}
+    assert statuses(compared("soft", "a", cwd=here)) == {}
+
+
+@pytest.mark.parametrize("folder", ["a/.", "./a", "/a/", "a//"])
+def test_a_sources_folder_may_be_spelt_loosely(here, start_server, folder):
+    server = start_server(f"--source=all={here}")
+    found = compared("b", f"source://all/{folder}", "--server", server.address, cwd=here)
+    assert len(found) == len(FILES) and statuses(found) == {}

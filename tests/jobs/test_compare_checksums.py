@@ -6,8 +6,9 @@ import pytest
 
 from tests.support.attesting_bucket import DIGESTS, AttestingBucket
 from tests.support.buckets import s3_client
-from tests.support.jobs import COMPOSED, DECOMPOSED, compared, statuses, write_files
+from tests.support.jobs import COMPOSED, DECOMPOSED, compared, statuses
 from tests.support.mock_bucket import refuse
+from tests.support.sources import write_files
 from tests.support.tools import hashlane
 from tests.support.wire import MIB
 from tools.seaweed import KEY, SECRET, aws_settings

@@ -7,7 +7,8 @@ import boto3.s3.transfer
 import pytest
 
 from tests.support.buckets import s3_client
-from tests.support.jobs import compared, statuses, write_files
+from tests.support.jobs import compared, statuses
+from tests.support.sources import write_files
 from tests.support.tools import hashlane, program, run
 from tests.support.wire import MIB
 from tools.seaweed import aws_settings, rclone, seaweed

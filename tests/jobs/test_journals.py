@@ -9,9 +9,9 @@ import subprocess
 
 import pytest
 
-from tests.support.jobs import COMPOSED, DECOMPOSED, reported, write_files
+from tests.support.jobs import COMPOSED, DECOMPOSED, reported
 from tests.support.mock_bucket import MockBucket, hang
-from tests.support.sources import digest_of_parts
+from tests.support.sources import digest_of_parts, write_files
 from tests.support.tools import eventually, hashlane, program, run
 from tests.support.wire import MIB
 from tools.seaweed import aws_settings

@@ -10,7 +10,8 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from tests.support.browser import chromium
-from tests.support.jobs import reported, write_files
+from tests.support.jobs import reported
+from tests.support.sources import write_files
 from tests.support.tools import hashlane
 
 AUDIT = ["sum", "-c", "SUMS", "--audit=."]

@@ -185,3 +185,11 @@ def test_saturate_warns_when_the_generator_gives_out(server):
     report = bench(server, *flags, sizes=0)
     assert report["results"][0]["saturation"]["limit"] == "generator"
     assert any("gave out first" in warning for warning in report["warnings"])
+
+
+def test_calls_that_fail_do_not_keep_a_p99(start_server):
+    server = start_server("--max-streams=1")
+    load = ["--server", server.address, "--backends=fpga", "--sizes=256KiB", "--stages=400:500ms"]
+    said = hashlane("bench", *load, *BRIEF[1:], "--max-p99=1m", code=1).stderr
+    assert b"--max-p99's remainder" in said
+    hashlane("bench", *load, *BRIEF[1:], "--max-p99=1m", "--max-errors=100%")

@@ -75,5 +75,7 @@ def test_it_keeps_in_step_with_the_root():
         for name in ("clients/python/pyproject.toml", "pyproject.toml", "Cargo.toml")
     )
     assert ours["project"]["version"] == cargo["workspace"]["package"]["version"]
+    # That extra is for the command, which the pure client lacks.
+    del root["project"]["optional-dependencies"]["synth"]
     for key in ("version", "dependencies", "optional-dependencies", "requires-python"):
         assert ours["project"][key] == root["project"][key]

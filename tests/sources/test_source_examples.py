@@ -26,8 +26,8 @@ def test_the_examples_with_a_server(fixed_ports, tmp_path):
         "notes.txt: OK",
         "photos/raw: OK",
         f"{hashlib.md5(parts).hexdigest()}-2  photos/raw",
-        "notes.txt: OK",
-        "photos/raw: OK",
+        "notes.txt: OK (read, blake3)",
+        "photos/raw: OK (read, blake3)",
     ]
     chunks = [line.split() for line in lines[8:]]
     pieces = [RAW[int(offset) :][: int(size)] for offset, size, _ in chunks]

@@ -1,20 +1,11 @@
 """Trees of files, and what comparisons and reports say of them."""
 
 import json
-import os
 import unicodedata
 
 from tests.support.tools import hashlane
 
 COMPOSED, DECOMPOSED = (unicodedata.normalize(form, "café") for form in ("NFC", "NFD"))
-
-
-def write_files(folder, files):
-    for name, data in files.items():
-        path = folder / os.fsdecode(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-    return folder
 
 
 def compared(*arguments, code=0, **options):

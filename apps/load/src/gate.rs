@@ -7,6 +7,9 @@ use crate::{
     report::{Breach, CaseRow, Second},
 };
 
+/// A call that fails is never answered, so with more failures than this no p99 is kept.
+const P99_FAILURE_SHARE: f64 = 0.01;
+
 /// A limit that is `None` was not asked for.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Gate {
@@ -22,8 +25,17 @@ impl Gate {
     }
 
     pub(crate) fn allows_failures(self, failed: u64, offered: f64) -> bool {
-        self.max_error_share
-            .is_none_or(|share| failed as f64 <= share * offered)
+        self.failure_limit()
+            .is_none_or(|(share, _)| failed as f64 <= share * offered)
+    }
+
+    /// The share of calls that may fail, and the words for that limit.
+    fn failure_limit(self) -> Option<(f64, &'static str)> {
+        match (self.max_error_share, self.max_p99_seconds) {
+            (Some(share), _) => Some((share, "the --max-errors of")),
+            (None, Some(_)) => Some((P99_FAILURE_SHARE, "the --max-p99's remainder of")),
+            (None, None) => None,
+        }
     }
 
     /// A line for each limit that all the runs of a case together have missed.
@@ -42,13 +54,13 @@ impl Gate {
         }
         let failed = row.errors + row.unsent;
         let offered = failed + row.calls + row.wrong;
-        if let Some(limit) = self
-            .max_error_share
+        if let Some((limit, words)) = self
+            .failure_limit()
             .filter(|_| !self.allows_failures(failed, offered as f64))
         {
             let allowed = (limit * offered as f64) as u64;
             misses.push(format!(
-                "{}: of {offered} calls, {} failed and {} were never sent; that is {}, and {} more than the --max-errors of {} allows",
+                "{}: of {offered} calls, {} failed and {} were never sent; that is {}, and {} more than {words} {} allows",
                 row.case,
                 row.errors,
                 row.unsent,

@@ -10,7 +10,7 @@ use rustix::time::{
     Itimerspec, TimerfdClockId, TimerfdFlags, TimerfdTimerFlags, Timespec, timerfd_create,
     timerfd_settime,
 };
-use tokio::{io::AsyncReadExt, net::unix::pipe, sync::Semaphore};
+use tokio::{net::unix::pipe, sync::Semaphore};
 
 use crate::schedule::Schedule;
 
@@ -97,7 +97,7 @@ impl<'a> Pace<'a> {
         let Some(schedule) = self.schedule else {
             return Ok(());
         };
-        let mut timer = Timer::new()?;
+        let timer = Timer::new()?;
         let mut released = 0;
         while !self.stop.load(Relaxed) {
             let now = self.start.elapsed();
@@ -143,7 +143,7 @@ impl<'a> Pace<'a> {
     }
 }
 
-/// A timerfd, which reads like a pipe. Tokio's own timers would add up to a millisecond to each latency.
+/// A timerfd, which is watched like a pipe. Tokio's own timers would add up to a millisecond to each latency.
 struct Timer(pipe::Receiver);
 
 impl Timer {
@@ -154,7 +154,7 @@ impl Timer {
     }
 
     /// For less than a second.
-    async fn sleep(&mut self, time: Duration) -> io::Result<()> {
+    async fn sleep(&self, time: Duration) -> io::Result<()> {
         // Zero would turn the timer off.
         let it_value = Timespec {
             tv_sec: 0,
@@ -165,6 +165,11 @@ impl Timer {
             it_value,
         };
         timerfd_settime(&self.0, TimerfdTimerFlags::empty(), &once)?;
-        self.0.read_exact(&mut [0; 8]).await.map(drop)
+        self.0.readable().await?;
+        // Setting it again clears its count, so Tokio is told that it is drained, with no read.
+        let _ = self
+            .0
+            .try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
+        Ok(())
     }
 }

@@ -202,10 +202,12 @@ fn locate(args: &Args, argument: &Path, profile: Option<String>) -> Result<Locat
         .strip_prefix(SOURCE_SCHEME)
         .filter(|_| !argument.exists())
     {
-        let mut parts = rest.splitn(2, |&byte| byte == b'/');
+        let mut parts = rest.split(|&byte| byte == b'/');
+        let source = String::from_utf8_lossy(parts.next().unwrap_or_default());
+        let folders: Vec<_> = parts.filter(|part| !matches!(part, [] | [b'.'])).collect();
         return Ok(Location {
-            place: Place::Server(String::from_utf8_lossy(parts.next().unwrap_or_default()).into()),
-            folder: parts.next().unwrap_or_default().into(),
+            place: Place::Server(source.into()),
+            folder: folders.join(&b'/'),
             subject: job::server_source(argument),
         });
     }

@@ -136,8 +136,7 @@ class BaseClient:
     def _chunk_job(
         self, pieces: Iterable[Piece], options: ChunkOptions, deadline: Deadline
     ) -> ChunkJob:
-        request = messages.ChunkRequest(**checked(ChunkOptions, options))
-        return self._service.chunk_job(pieces, request, deadline)
+        return self._service.chunk_job(pieces, chunk_request(options), deadline)
 
     def _object_chunk_job(
         self, source: str, path: Name, options: ObjectChunkOptions, timeout: float | None
@@ -148,6 +147,10 @@ class BaseClient:
             **checked(ObjectChunkOptions, options),
         )
         return self._service.object_chunk_job(request, self._deadline(timeout))
+
+
+def chunk_request(options: ChunkOptions) -> messages.ChunkRequest:
+    return messages.ChunkRequest(**checked(ChunkOptions, options))
 
 
 def _named(paths: Iterable[P]) -> Iterator[tuple[P, str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack, overload
 
 from . import messages
-from ._base_client import CONCURRENCY, BaseClient, sort_out
+from ._base_client import CONCURRENCY, BaseClient, chunk_request, sort_out
 from ._chunks import PIECE_BYTES, Chunks
 from ._columns import Column, Encoding
 from ._hasher import Hasher
@@ -25,7 +25,7 @@ from ._options import (
 )
 from ._results import BatchDigests, Digest, Prehash
 from ._service import FilePages, P
-from ._sources import Source, StrPath, pieces
+from ._sources import Source, StrPath, pieces, short_content
 from ._waiting import Blocking, Deadline, complete
 
 if TYPE_CHECKING:
@@ -214,8 +214,10 @@ class Client(BaseClient):
         self, source: Source, *, timeout: float | None = None, **options: Unpack[ChunkOptions]
     ) -> Chunks:
         """Cuts the source into chunks, and hashes each. Another thread may read the source."""
-        reads = pieces(source, PIECE_BYTES)
-        return Chunks(self._chunk_job(reads, options, self._deadline(timeout)))
+        deadline = self._deadline(timeout)
+        if (data := short_content(source, PIECE_BYTES)) is not None:
+            return Chunks(self._service.short_chunk_job(data, chunk_request(options), deadline))
+        return Chunks(self._chunk_job(pieces(source, PIECE_BYTES), options, deadline))
 
     def chunk_object(
         self,

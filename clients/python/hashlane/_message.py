@@ -7,12 +7,14 @@ import contextlib
 from typing import NamedTuple, Protocol, Self
 
 from ._results import Digest, Prehash
-from ._sources import AsyncSource, Piece, Source, async_pieces, pieces
+from ._sources import AsyncSource, Piece, Source, async_pieces, pieces, short_content
 from ._waiting import Deadline, complete
 
 # A state of BLAKE3 advances by chunks of 16 blocks, and that unit is what is described. HMAC pads
 # its key to `block_size`, so that must be the block of the specification.
 _SMALLER_THAN_DESCRIBED = {"blake3": 64}
+# Handing less to another thread costs more than the lanes can save.
+_WHOLE_BYTES = 512 << 10
 
 
 class Attributes(NamedTuple):
@@ -30,6 +32,9 @@ class Attributes(NamedTuple):
 class Message(Protocol):
     def gather(self, data: object) -> bool:
         """Takes a short write at once, if it can. Otherwise the data is for `update`."""
+
+    def take_whole(self, data: bytes) -> bool:
+        """Takes all of a short message, if the calling thread can then hash it by itself."""
 
     async def update(self, data: Piece, deadline: Deadline) -> None: ...
 
@@ -53,7 +58,10 @@ class Message(Protocol):
 
 
 def feed(message: Message, source: Source, deadline: Deadline) -> None:
-    for piece in pieces(source):
+    whole = short_content(source, _WHOLE_BYTES)
+    if whole is not None and message.take_whole(whole):
+        return
+    for piece in pieces(source if whole is None else whole):
         # A slow source may go on for long without filling a buffer.
         deadline.remaining()
         if not message.gather(piece):

@@ -24,6 +24,7 @@ class Plan:
     algorithms: list[str]
     digest_bytes: int
     block_bytes: int
+    is_simple: bool
     def __new__(cls, request: bytes) -> Self: ...
     @staticmethod
     def for_signer(request: bytes) -> Plan: ...

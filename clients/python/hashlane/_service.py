@@ -97,6 +97,12 @@ class Service(abc.ABC):
         self, pieces: Iterable[Piece], options: messages.ChunkRequest, deadline: Deadline
     ) -> ChunkJob: ...
 
+    def short_chunk_job(
+        self, data: bytes, options: messages.ChunkRequest, deadline: Deadline
+    ) -> ChunkJob:
+        """For data that fits in one request."""
+        return self.chunk_job([data], options, deadline)
+
     @abc.abstractmethod
     def object_chunk_job(self, request: messages.ChunkRequest, deadline: Deadline) -> ChunkJob: ...
 

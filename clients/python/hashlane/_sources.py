@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 READ_BYTES = 1 << 20
+_BINARY = getattr(os, "O_BINARY", 0)
 
 
 class Reader(Protocol):
@@ -84,6 +85,29 @@ def pieces(source: Any, read_bytes: int = READ_BYTES) -> Generator[Piece, None, 
             # Released before the next, so that the iterator may resize a buffer that it reuses.
             with item_view(item, position) as piece:
                 yield piece
+
+
+def short_content(source: object, most_bytes: int) -> bytes | None:
+    """All of a source that is short and cannot stall. Any doubt is left to `pieces` to report."""
+    if type(source) is bytes:
+        return source if len(source) <= most_bytes else None
+    if not isinstance(source, os.PathLike):
+        return None
+    path = os.fspath(source)
+    try:
+        before = os.stat(path)
+        if not (stat.S_ISREG(before.st_mode) and 0 < before.st_size <= most_bytes):
+            return None
+        descriptor = os.open(path, os.O_RDONLY | _BINARY)
+        try:
+            data = os.read(descriptor, before.st_size + 1)
+            after = os.fstat(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+    is_whole = len(data) == before.st_size and file_version(after) == file_version(before)
+    return data if is_whole else None
 
 
 def _file_pieces(path: os.PathLike[str], read_bytes: int) -> Generator[Piece, None, None]:

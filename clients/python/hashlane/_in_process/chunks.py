@@ -67,4 +67,5 @@ def _resized(pieces: Iterable[Piece], check: Callable[[], object]) -> Iterator[P
             for start in range(0, len(piece), PIECE_BYTES):
                 with memoryview(piece)[start : start + PIECE_BYTES] as part:
                     yield part
-    yield bytes(gathered)
+    if gathered:
+        yield bytes(gathered)

@@ -30,6 +30,12 @@ class NativeMessage:
     def __init__(self, engine: Engine, state: _native.Message) -> None:
         self._engine = engine
         self._state = state
+        self._whole: bytes | None = None
+
+    def take_whole(self, data: bytes) -> bool:
+        if self._state._plan.is_simple:
+            self._whole = data
+        return self._whole is not None
 
     def gather(self, data: object) -> bool:
         return self._state._gather(data)
@@ -39,6 +45,10 @@ class NativeMessage:
 
     async def digest(self, deadline: Deadline) -> Digest:
         made = origin(self._state._plan.algorithms)
+        if self._whole is not None:
+            self._engine.check(deadline)
+            digests = _native.hash_items(self._state._plan, [self._whole])
+            return made.result(digests, len(self._whole))
         if short := self._state._short_digest():
             self._engine.check(deadline)
             return made.result(short[:1], short[1])

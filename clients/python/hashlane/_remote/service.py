@@ -27,6 +27,7 @@ from .connection import Connection
 from .files import FileJob
 from .object_chunks import cut_object
 from .objects import RemoteObjectCalls
+from .short_chunks import cut_short
 from .upload import Upload
 
 if TYPE_CHECKING:
@@ -116,6 +117,11 @@ class Remote(Service):
         self, pieces: Iterable[Piece], options: messages.ChunkRequest, deadline: Deadline
     ) -> ChunkJob:
         return ChunkUpload(self.connection, pieces, options, deadline)
+
+    def short_chunk_job(
+        self, data: bytes, options: messages.ChunkRequest, deadline: Deadline
+    ) -> ChunkJob:
+        return SteppedJob(partial(cut_short, self.connection, data, options, deadline))
 
     def object_chunk_job(self, request: messages.ChunkRequest, deadline: Deadline) -> ChunkJob:
         return SteppedJob(partial(cut_object, self.connection, request, deadline))

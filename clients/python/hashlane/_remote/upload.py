@@ -109,6 +109,9 @@ class Upload:
             return not self._is_updating and self._framer.gather(data)
         return False
 
+    def take_whole(self, data: bytes) -> bool:
+        return False
+
     async def update(self, data: Piece, deadline: Deadline) -> None:
         self._check_whole()
         self._is_updating = True

@@ -97,6 +97,11 @@ impl Plan {
     }
 
     #[getter]
+    fn is_simple(&self) -> bool {
+        self.0.is_simple
+    }
+
+    #[getter]
     fn digest_bytes(&self) -> usize {
         self.0.options.algorithm.digest_bytes()
     }
