@@ -42,7 +42,9 @@ def checked_sum(
 
 def show_each_backend(server: Served) -> None:
     print(hashlane(server, "backends"))
-    print(f"SHA-512/256 of the hashlane program itself ({HASHLANE.name}), on each backend:")
+    # It has a few megabytes, which take a simulator about a second.
+    library = max(LIBRARIES.glob("libhashlane_engine-*.rlib"))
+    print("SHA-512/256 of the engine's own library, on each backend:")
     for backend in json.loads(hashlane(server, "backends", "--json"))["backends"]:
         name = backend["name"]
         # `make` builds every backend, so one that is not available is broken.
@@ -51,7 +53,7 @@ def show_each_backend(server: Served) -> None:
                 f"ERROR: backend {name} does not work: {backend['unavailable_reason']}"
             )
         (digest,), speed = checked_sum(
-            server, [HASHLANE], ["sha512_256"], "--backend", name, HASHLANE
+            server, [library], ["sha512_256"], "--backend", name, library
         )
         label = " (simulator speed)" if backend["simulated"] else ""
         print(f"  {name:5}{digest}  {speed}{label}")

@@ -192,4 +192,4 @@ def test_calls_that_fail_do_not_keep_a_p99(start_server):
     load = ["--server", server.address, "--backends=fpga", "--sizes=256KiB", "--stages=400:500ms"]
     said = hashlane("bench", *load, *BRIEF[1:], "--max-p99=1m", code=1).stderr
     assert b"--max-p99's remainder" in said
-    hashlane("bench", *load, *BRIEF[1:], "--max-p99=1m", "--max-errors=100%")
+    hashlane("bench", *load, *BRIEF[1:], "--max-p99=1m", "--max-errors=99.9%")

@@ -123,10 +123,21 @@ def test_a_whole_digest_is_retried_only_before_the_first_cut(connect, start_serv
     late.end()
 
 
+def test_a_short_message_is_sent_again_whole():
+    part = pb.ChunkResponse(chunks=[{"size_bytes": 1}]).SerializeToString()
+    whole = pb.ChunkResponse(chunks=[{"size_bytes": 4}], summary={"size_bytes": 4})
+    replies = (
+        proxies.reply(part, Code.UNAVAILABLE),
+        proxies.reply(whole.SerializeToString(), Code.OK),
+    )
+    with Answering(*replies) as proxy, hashlane.Client(proxy.address) as client:
+        assert [chunk.size_bytes for chunk in client.chunks(b"abcd")] == [4]
+
+
 def test_each_confirmed_cut_resets_the_count(connect):
     page = pb.ChunkResponse(chunks=[{"size_bytes": 1}]).SerializeToString()
     with Answering(*[proxies.reply(page, Code.UNAVAILABLE)] * 3, proxies.hang_up) as proxy:
-        chunks = connect(proxy.address, retries=1).chunks(b"abcd")
+        chunks = connect(proxy.address, retries=1).chunks([b"abcd"])
         assert [next(chunks).offset for _ in range(3)] == [0, 1, 2]
         with pytest.raises(hashlane.Unavailable):
             next(chunks)

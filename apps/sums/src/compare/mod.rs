@@ -6,7 +6,6 @@
 mod pair;
 mod side;
 mod strays;
-mod twins;
 
 use std::{cell::RefCell, io, mem};
 
@@ -14,14 +13,12 @@ use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, future::try_join_all, stream, try_join};
 use hashlane_files::{Event, FileTask, Order, Paths, SourceServer};
 use hashlane_hashes::Algorithm;
-use hashlane_types::ObjectDigests;
 
 pub use self::side::Side;
 use self::{
     pair::Pair,
     side::{COPY, ORIGINAL, path_of},
     strays::Stray,
-    twins::Twins,
 };
 use crate::{
     contents::Contents,
@@ -131,6 +128,15 @@ where
                 _ if !is_due => {}
                 [Sighting::Hidden(cause), _] => unreadable(ORIGINAL, &cause, 1)?,
                 [_, Sighting::Hidden(cause)] => unreadable(COPY, &cause, 1)?,
+                [Sighting::File(_), Sighting::File(_)]
+                    if self.sides[COPY].links_into(&self.sides[ORIGINAL], &name) =>
+                {
+                    unreadable(
+                        COPY,
+                        "it is only a link into the original, and would be lost with it",
+                        1,
+                    )?
+                }
                 [Sighting::File(original), Sighting::File(copy)] => {
                     ledger.expect(1);
                     pairs.push(Pair::new(name, None, [original, copy]));
@@ -206,19 +212,12 @@ where
             groups[if has_server { side } else { ORIGINAL }].push(task);
         }
         let on_reading = RefCell::new(on_reading);
-        let twins = RefCell::new(Twins::default());
         let hash_group = async |(side, tasks): (&Side<H>, Vec<FileTask>)| {
-            let mut on_event = |event: Event<FileTask, ObjectDigests, _>| {
+            let mut on_event = |event: Event<FileTask, _, _>| {
                 on_reading.borrow_mut()(match event {
                     Event::File(task, read) => {
-                        let (id, side) = (task.id / 2, task.id % 2);
-                        let contents = read.and_then(|read| {
-                            if let Some(identity) = read.identity.filter(|_| !has_server) {
-                                twins.borrow_mut().check(&self.sides, &task, identity)?;
-                            }
-                            Ok(Contents::of(&task.algorithms, &read))
-                        });
-                        Reading::File(id, side, contents)
+                        let contents = read.map(|read| Contents::of(&task.algorithms, &read));
+                        Reading::File(task.id / 2, task.id % 2, contents)
                     }
                     Event::Pause => Reading::Pause,
                 })

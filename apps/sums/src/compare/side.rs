@@ -75,6 +75,24 @@ where
         [&as_folder(&self.folder), name].concat()
     }
 
+    fn is_local(&self) -> bool {
+        !self.is_remote() && self.bucket().is_none()
+    }
+
+    /// Whether a name is a symbolic link to one of the other side's files.
+    pub(super) fn links_into(&self, other: &Self, name: &[u8]) -> bool {
+        if !(self.is_local() && other.is_local()) {
+            return false;
+        }
+        let path = path_of(&self.whole_name(name));
+        let Ok(target) = path.read_link().and_then(|_| path.canonicalize()) else {
+            return false;
+        };
+        let [own, others] = [self, other].map(|side| path_of(&side.folder));
+        // One folder may lie inside the other, and then the inner one counts.
+        target.starts_with(&others) && (!target.starts_with(&own) || others.starts_with(&own))
+    }
+
     /// Says on which side a name has a fault.
     pub(super) fn about(&self, name: &[u8], cause: &str) -> String {
         match name {
