@@ -42,7 +42,7 @@ def checked_sum(
 
 def show_each_backend(server: Served) -> None:
     print(hashlane(server, "backends"))
-    # It has a few megabytes, which take a simulator about a second.
+    # It is so small that a simulator takes under a second for it.
     library = max(LIBRARIES.glob("libhashlane_engine-*.rlib"))
     print("SHA-512/256 of the engine's own library, on each backend:")
     for backend in json.loads(hashlane(server, "backends", "--json"))["backends"]:
