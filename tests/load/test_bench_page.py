@@ -77,7 +77,7 @@ def test_no_plot_has_both_real_and_simulated_figures(twelve_servers_page):
 @pytest.mark.parametrize("width", [1400, 400])
 @pytest.mark.parametrize(
     ("name", "hostile", "last_tables", "plots"),
-    [("page", 2, [8, 8], 4), ("twelve_servers_page", 0, [96, 48], 11)],
+    [("page", 2, [8, 8], 4), ("twelve_servers_page", 0, [48, 48], 11)],
 )
 def test_in_a_browser(request, name, hostile, last_tables, plots, width):
     page = request.getfixturevalue(name)

@@ -93,7 +93,10 @@ def test_e_tags_equal_those_of_multipart_uploads(port, s3, server, size):
     assert f"{result.hex}-{result.part_count}" == e_tag
     address = f"s3://bucket/parts/{size}"
     done = hashlane("sum", "-a", "md5", "--part-bytes", "5MiB", address, env=aws_settings(port))
-    assert done.stdout.decode() == f"{e_tag}  {address}\n"
+    # Uploaders send a file that is smaller than a part whole, and then its ETag is its MD5.
+    whole = digest(random.Random(size).randbytes(size), "md5").hex()
+    assert done.stdout.decode() == f"{whole if size < PART_BYTES else e_tag}  {address}\n"
+    hashlane("sum", "-c", input=f"{e_tag}  {address}\n".encode(), env=aws_settings(port))
 
 
 def test_four_shards_give_the_whole(server, whole):
