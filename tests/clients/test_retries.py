@@ -94,7 +94,7 @@ def test_a_proxys_page_is_reported_by_its_status(server, tmp_path, command, stat
     assert f"HTTP status {status}".encode() in done.stderr
 
 
-def test_a_port_that_never_speaks_grpc_gets_half_the_retries(tmp_path):
+def test_a_port_that_never_speaks_grpc_gets_half_the_retries():
     accepted = []
 
     class HangUp(socketserver.BaseRequestHandler):
@@ -106,4 +106,5 @@ def test_a_port_that_never_speaks_grpc_gets_half_the_retries(tmp_path):
         address = f"127.0.0.1:{listener.server_address[1]}"
         said = hashlane("sum", "--server", address, input=b"abc", code=1).stderr
         listener.shutdown()
-    assert b"gRPC port" in said and len(accepted) <= 6
+    # Up to eight are sent again for free, and at once.
+    assert b"gRPC port" in said and len(accepted) <= 8 + 6

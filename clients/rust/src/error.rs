@@ -67,11 +67,8 @@ impl Error {
         self.failure
     }
 
-    /// What it means while no server has answered the client yet.
+    /// What a lost connection means while no server has answered the client yet.
     pub(crate) fn before_any_answer(self) -> Self {
-        if self.failure != Some(Failure::Lost) {
-            return self;
-        }
         let message = format!(
             "{}; no call has been answered at this address, so check that it is hashlane's \
              gRPC port, and that it starts with https:// if that port has TLS",

@@ -109,6 +109,11 @@ impl Retries {
         self.pause = FIRST_PAUSE;
     }
 
+    /// A connection that breaks before its first request looks like a GOAWAY, but not so often.
+    pub fn counts_as_lost(&self, failure: Failure) -> bool {
+        failure == Failure::Lost || (failure == Failure::Unsent && self.free_resends == 0)
+    }
+
     /// The server did some work for another call of the same client.
     pub fn others_progressed(&mut self) {
         self.others_progressed = true;

@@ -41,8 +41,10 @@ impl Attempts {
         if std::mem::replace(&mut self.seen, count) != count {
             self.retries.others_progressed();
         }
-        let error = match count {
-            0 => error.before_any_answer(),
+        let error = match error.failure() {
+            Some(failure) if count == 0 && self.retries.counts_as_lost(failure) => {
+                error.before_any_answer()
+            }
             _ => error,
         };
         let judge = |failure| self.retries.failed(failure, fastrand::f64());
