@@ -91,7 +91,8 @@ def test_in_a_browser(request, name, hostile, last_tables, plots, width):
         assert ask("return document.querySelector('h2').innerText") == "Fastest, as measured"
         rows = ask("return [...document.querySelectorAll('tbody')].map(t => t.rows.length)")
         assert rows[-2:] == last_tables
-        boxes = ask("""return [...document.querySelectorAll('svg')].map(svg =>
+        boxes = ask("""return [...document.querySelectorAll('svg')]
+            .filter(svg => svg.checkVisibility()).map(svg =>
             [svg, ...svg.querySelectorAll('text, polygon')]
                 .map(e => e.getBoundingClientRect().toJSON()))""")
     assert len(boxes) == plots
