@@ -87,11 +87,14 @@ def prehash_stream(stub, message, backend):
     assert stub.PrehashStream(stream).signer_input == digest(message, "sha512")
 
 
-def chunks(stub, message, backend):
-    pages = stub.Chunk(requests(pb.ChunkRequest, [message], backend=backend, average_bytes=4096))
-    found = [chunk for page in pages for chunk in page.chunks]
+def check_chunks(found, message):
     assert sum(chunk.size_bytes for chunk in found) == len(message)
     assert all(c.digest == digest(message[c.offset : c.offset + c.size_bytes]) for c in found)
+
+
+def chunks(stub, message, backend):
+    pages = stub.Chunk(requests(pb.ChunkRequest, [message], backend=backend, average_bytes=4096))
+    check_chunks([chunk for page in pages for chunk in page.chunks], message)
 
 
 def packed_batch(stub, message, backend):
@@ -104,9 +107,7 @@ def packed_batch(stub, message, backend):
 def chunks_of_an_object(stub, message, backend):
     name, content = max(FILES.items())
     request = pb.ChunkRequest(source=SOURCE, path=name, backend=backend, finish=True)
-    found = [chunk for page in stub.Chunk(iter([request])) for chunk in page.chunks]
-    assert sum(chunk.size_bytes for chunk in found) == len(content)
-    assert all(c.digest == digest(content[c.offset : c.offset + c.size_bytes]) for c in found)
+    check_chunks([chunk for page in stub.Chunk(iter([request])) for chunk in page.chunks], content)
 
 
 def some_objects(stub, message, backend):
@@ -161,11 +162,7 @@ def upload_through_restarts(address, message, end):
     with hashlane.Client(address, token="slow") as client:
         while time.monotonic() < end:
             assert digests_in(client.hash(message, **asking(FOUR))) == expected
-            chunks = list(client.chunks(message))
-            assert sum(chunk.size_bytes for chunk in chunks) == len(message)
-            assert all(
-                c.digest == digest(message[c.offset : c.offset + c.size_bytes]) for c in chunks
-            )
+            check_chunks(list(client.chunks(message)), message)
             count += 2
     return count
 

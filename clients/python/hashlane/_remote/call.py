@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn
 import grpc
 
 from .._errors import DeadlineExceeded, broken_reply
-from .._waiting import Deadline, until_done
+from .._waiting import Blocking, CloseSignal, Deadline, complete, until_done
 from .attempt import Attempt
 from .connection import Connection, Ended, failure_of, may_hide_page
 from .frames import safe_frames
@@ -62,6 +62,12 @@ class Retrier:
         if left is not None and left <= pause:
             raise DeadlineExceeded(f"the timeout leaves no time to retry after: {error}")
         return pause
+
+    def sleep_after(self, attempt: Ended, deadline: Deadline, cancelled: CloseSignal) -> None:
+        """Blocks for that pause, or until the call is cancelled or its client is closed."""
+        pause = self.pause_after(attempt, deadline)
+        with self._connection.closed.calling(cancelled.set):
+            complete(Blocking().sleep(pause, cancelled))
 
 
 class Call:

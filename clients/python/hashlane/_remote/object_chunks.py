@@ -10,7 +10,7 @@ from .. import messages
 from .._chunks import Steps
 from .._errors import broken_reply, ignored
 from .._results import Chunk
-from .._waiting import Blocking, CloseSignal, Deadline, complete
+from .._waiting import CloseSignal, Deadline
 from .attempt import Attempt
 from .call import Retrier
 from .chunks import summary_of
@@ -52,9 +52,7 @@ def cut_object(
         connection.check_open()
         cancelled.check()
         _check_may_resume(connection, request, attempt)
-        pause = retrier.pause_after(attempt, deadline)
-        with connection.closed.calling(cancelled.set):
-            complete(Blocking().sleep(pause, cancelled))
+        retrier.sleep_after(attempt, deadline, cancelled)
 
 
 def _pages(attempt: Attempt, source: str) -> Iterator[messages.ChunkResponse]:

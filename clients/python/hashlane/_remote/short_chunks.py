@@ -5,7 +5,7 @@ from collections import deque
 from .. import messages
 from .._chunks import Steps
 from .._results import Chunk
-from .._waiting import Blocking, CloseSignal, Deadline, complete
+from .._waiting import CloseSignal, Deadline
 from .call import Retrier
 from .chunks import summary_of
 from .connection import Connection
@@ -34,9 +34,7 @@ def cut_short(
         if pages and pages[-1].HasField("summary"):
             break
         cancelled.check()
-        pause = retrier.pause_after(attempt, deadline)
-        with connection.closed.calling(cancelled.set):
-            complete(Blocking().sleep(pause, cancelled))
+        retrier.sleep_after(attempt, deadline, cancelled)
     retrier.progressed()
     chunks = deque(Chunk(c.offset, c.size_bytes, c.digest) for page in pages for c in page.chunks)
     summary = summary_of(pages[-1].summary, 0, len(chunks))
