@@ -11,7 +11,7 @@ import time
 
 import pytest
 
-from tests.support.plugins import HANGS
+from tests.support.plugins import HANGS, compile_plugin
 from tests.support.tools import eventually, hashlane, is_listening, run
 from tests.support.wire import Code, Stub, digest, open_channel, pb, refused
 from tools.served import ENVIRONMENT, HASHLANE, ROOT
@@ -124,11 +124,13 @@ def test_an_idle_device_is_closed(start_server, faulty):
     assert server.process.wait(timeout=60) == 0 and faulty.control.closes == 1
 
 
-def test_a_backend_that_was_built_and_does_not_work_is_loud(start_server):
-    """A model passes its start-up test within this watchdog only if the watchdog is held up."""
-    too_short = "--watchdog=0.000001ms"
-    server = start_server(too_short, env={"HASHLANE_PLUGIN": ""})
-    assert "ERROR was built, but does not work backend=" in server.log()
-    assert b": start: FAILED" in hashlane("selftest", too_short, code=1).stdout
-    done = run(sys.executable, "-m", "tools.demo", too_short, cwd=ROOT, code=1)
-    assert b"ERROR: backend" in done.stderr
+def test_a_backend_that_was_built_and_does_not_work_is_loud(start_server, tmp_path):
+    library = compile_plugin(ROOT / "tests/plugins/stalled_devices.c", tmp_path / "stalled.so")
+    stalled, watchdog = {"LD_PRELOAD": str(library)}, "--watchdog=50ms"
+    log = start_server(watchdog, env=stalled | {"HASHLANE_PLUGIN": ""}).log()
+    selftest = hashlane("selftest", watchdog, env=stalled, code=1).stdout.decode()
+    for backend in ("fpga", "hls"):
+        assert f"ERROR was built, but does not work backend={backend}" in log
+        assert f"{backend}: start: FAILED" in selftest
+    demo = run(sys.executable, "-m", "tools.demo", watchdog, cwd=ROOT, env=stalled, code=1)
+    assert b"ERROR: backend fpga does not work: it did not open" in demo.stderr
