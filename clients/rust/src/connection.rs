@@ -16,6 +16,16 @@ pub struct Connection {
     pub tls_client_cert_and_key: Option<(Vec<u8>, Vec<u8>)>,
 }
 
+impl Connection {
+    /// Whether calls to a TCP address go over TLS. Its scheme decides, or else these settings.
+    pub fn uses_tls(&self, address: &str) -> bool {
+        match address.split_once("://") {
+            Some((scheme, _)) => scheme == "https",
+            None => self.tls_ca.is_some() || self.tls_client_cert_and_key.is_some(),
+        }
+    }
+}
+
 impl Default for Connection {
     fn default() -> Self {
         Self {

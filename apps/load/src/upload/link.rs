@@ -43,20 +43,13 @@ pub(super) enum Origin {
 
 impl Origin {
     pub fn of(target: &TargetServer) -> Result<Self> {
-        let (address, connection) = (&target.address, &target.connection);
+        let address = &target.address;
+        let connection = &target.connection;
         if let Some(path) = address.strip_prefix("unix:") {
             return Ok(Self::Unix(path.strip_prefix("//").unwrap_or(path).into()));
         }
-        let uri: Uri = address.parse()?;
-        let has_tls_files =
-            connection.tls_ca.is_some() || connection.tls_client_cert_and_key.is_some();
-        let has_tls = uri
-            .scheme_str()
-            .map_or(has_tls_files, |scheme| scheme == "https");
-        Ok(Self::Tcp(
-            uri,
-            has_tls.then(|| tls(connection)).transpose()?,
-        ))
+        let connector = connection.uses_tls(address).then(|| tls(connection));
+        Ok(Self::Tcp(address.parse()?, connector.transpose()?))
     }
 
     pub fn authority(&self) -> &str {

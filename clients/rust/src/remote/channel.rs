@@ -54,7 +54,6 @@ fn bearer(token: &str) -> Result<HeaderValue, Error> {
 }
 
 fn endpoint(address: &str, connection: &Connection) -> Result<Endpoint, Error> {
-    let has_tls_files = connection.tls_ca.is_some() || connection.tls_client_cert_and_key.is_some();
     let malformed = || {
         let address = Quoted(address);
         invalid(format!(
@@ -64,9 +63,11 @@ fn endpoint(address: &str, connection: &Connection) -> Result<Endpoint, Error> {
     if address.starts_with("unix:") {
         return Endpoint::from_shared(address.to_string()).map_err(|_| malformed());
     }
-    let (scheme, authority) = address
-        .split_once("://")
-        .unwrap_or((if has_tls_files { "https" } else { "http" }, address));
+    let (scheme, authority) = match address.split_once("://") {
+        Some(parts) => parts,
+        None if connection.uses_tls(address) => ("https", address),
+        None => ("http", address),
+    };
     let endpoint =
         Endpoint::from_shared(format!("{scheme}://{authority}")).map_err(|_| malformed())?;
     match scheme {
