@@ -1,32 +1,34 @@
 //! Hashes through a hashlane server, or in this process, behind one interface.
 //!
-//! ```no_run
-//! use hashlane_client::{Algorithm, Client, Options};
-//!
-//! # async fn example() -> Result<(), hashlane_client::Error> {
-//! let client = Client::connect("127.0.0.1:50051").await?;
-//! let options = Options::new(Algorithm::SHA512_256);
-//! println!("{}", client.hash(&options, "abc").await?.digest);
-//!
-//! let mut upload = client.upload(&options)?;
-//! upload.write("a").await?;
-//! upload.write("bc").await?;
-//! println!("{}", upload.finish().await?.digest);
-//! # Ok(())
-//! # }
-//! ```
-//!
 //! To hash in process, keep the default feature `engine`, and add the crates `hashlane-engine` and
 //! `hashlane-cpu`:
 //!
 //! ```
 //! use std::sync::Arc;
 //!
-//! let cpu = hashlane_cpu::CpuBackend::new("auto")?;
-//! let engine = hashlane_engine::Engine::start(hashlane_engine::Config::new(vec![Arc::new(cpu)]))?;
-//! let client = hashlane_client::Client::in_process(engine);
-//! # Ok::<_, Box<dyn std::error::Error>>(())
+//! use hashlane_client::{Algorithm, Client, Options};
+//! use hashlane_cpu::CpuBackend;
+//! use hashlane_engine::{Config, Engine};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let engine = Engine::start(Config::new(vec![Arc::new(CpuBackend::new("auto")?)]))?;
+//! let client = Client::in_process(engine);
+//!
+//! let options = Options::new(Algorithm::SHA512_256);
+//! let whole = client.hash(&options, "abc").await?;
+//! assert!(whole.digest.to_string().starts_with("53048e2681941ef9"));
+//!
+//! let mut upload = client.upload(&options)?;
+//! upload.write("a").await?;
+//! upload.write("bc").await?;
+//! assert_eq!(upload.finish().await?.digest, whole.digest);
+//! # Ok(())
+//! # }
 //! ```
+//!
+//! The same calls go to a server if the client comes from
+//! [`Client::connect("127.0.0.1:50051")`](Client::connect).
 
 mod chunks;
 mod client;
