@@ -51,6 +51,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 pub fn duration_or_zero(text: &str) -> Result<Duration, String> {
     let (count, unit) = split(text);
     let unit = match unit.to_ascii_lowercase().as_str() {
+        "us" | "µs" => Some(1e-6),
         "ms" => Some(1e-3),
         "" | "s" => Some(1.0),
         "m" => Some(60.0),
@@ -138,6 +139,7 @@ mod tests {
             times,
             [250, 1500, 2000, 60_000].map(|ms| Ok(Duration::from_millis(ms)))
         );
+        assert_eq!(duration("500us"), Ok(Duration::from_micros(500)));
         for bad in ["", "0", "-1s", "inf", "NaN", "3 days"] {
             assert!(duration(bad).is_err(), "{bad}");
         }
