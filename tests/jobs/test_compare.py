@@ -131,3 +131,10 @@ def test_a_sources_folder_may_be_spelt_loosely(here, start_server, folder):
     server = start_server(f"--source=all={here}")
     found = compared("b", f"source://all/{folder}", "--server", server.address, cwd=here)
     assert len(found) == len(FILES) and statuses(found) == {}
+
+
+@pytest.mark.parametrize("sides", [("a", "source://all/typo"), ("source://all/typo", "a")])
+def test_a_side_without_files_is_named(here, start_server, sides):
+    server = start_server(f"--source=all={here}")
+    done = hashlane("compare", *sides, "--server", server.address, cwd=here, code=1)
+    assert b"source://all/typo has no file; check its name" in done.stderr

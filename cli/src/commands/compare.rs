@@ -14,7 +14,7 @@ use hashlane_client::{Algorithm, Client};
 use hashlane_files::{Paths, Place, Shard, as_folder, in_bucket};
 use hashlane_storage::{BucketSettings, Exclusions, Links, Source};
 use hashlane_sums::{
-    Dialect, Policy, Purpose, Status,
+    Dialect, Policy, Purpose, Status, Totals,
     compare::{Comparison, Side},
     job::{Job, Kind, Ledger, Subject},
     list::is_weak,
@@ -28,6 +28,7 @@ use crate::{
     output::{self, Usage, about_file},
     progress::DelayedBar,
     same_file::place_of,
+    visible::visible,
 };
 
 const SOURCE_SCHEME: &[u8] = b"source://";
@@ -165,17 +166,28 @@ fn compare(args: &Args) -> Result<bool> {
         ));
     }
     remarks.extend(job::shard_remark(args.shard.unwrap_or_default()));
-    if !has_passed
-        && words::STATUSES
-            .iter()
-            .all(|&status: &Status| totals.of(status).files == 0)
-    {
-        remarks.push("neither side has a file, so nothing was proved".into());
+    if !has_passed {
+        remarks.extend(empty_side(args, totals));
     }
     remarks.push(words::summary(Kind::Comparison, totals));
     remarks.iter().try_for_each(|remark| out.remark(remark))?;
     out.finish()?;
     Ok(has_passed)
+}
+
+/// A mistyped prefix lists as an empty one.
+fn empty_side(args: &Args, totals: &Totals) -> Option<String> {
+    let mut found = words::STATUSES.to_vec();
+    found.retain(|&status| totals.of(status).files > 0);
+    let side = match found[..] {
+        [] => return Some("neither side has a file, so nothing was proved".into()),
+        _ if args.shard.is_some() => return None,
+        [Status::New] => &args.original,
+        [Status::Missing] => &args.copy,
+        _ => return None,
+    };
+    let name = visible(side.as_os_str().as_bytes());
+    Some(format!("{name} has no file; check its name"))
 }
 
 fn locate(args: &Args, argument: &Path, profile: Option<String>) -> Result<Location> {
