@@ -1,20 +1,8 @@
 """The packed form of HashBatch, from a stock client."""
 
-import itertools
-import struct
-
 import pytest
 
-from tests.support.wire import KIB, Code, digest, pb, refused
-
-
-def ends(*offsets):
-    return struct.pack(f"<{len(offsets)}I", *offsets)
-
-
-def packed(items, **fields):
-    offsets = itertools.accumulate(map(len, items))
-    return pb.HashBatchRequest(packed_items=b"".join(items), packed_ends=ends(*offsets), **fields)
+from tests.support.wire import KIB, Code, digest, packed, packed_ends, pb, refused
 
 
 @pytest.mark.parametrize("count", [1, 400])
@@ -32,11 +20,11 @@ def test_each_backend_gives_the_digests_in_one_buffer(stub, backend, data, count
     ("fields", "phrase"),
     [
         ({"packed_items": b"abc"}, "last 3 bytes"),
-        ({"packed_items": b"abc", "packed_ends": ends(2)}, "last 1 bytes"),
-        ({"packed_items": b"abc", "packed_ends": ends(2, 1, 3)}, "1 for item 1"),
-        ({"packed_items": b"abc", "packed_ends": ends(4)}, "4 for item 0"),
+        ({"packed_items": b"abc", "packed_ends": packed_ends(2)}, "last 1 bytes"),
+        ({"packed_items": b"abc", "packed_ends": packed_ends(2, 1, 3)}, "1 for item 1"),
+        ({"packed_items": b"abc", "packed_ends": packed_ends(4)}, "4 for item 0"),
         ({"packed_items": b"abc", "packed_ends": b"\x03"}, "4 for each item"),
-        ({"packed_ends": ends(0), "items": [b""]}, "not both"),
+        ({"packed_ends": packed_ends(0), "items": [b""]}, "not both"),
     ],
 )
 def test_ends_that_do_not_fit_are_refused(stub, fields, phrase):

@@ -12,7 +12,6 @@ import pytest
 
 import hashlane
 from tests.conftest import BACKENDS
-from tests.service.test_packed_batches import packed
 from tests.support.http import request
 from tests.support.proxies import haproxy
 from tests.support.sources import SOURCE, objects_request, serving, write_files
@@ -26,6 +25,7 @@ from tests.support.wire import (
     digests_in,
     digests_of,
     open_channel,
+    packed,
     pb,
     refused,
     requests,

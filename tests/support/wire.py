@@ -1,6 +1,8 @@
 """Stock grpcio, with messages that Google's protoc makes from the schema."""
 
+import itertools
 import queue
+import struct
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
@@ -42,6 +44,15 @@ def open_channel(address, credentials=None):
     if credentials:
         return grpc.secure_channel(address, credentials, options)
     return grpc.insecure_channel(address, options)
+
+
+def packed_ends(*offsets):
+    return struct.pack(f"<{len(offsets)}I", *offsets)
+
+
+def packed(items, **fields):
+    ends = packed_ends(*itertools.accumulate(map(len, items)))
+    return pb.HashBatchRequest(packed_items=b"".join(items), packed_ends=ends, **fields)
 
 
 class Stub:
