@@ -36,10 +36,12 @@ def rclone(port: int) -> list[str]:
     ]
 
 
-def _free_ports(count: int) -> list[int]:
-    with contextlib.ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in held]
+def _reserve_port() -> socket.socket:
+    """While this is open the kernel gives its port to nobody, but a server may listen on it."""
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation
 
 
 class Seaweed:
@@ -51,7 +53,8 @@ class Seaweed:
         identity = {"name": "test", "credentials": keys, "actions": actions}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         names = [f"{part}.port{kind}" for part in PARTS for kind in ("", ".grpc")]
-        ports = dict(zip(names, _free_ports(len(names)), strict=True))
+        self.reservations = {name: _reserve_port() for name in names}
+        ports = {name: held.getsockname()[1] for name, held in self.reservations.items()}
         self.folder = folder
         self.port = ports["s3.port"]
         self.flags = ports | {
@@ -98,3 +101,5 @@ def seaweed(folder: Path) -> Iterator[Seaweed]:
         yield server
     finally:
         server.kill()
+        for reservation in server.reservations.values():
+            reservation.close()
