@@ -4,6 +4,7 @@ import base64
 import os
 import re
 import shutil
+import sys
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import pytest
 import yaml
 
 from hashlane import Client
+from tests.support.examples import examples, run_examples
 from tests.support.monitoring import dashboard_queries, rules
 from tests.support.stack import compose_command
 from tests.support.tenants import as_tenant, write_tenants
@@ -152,15 +154,19 @@ def test_compose_mounts_the_source_read_only_or_refuses(volume, tokens):
         assert done.returncode and b"name " in done.stderr
 
 
+def run_on_a_stand_in_cluster(heading, folder):
+    program("kustomize")
+    path = [ROOT / "tests/support/stand-ins", Path(sys.executable).parent]
+    run_examples(examples("docs/deployment.md")[heading], folder, path=path)
+    return folder / "cluster.yaml"
+
+
 @pytest.fixture
 def manifests(tmp_path):
     """A copy, with the files that the manual's commands make."""
-    ignore = shutil.ignore_patterns(*OWN_FILES)
-    copy = shutil.copytree(DEPLOY / "kubernetes", tmp_path / "deploy/kubernetes", ignore=ignore)
-    section = (ROOT / "docs/deployment.md").read_text().partition("## Kubernetes")[2]
-    commands = section.partition("```sh")[2].partition("kubectl apply")[0]
-    run("sh", "-ec", commands, cwd=tmp_path)
-    return copy
+    shutil.copytree(DEPLOY, tmp_path / "deploy", ignore=shutil.ignore_patterns(*OWN_FILES))
+    run_on_a_stand_in_cluster("Kubernetes", tmp_path)
+    return tmp_path / "deploy/kubernetes"
 
 
 def mounted(pod: Manifest, objects: list[Manifest], root: Path) -> dict[str, Path]:
@@ -217,8 +223,7 @@ def test_the_pods_speak_only_tls_under_the_services_names(manifests: Path, tmp_p
 
 
 def test_manifests_validate(manifests, tmp_path):
-    built = tmp_path / "built.yaml"
-    run(program("kustomize"), "build", manifests, "-o", built)
+    built = tmp_path / "cluster.yaml"
     run(program("kubernetes-validate"), "--strict", built)
     objects = {found["kind"]: found for found in yaml.safe_load_all(built.read_text())}
     pod = objects["Deployment"]["spec"]["template"]
@@ -243,12 +248,10 @@ def test_manifests_set_only_variables_that_the_server_reads():
 
 @pytest.fixture
 def with_source(manifests, tokens, tmp_path):
-    """The objects of the overlay, validated."""
+    """The objects of the overlay and the Job, validated."""
     shutil.copy(tokens, manifests)
-    overlay = shutil.copytree(JOB.parent, manifests.with_name(JOB.parent.name))
-    built = tmp_path / "built.yaml"
-    run(program("kustomize"), "build", overlay, "-o", built)
-    run(program("kubernetes-validate"), "--strict", built, JOB)
+    built = run_on_a_stand_in_cluster("Sources", tmp_path)
+    run(program("kubernetes-validate"), "--strict", built)
     return list(yaml.safe_load_all(built.read_text()))
 
 

@@ -8,11 +8,13 @@ import time
 
 import pytest
 
+from tests.support.examples import examples
 from tests.support.load import under_load
 from tests.support.monitoring import dashboard_queries
 from tests.support.stack import REPLICAS, Stack, docker, get, inspect, settles
 from tests.support.tools import program, run
 from tests.support.wire import KIB, MIB, Code, OpenStream, Stub, digest, open_channel, refused
+from tools.served import ROOT
 
 # Building the images does not count against the timeout.
 pytestmark = [pytest.mark.full, pytest.mark.timeout(600, func_only=True)]
@@ -164,3 +166,13 @@ def test_uploads_outlive_a_rolling_restart(stack):
             stack.wait_for_rotation(REPLICAS - 1)
             docker("start", replica)
             stack.wait_for_rotation(REPLICAS)
+
+
+@pytest.mark.usefixtures("fixed_ports")
+def test_the_manuals_commands(stack):
+    """It comes last, since it starts the stack afresh."""
+    stack.down()
+    printed = stack.run_as_printed(examples("docs/deployment.md")["Deployment"])
+    assert digest((ROOT / "README.md").read_bytes()).hex() in printed
+    assert len(stack.compose("ps", "-q", "hashlane").split()) == 5
+    stack.down()

@@ -16,8 +16,6 @@ from tools.hardware.yosys import TOOLS
 from tools.served import ROOT
 
 README = digest((ROOT / "README.md").read_bytes()).hex()
-# Its examples need public images or a cluster. tests/operations takes their steps in other ways.
-NOT_RUN = {"docs/deployment.md"}
 
 
 @pytest.fixture
@@ -37,7 +35,7 @@ def test_a_test_runs_each_page_that_has_examples():
     pages = {str(page.relative_to(ROOT)) for page in PAGES}
     tests = "".join(file.read_text() for file in ROOT.glob("tests/**/test_*.py"))
     run_pages = re.findall(r'(?:examples|every_block)\("([\w/.-]+)"\)', tests)
-    assert set(filter(examples, pages)) - set(run_pages) == NOT_RUN
+    assert not set(filter(examples, pages)) - set(run_pages)
 
 
 def test_the_demo():

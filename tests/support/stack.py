@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import shlex
 import shutil
 import time
 import urllib.parse
@@ -10,6 +11,7 @@ import urllib.request
 
 import pytest
 
+from tests.support.examples import Block, run_examples
 from tests.support.tools import run
 from tools.served import ROOT
 
@@ -86,6 +88,17 @@ class Stack:
 
     def down(self):
         self.compose("down", "--volumes", "--timeout", "2")
+
+    def run_as_printed(self, blocks):
+        """Each block runs `docker compose` on the stand-ins, and any image does for Grafana's."""
+        env = self._env | {
+            "COMPOSE_PROJECT_NAME": PROJECT,
+            "GRPC_PORT": "",
+            "GRAFANA_IMAGE": self._env["RUNTIME_IMAGE"],
+            "GRAFANA_PORT": "0",
+        }
+        compose = f'docker() {{ shift; command {shlex.join(compose_command())} "$@"; }}\n'
+        return run_examples([Block("sh", compose + block.code) for block in blocks], ROOT, env)
 
     def bench(self, backend, stream_bytes, seconds):
         """The bytes that the bench profile sent."""
