@@ -9,7 +9,7 @@ RELEASED := tests/fixtures/released
 VECTORS = "$$(python3 -c 'import cryptography_vectors as v; print(*v.__path__)')/hashes"
 # Two test files at a time, and each file's tests in order.
 PYTEST := pytest --numprocesses 2 --dist loadfile --durations 15
-RUST_TESTS = HASHLANE_VECTORS=$(VECTORS) cargo test --release --locked
+RUST_TESTS = HASHLANE_VECTORS=$(VECTORS) cargo test --release --locked --config scripts/rust-tests.toml
 # For `make check`: files from each part of the product that take seconds and need few outside tools.
 QUICK_TESTS := \
 	tests/backends/test_plugin_families.py \
@@ -88,10 +88,8 @@ test: lint build example-plugin
 lint:
 	@scripts/need python rust rust-linters buf verilator libcrypto pkg-config
 	cargo fmt --check
-	cargo clippy --release --locked --all-targets -- -D warnings
+	cargo clippy --release --locked --all-targets --all-features -- -D warnings
 	cargo clippy --release --locked -p hashlane-client --no-default-features -- -D warnings
-	cargo clippy --release --locked --all-targets --features candidates \
-		-p hashlane-candidates -p hashlane-bench -- -D warnings
 	ruff format --check
 	ruff check
 	mypy
@@ -108,8 +106,11 @@ test-full: test candidates test-emulated test-verilator-new test-coreutils
 # The simulated backends and their test benches again, as conda-forge's Verilator builds them.
 test-verilator-new: NEW := PATH="$(CURDIR)/.tools/verilator-new:$$PATH" \
 	CARGO_TARGET_DIR="$(abspath $(TARGET))/verilator-new"
-test-verilator-new:
+test-verilator-new: build
 	@scripts/need python polyphony verilator-new
+	@# From a copy of the usual build, only the models and the command are built again.
+	mkdir -p $(TARGET)/verilator-new
+	cp --archive --update $(BUILD) $(TARGET)/verilator-new
 	$(NEW) python3 -m tools.hardware.lint
 	$(NEW) $(MAKE) build example-plugin
 	$(NEW) $(PYTEST) -m 'not full' -k 'test_simulated or test_rtl or fpga or hls' \

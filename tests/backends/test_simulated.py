@@ -65,6 +65,7 @@ def test_each_family_runs_on_its_own_core(
     assert megabits == pytest.approx(figures["mbit_per_second"], rel=tolerance)
 
 
+@pytest.mark.full
 def test_an_operator_chooses_the_variant_at_build_time():
     check = [program("cargo"), "run", "--locked", "-p", "hashlane-fpga", "--example", "check"]
     for variant, code, words in [
