@@ -86,10 +86,13 @@ test: lint build example-plugin
 	$(PYTEST) -m 'not full'
 
 lint:
-	@scripts/need python rust rust-linters buf verilator libcrypto pkg-config
+	@scripts/need python rust rust-linters rust-cross buf verilator libcrypto pkg-config
 	cargo fmt --check
 	cargo clippy --release --locked --all-targets --all-features -- -D warnings
 	cargo clippy --release --locked -p hashlane-client --no-default-features -- -D warnings
+	@# No other build shows that the kernels compile for Arm. Without its C, BLAKE3 needs no cross compiler.
+	PATH="$(CURDIR)/.tools/conda/rust-cross/bin:$$PATH" CARGO_TARGET_DIR=$(TARGET)/arm-lint CARGO_FEATURE_PURE=1 \
+		cargo clippy --locked -p hashlane-cpu --all-targets --target aarch64-unknown-linux-gnu -- -D warnings
 	ruff format --check
 	ruff check
 	mypy

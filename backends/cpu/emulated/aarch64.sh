@@ -27,9 +27,6 @@ conformance() {
     done
 }
 
-# No x86 build compiles the Arm kernel, so nothing else lints it.
-cargo clippy "${build[@]}" --all-targets -- -D warnings
-
 conformance max \
     "armv8-sha512::"{wide,mixed,single}" ... ok" \
     "auto::picks_armv8-sha512 ... ok"

@@ -3,6 +3,7 @@
 use super::rounds::{self, Lanes};
 
 /// Moves words between memory and `N` lanes.
+#[cfg(target_arch = "x86_64")]
 pub(super) trait Transfer<const N: usize>: Lanes {
     fn from_words(words: [u64; N]) -> Self;
     fn to_words(self) -> [u64; N];
@@ -10,6 +11,7 @@ pub(super) trait Transfer<const N: usize>: Lanes {
     fn from_pairs(pairs: [&[WordBytes; 2]; N]) -> [Self; 2];
 }
 
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub(super) fn wide<L: Transfer<N>, const N: usize>(states: &mut [[u64; N]; 25], blocks: Blocks<N>) {
     let Blocks {
@@ -46,6 +48,7 @@ pub(super) fn wide<L: Transfer<N>, const N: usize>(states: &mut [[u64; N]; 25], 
     }
 }
 
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn load_pair<L: Transfer<N>, const N: usize>(messages: &[&[WordBytes]; N], start: usize) -> [L; 2] {
     let mut pairs = [&[[0; 8]; 2]; N];

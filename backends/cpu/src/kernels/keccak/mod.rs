@@ -3,7 +3,6 @@
 //! A block is as long as the rate. Each kernel passes the rate at run time to one function, so
 //! that its rounds are compiled once for all rates.
 
-#[cfg(target_arch = "x86_64")]
 mod absorb;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
