@@ -90,11 +90,11 @@ class Stack:
         self.compose("down", "--volumes", "--timeout", "2")
 
     def run_as_printed(self, blocks):
-        """Each block runs `docker compose` on the stand-ins, and any image does for Grafana's."""
+        """Each block runs `docker compose` on the stand-ins, with a second Prometheus for Grafana."""
         env = self._env | {
             "COMPOSE_PROJECT_NAME": PROJECT,
             "GRPC_PORT": "",
-            "GRAFANA_IMAGE": self._env["RUNTIME_IMAGE"],
+            "GRAFANA_IMAGE": self._env["PROMETHEUS_IMAGE"],
             "GRAFANA_PORT": "0",
         }
         compose = f'docker() {{ shift; command {shlex.join(compose_command())} "$@"; }}\n'
