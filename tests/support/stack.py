@@ -90,7 +90,7 @@ class Stack:
         self.compose("down", "--volumes", "--timeout", "2")
 
     def run_as_printed(self, blocks):
-        """Each block runs `docker compose` on the stand-ins, with a second Prometheus for Grafana."""
+        """The blocks run on the stand-ins, with a second Prometheus in the place of Grafana."""
         env = self._env | {
             "COMPOSE_PROJECT_NAME": PROJECT,
             "GRPC_PORT": "",
