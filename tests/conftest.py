@@ -9,6 +9,7 @@ from tests.support.plugins import EXAMPLE, Faulty, compile_plugin
 from tests.support.python_clients import KINDS, connected
 from tests.support.tools import skip_outside_ci
 from tests.support.wire import MIB, Server
+from tools.ports import reserve_port
 from tools.served import ROOT
 
 SIMULATED = ["fpga", "hls"]
@@ -66,10 +67,8 @@ def reserved_ports():
     """Otherwise the kernel may give an example's port to a client, which keeps it for a minute."""
     with contextlib.ExitStack() as held:
         for port in EXAMPLE_PORTS:
-            reservation = held.enter_context(socket.socket())
-            reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             with contextlib.suppress(OSError):
-                reservation.bind(("127.0.0.1", port))
+                held.enter_context(reserve_port(port))
         yield
 
 

@@ -9,6 +9,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from tools.ports import reserve_port
+
 KEY, SECRET = "test-key", "test-secret"
 PARTS = ("master", "volume", "filer", "s3")
 START_SECONDS = 120
@@ -36,14 +38,6 @@ def rclone(port: int) -> list[str]:
     ]
 
 
-def _reserve_port() -> socket.socket:
-    """While this is open the kernel gives its port to nobody, but a server may listen on it."""
-    reservation = socket.socket()
-    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    reservation.bind(("127.0.0.1", 0))
-    return reservation
-
-
 class Seaweed:
     """Uploads create their bucket. A restart keeps the ports and the data."""
 
@@ -53,7 +47,7 @@ class Seaweed:
         identity = {"name": "test", "credentials": keys, "actions": actions}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         names = [f"{part}.port{kind}" for part in PARTS for kind in ("", ".grpc")]
-        self.reservations = {name: _reserve_port() for name in names}
+        self.reservations = {name: reserve_port() for name in names}
         ports = {name: held.getsockname()[1] for name, held in self.reservations.items()}
         self.folder = folder
         self.port = ports["s3.port"]
